@@ -25,14 +25,16 @@ def test_clang_format():
     check("clang-format", "--dry-run", "--Werror", *files("*.c", "*.h", "*.cc"))
 
 
-@pytest.mark.parametrize("folder", ["common", "collector", "worker", "server", "tests"])
+@pytest.mark.parametrize("folder", ["common", "collector", "worker", "server", "deploy", "tests"])
 def test_clang_tidy(folder):
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     built = {(Path(entry["directory"]) / entry["file"]).resolve() for entry in commands}
     sources = files(f"{folder}/*.c")
     assert sources
-    check("clang-tidy", "--quiet", "-p", BUILD, "--extra-arg=-Wno-unused-command-line-argument",
-          *[name for name in sources if ROOT / name in built])
+    ours = [name for name in sources if ROOT / name in built]
+    if ours:
+        check("clang-tidy", "--quiet", "-p", BUILD, "--extra-arg=-Wno-unused-command-line-argument",
+              *ours)
     others = [name for name in sources if ROOT / name not in built]
     if others:
         flags = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()

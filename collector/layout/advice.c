@@ -219,10 +219,11 @@ static void advise_huge_pages(struct adviser *adviser, const struct losses *loss
                      "misses (%.1f%%). A run with `what_if=huge_pages` counts them.",
                      text_count(misses).text, percent_of(adviser, LEVEL_ITLB, misses));
     json_t *steps = add_item(adviser, "huge_pages", misses, &losses->main_pages, summary);
-    add_step(steps, "Align the segments to 2 MiB when you link.",
-             "-Wl,-z,common-page-size=0x200000 -Wl,-z,max-page-size=0x200000");
-    add_step(steps, "Ask for huge pages as the program starts, or add `-hugify` to BOLT's flags.",
-             "madvise(code, size, MADV_HUGEPAGE)");
+    add_step(steps,
+             "Link in Fetchline's `share/fetchline/huge_code.c`, which moves the code as the "
+             "program starts. Any linker but gold takes these flags.",
+             "huge_code.c -Wl,-z,separate-code -Wl,-z,max-page-size=0x200000");
+    add_step(steps, "Or, if BOLT rewrites the program, add this to its flags.", "-hugify");
 }
 
 static void advise_nothing(struct adviser *adviser)

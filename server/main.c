@@ -142,8 +142,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     bool served = (sodium_init() >= 0 || fail(&error, "internal", "libsodium cannot start")) &&
                   take_data_directory(&error) && daemon_bind(&error) && open_store(&error) &&
                   serve(&error);
-    db_close();
     phase_enter(PHASE_STOPPED);
+    db_close();
     cluster_join();
     if (!served) {
         log_error("%s", error->message);

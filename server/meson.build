@@ -51,6 +51,7 @@ server_sources = field_sources + files(
   'store/spool.c',
   'store/tokens.c',
   'store/uploads.c',
+  'store/watchdog.c',
   'store/workers.c',
 )
 subdir('judge')

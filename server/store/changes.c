@@ -3,12 +3,11 @@
 #include "server/locks.h"
 #include "server/phase.h"
 #include "server/store/db.h"
+#include "server/store/watchdog.h"
 
 enum {
     RECONNECT_MILLISECONDS = 250
 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGconn, PQfinish)
 
 static GMutex lock;
 static GList *listeners;
@@ -45,10 +44,16 @@ static void announce_payload(const char *payload)
     announce(&change);
 }
 
+static bool subscribe(PGconn *connection)
+{
+    g_autoptr(watch) watched = watch_begin(connection, NULL);
+    g_autoptr(PGresult) listening = watched ? PQexec(connection, "LISTEN fetchline") : NULL;
+    return PQresultStatus(listening) == PGRES_COMMAND_OK;
+}
+
 static void receive_until_lost(PGconn *connection)
 {
-    g_autoptr(PGresult) listening = PQexec(connection, "LISTEN fetchline");
-    if (PQresultStatus(listening) != PGRES_COMMAND_OK)
+    if (!subscribe(connection))
         return;
     announce(&(struct change){0});
 

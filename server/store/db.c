@@ -6,6 +6,7 @@
 
 #include "common/log.h"
 #include "server/locks.h"
+#include "server/store/watchdog.h"
 
 enum {
     POOL_WAIT_SECONDS = 10,
@@ -33,14 +34,29 @@ struct db_transaction {
     bool ended;
 };
 
+/* These make a cut cable an error within seconds. The URL comes after, so it overrides them. */
+#define CONNECTION_KEYS                                                                            \
+    ((const char *[]){"connect_timeout", "keepalives_idle", "keepalives_interval",                 \
+                      "tcp_user_timeout", "application_name", "dbname", "client_encoding", NULL})
+#define CONNECTION_VALUES                                                                          \
+    ((const char *[]){"5", "5", "2", "10000", "fetchline-server", pool.url, "UTF8", NULL})
+
+/* A refusal, such as for too many connections, is an answer too. */
+static bool answers(void)
+{
+    return PQpingParams(CONNECTION_KEYS, CONNECTION_VALUES, true) != PQPING_NO_RESPONSE;
+}
+
 void db_open(const char *url, unsigned connections)
 {
     pool.url = g_strdup(url);
     pool.spare = connections;
+    watchdog_start(answers);
 }
 
 void db_close(void)
 {
+    watchdog_join();
     hold_lock(&pool.lock);
     g_queue_clear_full(&pool.idle, (GDestroyNotify)PQfinish);
 }
@@ -57,16 +73,11 @@ static void set_unavailable(GError **error, PGconn *connection)
     error_set(error, "unavailable", "the database cannot be reached: %s", cause);
 }
 
-PGconn *db_connect(GError **error)
+static bool prepare(PGconn *connection, GError **error)
 {
-    /* These make a cut cable an error within seconds. The URL comes last, so it overrides them. */
-    const char *keys[] = {
-        "connect_timeout",  "keepalives_idle", "keepalives_interval", "tcp_user_timeout",
-        "application_name", "dbname",          "client_encoding",     NULL};
-    const char *values[] = {"5", "5", "2", "10000", "fetchline-server", pool.url, "UTF8", NULL};
-    PGconn *connection = PQconnectdbParams(keys, values, true);
-    PQsetNoticeReceiver(connection, log_notice, NULL);
-
+    g_autoptr(watch) watched = watch_begin(connection, error);
+    if (!watched)
+        return false;
     /* The timeout frees the locks of a server that was cut off in the middle of a transaction. */
     g_autoptr(PGresult) set =
         PQstatus(connection) != CONNECTION_OK
@@ -75,10 +86,19 @@ PGconn *db_connect(GError **error)
                                  "SET client_min_messages = warning;"
                                  "SET idle_in_transaction_session_timeout = '30s'");
     if (PQresultStatus(set) == PGRES_COMMAND_OK)
-        return connection;
+        return true;
     set_unavailable(error, connection);
-    PQfinish(connection);
-    return NULL;
+    return false;
+}
+
+PGconn *db_connect(GError **error)
+{
+    g_autoptr(watch) watched = watch_begin(NULL, error);
+    if (!watched)
+        return NULL;
+    g_autoptr(PGconn) connection = PQconnectdbParams(CONNECTION_KEYS, CONNECTION_VALUES, true);
+    PQsetNoticeReceiver(connection, log_notice, NULL);
+    return prepare(connection, error) ? g_steal_pointer(&connection) : NULL;
 }
 
 static void call_next_in_line(void)
@@ -207,14 +227,23 @@ static PGresult *send_statement(PGconn *connection, struct db_statement statemen
                         formats, format);
 }
 
+static PGresult *execute_on(PGconn *connection, struct db_statement statement, int format,
+                            GError **error)
+{
+    g_autoptr(watch) watched = watch_begin(connection, error);
+    if (!watched)
+        return NULL;
+    PGresult *result = statement.params ? send_statement(connection, statement, format)
+                                        : PQexec(connection, statement.sql);
+    return check(connection, result, error);
+}
+
 static PGresult *execute(struct db_statement statement, int format, GError **error)
 {
     PGconn *connection = current.connection ? current.connection : borrow(error);
     if (!connection)
         return NULL;
-    PGresult *result = statement.params ? send_statement(connection, statement, format)
-                                        : PQexec(connection, statement.sql);
-    result = check(connection, result, error);
+    PGresult *result = execute_on(connection, statement, format, error);
     if (!current.connection)
         give_back(connection);
     return result;

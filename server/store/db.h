@@ -5,7 +5,8 @@
  *     g_autoptr(PGresult) rows = db_query(error, "SELECT name FROM projects WHERE id = $1",
  *                                         db_int(id));
  *
- * Failures are "unavailable" (no connection), "storage_full", or "internal".
+ * Failures are "unavailable" (no connection, or no answer), "storage_full", or "internal". A
+ * statement that failed as "unavailable" outside a transaction may yet take effect.
  */
 #pragma once
 
@@ -15,6 +16,7 @@
 #include "common/cleanup.h"
 #include "common/error.h"
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGconn, PQfinish)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 
 /* Only bytes carry a type; the others are sent as text, and take the type that the SQL gives them.
@@ -90,6 +92,8 @@ void db_end(db_transaction *transaction);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(db_transaction, db_end)
 
 void db_open(const char *url, unsigned connections);
+
+/* Call it at PHASE_STOPPED. */
 void db_close(void);
 
 /* A connection outside the pool, for the caller to PQfinish(). */

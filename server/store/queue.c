@@ -147,12 +147,17 @@ bool queue_release(struct lease lease, const char *fault, GError **error)
 
 bool queue_recover(const char *origin, GError **error)
 {
-    return log_released(db_query(
-        error,
-        "WITH lost AS ("
-        "   SELECT id, false AS fault, attempt >= $2 AS spent, 'its server was lost' AS cause"
-        "   FROM jobs WHERE state = 'running' AND (lease_until < clock_timestamp()"
-        "     OR worker IN (SELECT id FROM workers WHERE server = $1))"
-        "   FOR NO KEY UPDATE SKIP LOCKED)" RELEASE,
-        db_text(origin), db_int(QUEUE_MAX_ATTEMPTS)));
+    /* Alone, a statement sent to a frozen database would run at the thaw, ahead of any renewal. */
+    g_autoptr(db_transaction) transaction = db_begin(error);
+    return transaction &&
+           log_released(
+               db_query(error,
+                        "WITH lost AS ("
+                        "   SELECT id, false AS fault, attempt >= $2 AS spent, 'its server was "
+                        "lost' AS cause"
+                        "   FROM jobs WHERE state = 'running' AND (lease_until < clock_timestamp()"
+                        "     OR worker IN (SELECT id FROM workers WHERE server = $1))"
+                        "   FOR NO KEY UPDATE SKIP LOCKED)" RELEASE,
+                        db_text(origin), db_int(QUEUE_MAX_ATTEMPTS))) &&
+           db_commit(transaction, error);
 }

@@ -9,8 +9,10 @@ import subprocess
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
+import psycopg2
 import pytest
 
 from support.counted import build_counted, counted_instructions
@@ -75,11 +77,11 @@ def test_random_kills_lose_no_job_and_store_none_twice(tmp_path, pytestconfig):
 def test_a_frozen_worker_is_replaced_and_its_job_runs_again(serve, tmp_path):
     service = serve("--lease", 3, workers=1)
     until(lambda: service.get("/workers").json["workers"])
-    (frozen,) = service.children("fetchline-worker")
-    os.kill(frozen, signal.SIGSTOP)
+    (stopped,) = service.children("fetchline-worker")
+    os.kill(stopped, signal.SIGSTOP)
     job = service.run(binary=build_counted(tmp_path))
     assert job["attempt"] >= 2 and job["stats"]["instructions"] == counted_instructions()
-    assert frozen not in service.children("fetchline-worker")
+    assert stopped not in service.children("fetchline-worker")
 
 
 def test_a_result_outlasts_the_database_being_down(counted):
@@ -99,6 +101,53 @@ def test_a_result_outlasts_the_database_being_down(counted):
         until(lambda: service.get("/healthz").status == 200)
         ended = service.wait(job)
         assert (ended["state"], ended["attempt"]) == ("succeeded", 1)
+
+
+@contextmanager
+def frozen(postgres):
+    """Stops the postmaster first, so that it starts no process that would be missed."""
+    def send(number, pids):
+        for pid in pids:
+            with suppress(ProcessLookupError):
+                os.kill(int(pid), number)
+
+    send(signal.SIGSTOP, [postgres])
+    backends = Path(f"/proc/{postgres}/task/{postgres}/children").read_text().split()
+    send(signal.SIGSTOP, backends)
+    try:
+        yield
+    finally:
+        send(signal.SIGCONT, [*backends, postgres])
+
+
+def test_a_frozen_database_gives_503_and_costs_no_attempt(counted):
+    with Service("--lease", 5, workers=0) as service, ScriptedWorker(service) as worker:
+        job = service.enqueue(binary=counted)
+        worker.take()
+        with ThreadPoolExecutor(8) as pool:  # so that each thread of the server finds a connection
+            list(pool.map(service.job, [job] * 50))
+        with frozen(*service.children("postgres")):
+            worker.succeed()
+            replies = [service.get(path) for path in ("/healthz", "/jobs", "/metrics")]
+            replies.append(service.submit(binary=counted))
+        assert {(reply.status, reply.json["code"]) for reply in replies} == {(503, "unavailable")}
+        until(lambda: service.get("/healthz").status == 200)
+        ended = service.wait(job)
+        assert (ended["state"], ended["attempt"]) == ("succeeded", 1)
+        assert service.sql("SELECT id FROM jobs") == [(job,)]
+
+
+def test_a_slow_statement_is_not_taken_for_a_frozen_database(serve, counted):
+    service = serve()
+    job = service.enqueue(binary=counted)
+    with closing(psycopg2.connect(service.database)) as holder, ThreadPoolExecutor() as pool:
+        holder.cursor().execute("SELECT FROM jobs FOR UPDATE")
+        canceling = pool.submit(service.post, f"/jobs/{job}/cancel")
+        until(lambda: canceling.done() or service.sql(
+            "SELECT 1 FROM pg_stat_activity"
+            " WHERE wait_event_type = 'Lock' AND query_start < now() - interval '3 seconds'"))
+        holder.commit()
+        assert canceling.result().expect(200).json["state"] == "canceled"
 
 
 @pytest.fixture

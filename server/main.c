@@ -18,6 +18,7 @@
 #include "server/store/changes.h"
 #include "server/store/cluster.h"
 #include "server/store/queue.h"
+#include "server/store/restore.h"
 #include "server/store/schema.h"
 #include "server/store/tokens.h"
 #include "server/store/workers.h"
@@ -92,9 +93,9 @@ static bool open_store(GError **error)
         return false;
     db_open(url, DATABASE_CONNECTIONS);
     g_autofree char *token_path = g_build_filename(chosen->data, "admin.token", NULL);
-    return await_database(error) &&
-           (!chosen->restore || schema_restore(url, chosen->restore, error)) &&
-           schema_migrate(error) && token_install_admin(token_path, chosen->origin, error) &&
+    return await_database(error) && schema_check_encoding(error) &&
+           (!chosen->restore || restore_backup(chosen->restore, error)) && schema_migrate(error) &&
+           token_install_admin(token_path, chosen->origin, error) &&
            queue_recover(chosen->origin, error) && workers_prune(chosen->origin, error);
 }
 

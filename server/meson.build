@@ -47,6 +47,7 @@ server_sources = field_sources + files(
   'store/profiles.c',
   'store/projects.c',
   'store/queue.c',
+  'store/restore.c',
   'store/schema.c',
   'store/spool.c',
   'store/tokens.c',

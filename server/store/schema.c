@@ -1,10 +1,6 @@
 #include "server/store/schema.h"
 
-#include <errno.h>
-#include <fcntl.h>
-
 #include "common/log.h"
-#include "server/child.h"
 #include "server/store/db.h"
 
 static bool read_version(int64_t *version, GError **error)
@@ -19,6 +15,20 @@ static bool read_version(int64_t *version, GError **error)
     if (rows)
         *version = db_get_int(rows, 0, "max");
     return rows != NULL;
+}
+
+/* In any other, a name outside the encoding would fail its request, and text be cut mid-letter. */
+bool schema_check_encoding(GError **error)
+{
+    g_autoptr(PGresult) rows = db_query(error, "SHOW server_encoding");
+    if (!rows)
+        return false;
+    const char *encoding = db_get_text(rows, 0, "server_encoding");
+    return g_str_equal(encoding, "UTF8") ||
+           fail(error, "internal",
+                "the database is in %s, and must be in UTF8: make one with "
+                "createdb --encoding UTF8 --template template0",
+                encoding);
 }
 
 bool schema_migrate(GError **error)
@@ -42,26 +52,4 @@ bool schema_migrate(GError **error)
     if (version < known)
         log_info("migrated the database from schema version %d to %d", (int)version, known);
     return true;
-}
-
-bool schema_restore(const char *url, const char *path, GError **error)
-{
-    g_autoptr(PGresult) rows =
-        db_query(error, "SELECT to_regclass('schema_versions') IS NOT NULL AS used");
-    if (!rows)
-        return false;
-    if (db_get_bool(rows, 0, "used"))
-        return fail(error, "bad_flag", "--restore needs an empty database, and this one is in use");
-    auto_fd int archive = open(path, O_RDONLY | O_CLOEXEC);
-    if (archive < 0)
-        return fail(error, "bad_flag", "cannot read %s: %s", path, g_strerror(errno));
-
-    log_info("restoring %s", path);
-    const char *program = POSTGRES_BIN "/pg_restore";
-    g_autofree char *source = g_strdup_printf("/proc/self/fd/%d", CHILD_FD);
-    const char *argv[] = {
-        program, "--single-transaction", "--no-owner", "--no-privileges", "--dbname", url, source,
-        NULL};
-    return child_run(&(struct child_plan){.argv = argv, .fd = archive}, error) &&
-           db_script("ANALYZE", error);
 }

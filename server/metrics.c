@@ -88,10 +88,10 @@ static void add_counted(GString *out)
                                    status, replies[status]);
 }
 
-static void add_shared(GString *out)
+static bool add_shared(GString *out, GError **error)
 {
     g_autoptr(PGresult) rows = db_query(
-        NULL,
+        error,
         "SELECT count(*) AS queued, extract(epoch FROM clock_timestamp() - min(created_at)) AS age,"
         " (SELECT count(*) FROM jobs WHERE state = 'running') AS running,"
         " (SELECT count(*) FROM workers WHERE seen_at > now() - make_interval(secs => $1)) AS "
@@ -99,9 +99,8 @@ static void add_shared(GString *out)
         " (SELECT sum(bytes) FROM uploads WHERE stored) AS uploaded"
         " FROM jobs WHERE state = 'queued'",
         db_int(WORKERS_FRESH_SECONDS));
-    add_gauge(out, "database_up", rows != NULL, "Whether the database answers.");
     if (!rows)
-        return;
+        return false;
     add_gauge(out, "jobs_queued", db_get_real(rows, 0, "queued"), "Queued jobs, on all servers.");
     add_gauge(out, "jobs_running", db_get_real(rows, 0, "running"),
               "Running jobs, on all servers.");
@@ -111,14 +110,16 @@ static void add_shared(GString *out)
               "Connected workers, on all servers.");
     add_gauge(out, "upload_bytes", db_get_real(rows, 0, "uploaded"),
               "Size of the stored uploads before compression.");
+    return true;
 }
 
-char *metrics_render(int connections, int waiters)
+char *metrics_render(int connections, int waiters, GError **error)
 {
-    GString *out = g_string_new(NULL);
-    add_shared(out);
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (!add_shared(out, error))
+        return NULL;
     add_gauge(out, "http_connections", connections, "Open connections.");
     add_gauge(out, "http_waiters", waiters, "Requests that wait or stream events.");
     add_counted(out);
-    return g_string_free(out, false);
+    return g_string_free(g_steal_pointer(&out), false);
 }

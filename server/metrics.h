@@ -1,6 +1,8 @@
 /* What this server has counted since it started, and the shared queue, for Prometheus. */
 #pragma once
 
+#include "common/error.h"
+
 enum stage {
     STAGE_QUEUE,
     STAGE_TRANSFER,
@@ -24,5 +26,4 @@ void metrics_time_stage(enum stage stage, double seconds);
 void metrics_count_attempt(enum attempt_end end);
 void metrics_count_reply(unsigned status);
 
-/* Works without the database too, and says that it is down. */
-char *metrics_render(int connections, int waiters);
+char *metrics_render(int connections, int waiters, GError **error);

@@ -30,8 +30,8 @@ bool get_workers(struct request *request, GError **error)
     return list && reply_json(request, 200, list);
 }
 
-bool get_metrics(struct request *request, GError **error G_GNUC_UNUSED)
+bool get_metrics(struct request *request, GError **error)
 {
-    g_autofree char *text = metrics_render(clients_count(), waiters_count());
-    return reply_text(request, 200, "text/plain; version=0.0.4; charset=utf-8", text);
+    g_autofree char *text = metrics_render(clients_count(), waiters_count(), error);
+    return text && reply_text(request, 200, "text/plain; version=0.0.4; charset=utf-8", text);
 }

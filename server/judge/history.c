@@ -73,32 +73,30 @@ json_t *history_first_run(const struct project *project, const json_t *commits,
         db_text(member_text(head, "commit")));
 }
 
+/* As `job`, the latest that meets a condition, in project $1, of benchmark $2, on branch $3. */
+#define LATEST_ON_BRANCH(condition)                                                                \
+    "(SELECT * FROM history WHERE project_id = $1 AND ($2::text IS NULL OR benchmark = $2)"        \
+    "  AND branch = $3 AND " condition                                                             \
+    " ORDER BY placed_at DESC, placed_id DESC, id DESC LIMIT 1) job"
+
+#define IS_BEFORE_HEAD                                                                             \
+    "(placed_at, placed_id) < (head.placed_at, head.placed_id)"                                    \
+    " AND commit <> head.commit AND head.commit <> ALL (ancestors)"
+
 json_t *history_run_before(const struct project *project, const char *benchmark, const json_t *head,
                            GError **error)
 {
-    return db_query_json(
-        error,
-        "SELECT " RUN " FROM jobs head, LATERAL ("
-        "  SELECT * FROM history"
-        "  WHERE project_id = $1 AND ($2::text IS NULL OR benchmark = $2) AND branch = $3"
-        "   AND (placed_at, placed_id) < (head.placed_at, head.placed_id) AND " IS_RUN
-        "   AND commit <> head.commit AND head.commit <> ALL (ancestors)"
-        "  ORDER BY placed_at DESC, placed_id DESC, id DESC LIMIT 1) job"
-        " WHERE head.id = $4",
-        db_int(project->id), db_text(benchmark), db_text(project->main_branch),
-        db_int(run_job(head)));
+    static const char sql[] = "SELECT " RUN " FROM (SELECT * FROM jobs WHERE id = $4) head,"
+                              " LATERAL " LATEST_ON_BRANCH(IS_RUN " AND " IS_BEFORE_HEAD);
+    return db_query_json(error, sql, db_int(project->id), db_text(benchmark),
+                         db_text(project->main_branch), db_int(run_job(head)));
 }
 
 json_t *history_latest_run(const struct project *project, const char *benchmark, const char *branch,
                            GError **error)
 {
-    return db_query_json(
-        error,
-        "SELECT " RUN " FROM ("
-        "  SELECT * FROM history"
-        "  WHERE project_id = $1 AND benchmark = $2 AND branch = $3 AND state <> 'canceled'"
-        "  ORDER BY placed_at DESC, placed_id DESC, id DESC LIMIT 1) job",
-        db_int(project->id), db_text(benchmark), db_text(branch));
+    return db_query_json(error, "SELECT " RUN " FROM " LATEST_ON_BRANCH("state <> 'canceled'"),
+                         db_int(project->id), db_text(benchmark), db_text(branch));
 }
 
 /* The distinct values of a column in project $1, as `names`, by one probe of an index for each. */

@@ -26,32 +26,45 @@ CREATE INDEX history_by_benchmark ON jobs (project_id, benchmark, branch, placed
 CREATE INDEX history_by_branch ON jobs (project_id, branch, placed_at, placed_id, id)
     WHERE kind = 'tracked' AND commit IS NOT NULL;
 
--- The stored commits that a name may mean: itself, the hashes that it abbreviates, and its own
--- abbreviations. Under 7 digits it only abbreviates a whole hash, so revision 1000 is not 10001.
+-- Revision 1000 is not 10001, nor build 202403051 build 2024030510: short of a whole hash, only
+-- one with a letter can be abbreviated, and to no fewer than 7 digits.
+CREATE FUNCTION abbreviates(short text, long text) RETURNS boolean LANGUAGE sql IMMUTABLE
+    RETURN starts_with(long, short) AND long ~ '^[0-9a-f]+$'
+        AND (length(long) >= 40 OR length(short) >= 7 AND long ~ '[a-f]');
+
+-- The stored commits that a name may mean: itself and the hashes that it abbreviates, or failing
+-- those, its own abbreviations of 7 digits or more.
 CREATE FUNCTION commits_named(project bigint, name text) RETURNS text[]
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    known text[];
 BEGIN
     IF name !~ '^[0-9a-f]{4,}$' THEN
         RETURN ARRAY(SELECT commit FROM history WHERE project_id = project AND commit = name LIMIT 1);
     END IF;
-    RETURN ARRAY(
-        SELECT commit FROM history
+    known := ARRAY(
+        SELECT DISTINCT commit FROM history
         WHERE project_id = project AND commit >= name AND commit < name || 'g'
-            AND (commit = name OR length(name) >= 7 OR length(commit) >= 40)
-        UNION
-        SELECT commit FROM history
-        WHERE project_id = project AND commit = ANY (
+            AND (commit = name OR abbreviates(name, commit)));
+    IF cardinality(known) > 0 THEN
+        RETURN known;
+    END IF;
+    RETURN ARRAY(
+        SELECT DISTINCT commit FROM history
+        WHERE project_id = project AND abbreviates(commit, name) AND commit = ANY (
             ARRAY(SELECT left(name, digits) FROM generate_series(7, length(name) - 1) digits)));
 END
 $$;
 
--- Gives all the jobs of one commit the longest hash that any was sent with, and one place.
+-- Gives all that is stored of one commit the longest hash that it was sent with, and one place.
 CREATE FUNCTION place_job() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     known text[] := commits_named(NEW.project_id, NEW.commit);
 BEGIN
     IF cardinality(known) = 1 AND length(known[1]) < length(NEW.commit) THEN
         UPDATE history SET commit = NEW.commit WHERE project_id = NEW.project_id AND commit = known[1];
+        UPDATE acceptances SET commit = NEW.commit
+        WHERE project_id = NEW.project_id AND commit = known[1];
     ELSIF cardinality(known) = 1 THEN
         NEW.commit := known[1];
     END IF;

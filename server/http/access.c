@@ -4,14 +4,14 @@
 #include "server/http/route.h"
 #include "server/settings.h"
 
-static bool covers(const struct token *token, const struct project *project)
+bool access_covers(const struct token *token, const struct project *project)
 {
     return token->scope != SCOPE_NONE && (!token->project_id || token->project_id == project->id);
 }
 
 static bool may_read(const struct request *request, const struct project *project)
 {
-    return settings()->public_read || project->public || covers(&request->token, project);
+    return settings()->public_read || project->public || access_covers(&request->token, project);
 }
 
 static bool fail_anonymous(GError **error)
@@ -40,7 +40,7 @@ bool access_check(const struct request *request, const struct project *project, 
         return fail_anonymous(error);
     if (!may_read(request, project))
         return project_fail_unknown(project->name, error);
-    if (!covers(&request->token, project))
+    if (!access_covers(&request->token, project))
         return fail(error, "forbidden", "your token is for the project \"%s\", not \"%s\"",
                     request->token.project, project->name);
     return check_scope(&request->token, scope, error);

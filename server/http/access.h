@@ -9,6 +9,9 @@ bool access_admit(struct request *request, GError **error);
 /* The secret in the Authorization header. Fails with "unauthorized". */
 char *access_bearer(const struct request *request, GError **error);
 
+/* Whether the token is for this project or for all, which a public project's reader need not be. */
+bool access_covers(const struct token *token, const struct project *project);
+
 /* Fails with "unauthorized", "forbidden" or "not_found". */
 bool access_check(const struct request *request, const struct project *project, enum scope scope,
                   GError **error);

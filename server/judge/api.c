@@ -164,7 +164,8 @@ bool get_gate(struct request *request, GError **error)
 {
     static const char *const formats[] = {"json", "text", "markdown", "junit", NULL};
     int format = FORMAT_JSON;
-    struct gate_query query = {.project = &request->project};
+    struct gate_query query = {.project = &request->project,
+                               .may_rerun = access_covers(&request->token, &request->project)};
     if (!request_choice(request, "format", formats, &format, error) ||
         !request_int(request, "expect", 0, MAX_EXPECTED, &query.expect, error) ||
         !request_flag(request, "strict", &query.strict, error))

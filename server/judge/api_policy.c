@@ -110,7 +110,7 @@ static json_t *job_of_benchmark(const struct project *project, const char *commi
 static json_t *regressed_jobs(const struct project *project, const char *commit, GError **error)
 {
     g_autoptr(json_t) gate =
-        gate_judge(&(struct gate_query){project, commit, NULL, 0, false}, error);
+        gate_judge(&(struct gate_query){project, commit, .may_rerun = true}, error);
     g_autoptr(json_t) jobs = json_array();
     size_t i;
     json_t *judgement;

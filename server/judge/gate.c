@@ -141,7 +141,7 @@ json_t *gate_judge(const struct gate_query *query, GError **error)
     if (!runs)
         return NULL;
 
-    struct judge judge = {project, rules, base, .may_rerun = true};
+    struct judge judge = {project, rules, base, .may_rerun = query->may_rerun};
     g_autoptr(json_t) judgements = judge_runs(&judge, runs, error);
     return judgements ? gate_new(query, commit, runs, judgements) : NULL;
 }

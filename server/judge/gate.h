@@ -13,6 +13,7 @@ struct gate_query {
     const char *base; /* or NULL */
     int64_t expect;
     bool strict;
+    bool may_rerun; /* runs that were measured differently */
 };
 
 /* The verdict as it stands now. A commit with no jobs has no `benchmarks`. */

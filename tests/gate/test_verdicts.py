@@ -152,6 +152,21 @@ def test_runs_under_other_libraries_are_profiled_again_once(service, project, ou
     assert len(service.get("/jobs", project=project.name, kind="baseline").json["jobs"]) == reruns
 
 
+def test_only_a_project_s_own_tokens_make_the_gate_run_its_uploads(service, project):
+    project.add("a", 10_000, libraries={"libc.so.6": "0123"})
+    project.add("b", 0, ["a"], stats=service.job(project.template)["stats"])
+    service.request("PATCH", project.path, data={"public": True}).expect(200)
+
+    def verdict(token):
+        return service.using(token).get(f"{project.path}/gate", commit=hash_of("b"),
+                                        wait=PATIENCE).json["verdict"]
+
+    assert verdict(None) == verdict(service.new_token("admin", "others")) == "not_comparable"
+    assert service.get("/jobs", project=project.name, kind="baseline").json["jobs"] == []
+    assert verdict(service.new_token("read", project.name)) == verdict(None) == "pass"
+    service.delete(project.path).expect(204)  # or every other test's tokens would list it
+
+
 def test_an_unlike_baseline_whose_upload_expired_is_not_comparable(service, project):
     service.sql("INSERT INTO uploads (sha256, bytes, stored) VALUES ('gone', 1, false)")
     project.add("a", 10_000, upload="gone", model={"version": 0})
@@ -175,11 +190,29 @@ def test_a_hash_may_be_typed_in_any_way(project):
     assert problem["code"] == "ambiguous_commit" and hash_of("b") in problem["detail"]
 
 
-def test_revision_numbers_are_not_abbreviations(project):
-    for revision, misses in ("1000", 10_000), ("10001", 20_000):
-        project.add(revision, misses, commit=revision)
-    assert project.verdict("", commit="1000") == (200, "no_baseline")
-    assert project.verdict("", commit="10001") == REGRESSION
+def test_an_ambiguous_abbreviation_spoils_no_whole_hash(project):
+    for commit in "abcdef0" + "1" * 33, "abcdef0" + "2" * 33, "abcdef0":
+        project.add("", 10_000, commit=commit)
+    assert project.verdict("", commit="abcdef0" + "2" * 33) == PASS
+    assert project.gate("", commit="abcdef0").expect(400).json["code"] == "ambiguous_commit"
+
+
+def test_an_acceptance_follows_its_commit_to_a_longer_hash(project):
+    project.add("a", 100_000)
+    project.add("b", 200_000, commit=hash_of("b")[:7])
+    project.accept("b").expect(201)
+    project.add("b", 200_000)
+    assert project.points()[-1].get("accepted", {}).get("reason") == "Intended"
+
+
+@pytest.mark.parametrize("first, second", [
+    ("1000", "10001"), ("202403051", "2024030510"), ("2024030510", "202403051"),
+    ("abcdef0-dirty", "abcdef0")])
+def test_other_revision_names_are_not_abbreviations(project, first, second):
+    project.add("", 10_000, commit=first)
+    project.add("", 20_000, commit=second)
+    assert project.verdict("", commit=first) == (200, "no_baseline")
+    assert project.verdict("", commit=second) == REGRESSION
 
 
 def test_rules_on_any_statistic_for_a_project_or_a_benchmark(service, project):

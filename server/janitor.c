@@ -31,7 +31,8 @@ void *janitor_sweep(void *unused G_GNUC_UNUSED)
 {
     do {
         g_autoptr(GError) error = NULL;
-        if (!uploads_expire(settings()->keep_uploads, &error) || !workers_prune(NULL, &error))
+        if (!uploads_drop_unused(&error) || !uploads_expire(settings()->keep_uploads, &error) ||
+            !workers_prune(NULL, &error))
             log_error("cannot expire uploads: %s", error->message);
     } while (phase_sleep(PHASE_CLOSING, SWEEP_MILLISECONDS));
     return NULL;

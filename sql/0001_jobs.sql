@@ -10,17 +10,16 @@ CREATE TABLE projects (
 
 CREATE TABLE tokens (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    hash text NOT NULL,
+    hash text NOT NULL CONSTRAINT token_is_stored_once UNIQUE,
     name text NOT NULL,
     -- Null for a token that covers every project.
     project_id bigint REFERENCES projects ON DELETE CASCADE,
     scope text NOT NULL CONSTRAINT token_scope_is_known CHECK (scope IN ('read', 'submit', 'admin')),
-    -- For the token in a server's admin.token: that server's host and data directory.
-    origin text CONSTRAINT one_token_for_each_origin UNIQUE,
+    -- For a token in an admin.token: the host and data directory of the last server to start with it.
+    origin text,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     revoked_at timestamptz
 );
-CREATE INDEX tokens_by_hash ON tokens (hash);
 
 -- The row outlives its chunks, which expire, so that a job can always say what it ran.
 CREATE TABLE uploads (
@@ -117,7 +116,7 @@ CREATE INDEX reruns ON jobs (rerun_of) WHERE rerun_of IS NOT NULL;
 CREATE TABLE job_output (
     job_id bigint PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
     log bytea NOT NULL DEFAULT '',
-    progress text -- JSON; null once the job has ended
+    progress text -- JSON; it means something only while the job runs
 );
 
 CREATE TABLE job_stats (

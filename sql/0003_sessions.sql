@@ -3,8 +3,7 @@
 CREATE TABLE sessions (
     hash text PRIMARY KEY,
     kind text NOT NULL CONSTRAINT session_kind_is_known CHECK (kind IN ('cookie', 'link')),
-    -- By hash and not by id, so that replacing admin.token ends the old one's sessions.
-    token_hash text NOT NULL,
+    token_hash text NOT NULL REFERENCES tokens (hash) ON DELETE CASCADE,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     expires_at timestamptz NOT NULL
 );

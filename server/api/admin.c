@@ -115,13 +115,14 @@ static bool reply_project(struct request *request, unsigned status, const struct
 
 static bool change_project(struct project *project, const json_t *fields, GError **error)
 {
-    const char *public = field(fields, "public", NULL);
-    g_autofree char *branch =
-        parse_branch("main_branch", field(fields, "main_branch", project->main_branch), error);
-    if (!branch || (public && !parse_flag("public", public, &project->public, error)))
+    const char *branch_text = field(fields, "main_branch", NULL);
+    const char *public_text = field(fields, "public", NULL);
+    g_autofree char *branch = NULL;
+    bool public;
+    if ((branch_text && !(branch = parse_branch("main_branch", branch_text, error))) ||
+        (public_text && !parse_flag("public", public_text, &public, error)))
         return false;
-    g_strlcpy(project->main_branch, branch, sizeof project->main_branch);
-    return project_update(project, error);
+    return project_update(project, branch, public_text ? &public : NULL, error);
 }
 
 bool post_project(struct request *request, GError **error)

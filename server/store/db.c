@@ -8,6 +8,8 @@
 #include "server/locks.h"
 #include "server/store/watchdog.h"
 
+#define FOREIGN_KEY_VIOLATION "23503"
+
 enum {
     POOL_WAIT_SECONDS = 10,
     BYTEA_OID = 17,
@@ -180,7 +182,9 @@ static PGresult *check(PGconn *connection, PGresult *result, GError **error)
     if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
         return result;
     const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-    if (state)
+    if (g_strcmp0(state, FOREIGN_KEY_VIOLATION) == 0)
+        error_set(error, "not_found", "the project, job or token was deleted meanwhile");
+    else if (state)
         error_set(error, code_of_sqlstate(state), "database: %s",
                   PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
     else

@@ -5,8 +5,9 @@
  *     g_autoptr(PGresult) rows = db_query(error, "SELECT name FROM projects WHERE id = $1",
  *                                         db_int(id));
  *
- * Failures are "unavailable" (no connection, or no answer), "storage_full", or "internal". A
- * statement that failed as "unavailable" outside a transaction may yet take effect.
+ * Failures are "unavailable" (no connection, or no answer), "storage_full", "not_found" (a row
+ * that it refers to is gone) or "internal". A statement that failed as "unavailable" outside a
+ * transaction may yet take effect.
  */
 #pragma once
 

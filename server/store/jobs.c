@@ -171,8 +171,8 @@ int64_t job_submit(const struct submission *submission, GError **error)
     int64_t id = 0;
 
     /* A first look, so that neither a refusal nor a retry waits for the upload to be stored. */
-    if (project_find(&project, submission->project, NULL) &&
-        !find_place(project.id, submission->key, hash, &id, error))
+    bool exists = project_find(&project, submission->project, NULL);
+    if (exists && !find_place(project.id, submission->key, hash, &id, error))
         return 0;
     if (id)
         return id;
@@ -182,7 +182,7 @@ int64_t job_submit(const struct submission *submission, GError **error)
     pass_turnstile(submission->upload->bytes > UPLOAD_CHUNK_BYTES ? &storing : NULL);
     g_autoptr(db_transaction) transaction = db_begin(error);
     if (!transaction || !store_uploads(submission->upload, submission->stdin, error) ||
-        !project_ensure(&project, submission->project, error) ||
+        !(exists || project_ensure(&project, submission->project, error)) ||
         !hold_place(project.id, submission->key, hash, &id, error))
         return 0;
     if (id)

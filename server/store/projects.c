@@ -50,10 +50,15 @@ bool project_ensure(struct project *project, const char *name, GError **error)
            project_find(project, name, error);
 }
 
-bool project_update(const struct project *project, GError **error)
+bool project_update(struct project *project, const char *main_branch, const bool *public,
+                    GError **error)
 {
-    return db_run(error, "UPDATE projects SET main_branch = $2, public = $3 WHERE id = $1",
-                  db_int(project->id), db_text(project->main_branch), db_bool(project->public));
+    g_autoptr(PGresult) rows = db_query(
+        error,
+        "UPDATE projects SET main_branch = coalesce($2, main_branch), public = coalesce($3, public)"
+        " WHERE id = $1 RETURNING *",
+        db_int(project->id), db_text(main_branch), public ? db_bool(*public) : db_text(NULL));
+    return rows && (read_project(project, rows) || project_fail_unknown(project->name, error));
 }
 
 bool project_delete(const struct project *project, GError **error)

@@ -22,10 +22,11 @@ bool project_of_job(struct project *project, int64_t job_id, GError **error);
 /* Finds the project, or makes it. */
 bool project_ensure(struct project *project, const char *name, GError **error);
 
-/* Stores `main_branch` and `public`. */
-bool project_update(const struct project *project, GError **error);
+/* Stores those that are not NULL, and reads the project again. */
+bool project_update(struct project *project, const char *main_branch, const bool *public,
+                    GError **error);
 
-/* Deletes it with its jobs, tokens and rules. Its uploads are left to expire. */
+/* Deletes it with its jobs, tokens and rules. Its uploads go at the next sweep. */
 bool project_delete(const struct project *project, GError **error);
 
 bool projects_any_public(bool *any, GError **error);

@@ -11,7 +11,7 @@ enum {
 };
 
 #define TOKEN_JSON                                                                                 \
-    "json_build_object('id', id, 'name', name, 'scope', scope,"                                    \
+    "json_build_object('id', id, 'name', name, 'scope', scope, 'origin', origin,"                  \
     " 'project', (SELECT name FROM projects WHERE projects.id = project_id),"                      \
     " 'created_at', iso_time(created_at), 'revoked_at', iso_time(revoked_at))"
 
@@ -124,10 +124,10 @@ bool token_install_admin(const char *path, const char *origin, GError **error)
     g_autofree char *hash = token_hash_of(secret);
     g_autoptr(PGresult) rows =
         db_query(error,
-                 "INSERT INTO tokens (hash, name, scope, origin) VALUES ($1, 'admin', 'admin', $2)"
-                 " ON CONFLICT (origin) DO UPDATE SET hash = $1,"
-                 "   revoked_at = CASE WHEN tokens.hash = $1 THEN tokens.revoked_at END"
-                 " RETURNING revoked_at",
+                 "WITH replaced AS (UPDATE tokens SET revoked_at = clock_timestamp()"
+                 "   WHERE origin = $2 AND hash <> $1 AND revoked_at IS NULL)"
+                 " INSERT INTO tokens (hash, name, scope, origin) VALUES ($1, 'admin', 'admin', $2)"
+                 " ON CONFLICT (hash) DO UPDATE SET origin = $2 RETURNING revoked_at",
                  db_text(hash), db_text(origin));
     if (rows && db_get_text(rows, 0, "revoked_at"))
         log_warning("the token in %s was revoked: delete the file and restart for a new one", path);

@@ -44,7 +44,7 @@ json_t *tokens_list(int64_t project_id, GError **error);
 bool token_revoke(int64_t id, int64_t project_id, GError **error);
 
 /*
- * Writes an admin token to `path` unless one is there, and makes it valid on every server, in place
- * of the one that `origin` had before.
+ * Writes an admin token to `path` unless one is there, and makes it valid on every server, unless
+ * it was revoked. Revokes the one that `origin` had before.
  */
 bool token_install_admin(const char *path, const char *origin, GError **error);

@@ -74,6 +74,18 @@ bool upload_drop_if_unused(const char *sha256, GError **error)
            db_commit(transaction, error);
 }
 
+bool uploads_drop_unused(GError **error)
+{
+    g_autoptr(PGresult) unused = db_query(
+        error,
+        "SELECT sha256 FROM uploads WHERE NOT EXISTS (SELECT FROM jobs WHERE upload = sha256)"
+        " AND NOT EXISTS (SELECT FROM jobs WHERE stdin = sha256)");
+    for (int row = 0; unused && row < PQntuples(unused) && !phase_reached(PHASE_DRAINING); row++)
+        if (!upload_drop_if_unused(db_get_text(unused, row, "sha256"), error))
+            return false;
+    return unused != NULL;
+}
+
 /*
  * Kept whatever their age: the uploads of jobs yet to end, of each benchmark's newest success on
  * its main branch, of pinned commits, and of the baselines of recent jobs.

@@ -20,5 +20,8 @@ GBytes *upload_read_chunk(const char *sha256, int64_t number, GError **error);
 /* Deletes the upload unless a job refers to it. */
 bool upload_drop_if_unused(const char *sha256, GError **error);
 
+/* The same for every upload. */
+bool uploads_drop_unused(GError **error);
+
 /* Removes the bytes of the uploads that were last used `days` ago and that no kept job needs. */
 bool uploads_expire(int days, GError **error);

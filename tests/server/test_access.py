@@ -1,9 +1,13 @@
 """Tokens and projects. The routes come from the server's own table, so none can be missed."""
 
+import json
 import re
+import shutil
+import socket
 import ssl
 import subprocess
 import uuid
+from contextlib import closing
 
 import pytest
 
@@ -171,6 +175,42 @@ def test_deleting_the_admin_token_replaces_it(serve):
     (service.data / "admin.token").unlink()
     service.restart().get("/jobs").expect(200)
     service.using(old).get("/jobs").expect(401)
+
+
+def test_an_admin_token_that_several_servers_have_held_is_one_token(serve):
+    first = serve()
+    second = serve(database=first.database)
+    operator = first.using(first.new_token("admin"))
+
+    def in_force():
+        return [row for row in operator.get("/tokens").json["tokens"]
+                if row["origin"] and not row["revoked_at"]]
+
+    shutil.copy(first.data / "admin.token", second.data)
+    second.restart()
+    [shared] = in_force()
+    assert shared["origin"] == f"{socket.gethostname()}:{second.data}"
+    (second.data / "admin.token").unlink()
+    second.restart()
+    first.get("/jobs").expect(401)
+
+    [own] = in_force()
+    operator.delete(f"/tokens/{own['id']}").expect(204)
+    shutil.copy(second.data / "admin.token", first.data)
+    first.restart().get("/jobs").expect(401)
+
+
+def test_a_change_to_one_setting_does_not_undo_another(idle):
+    idle.post("/projects", data={"name": "closing", "public": True}).expect(201)
+    with closing(idle.connect()) as slow:
+        slow.request("PATCH", "/projects/closing", headers={
+            "Authorization": f"Bearer {idle.token}", "Content-Length": 17,
+            "Expect": "100-continue"})
+        assert slow.sock.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        idle.request("PATCH", "/projects/closing", data={"public": False}).expect(200)
+        slow.send(b"main_branch=trunk")
+        assert json.load(slow.getresponse()) == idle.get("/projects/closing").json == {
+            "name": "closing", "main_branch": "trunk", "public": False}
 
 
 def test_https_is_served_from_a_certificate_file(serve, counted, tmp_path):

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import psycopg2
 import pytest
 
 from support.scripted_worker import ScriptedWorker
@@ -207,6 +208,33 @@ def test_an_upload_is_stored_once_and_goes_with_its_last_job(idle, counted):
         idle.delete(f"/jobs/{job}").expect(204)
         idle.get(f"/jobs/{job}").expect(404)
     assert idle.sql("SELECT 1 FROM uploads WHERE sha256 = %s", sha256) == []
+
+
+def test_a_deleted_project_s_uploads_go_at_the_next_sweep(serve, counted):
+    service = serve()
+    kept = service.submit(binary=counted).json["upload"]["sha256"]
+    service.enqueue(binary=counted, stdin=("in", b"private"), project="gone")
+    service.delete("/projects/gone").expect(204)
+    service.restart()
+    until(lambda: service.sql("SELECT sha256 FROM uploads") == [(kept,)])
+    assert service.sql("SELECT sha256 FROM upload_chunks") == [(kept,)]
+
+
+@pytest.mark.parametrize("table, deletion", [
+    ("projects", "SELECT FROM uploads FOR UPDATE; DELETE FROM projects"),
+    ("jobs", "DELETE FROM jobs")], ids=["project", "job"])
+def test_what_is_deleted_while_a_job_is_added_stays_deleted(serve, counted, table, deletion):
+    service = serve()
+    client = service.using(service.new_token("submit", "team"))
+    job = client.enqueue(binary=counted)
+    with closing(psycopg2.connect(service.database)) as deleting, ThreadPoolExecutor() as pool:
+        deleting.cursor().execute(deletion)
+        adding = (pool.submit(client.submit, binary=counted) if table == "projects"
+                  else pool.submit(client.post, f"/jobs/{job}/rerun"))
+        until(lambda: service.sql("SELECT 1 FROM pg_locks WHERE NOT granted"))
+        deleting.commit()
+        assert adding.result().expect(404).json["code"] == "not_found"
+    assert service.sql(f"SELECT count(*) FROM {table}") == [(0,)]
 
 
 def test_retries_with_one_key_make_one_job(idle, counted):

@@ -58,10 +58,16 @@ static bool fail_repeated(const char *field, GError **error)
     return fail(error, "bad_field", "the field \"%.100s\" is given twice", field);
 }
 
+static bool check_parts(unsigned parts, GError **error)
+{
+    return parts <= FORM_MAX_PARTS ||
+           fail(error, "too_large", "the form has more than %d fields", FORM_MAX_PARTS);
+}
+
 static bool add_part(struct form *form, const char *field, const char *file_name, GError **error)
 {
-    if (form->parts->len == FORM_MAX_PARTS)
-        return fail(error, "too_large", "the form has more than %d fields", FORM_MAX_PARTS);
+    if (!check_parts(form->parts->len + 1, error))
+        return false;
     if (form_file(form, field))
         return fail_repeated(field, error);
     struct part *part = g_new0(struct part, 1);
@@ -176,6 +182,11 @@ void form_free(struct form *form)
     g_free(form);
 }
 
+size_t form_mark_bytes(const char *text, size_t size)
+{
+    return size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 static bool add_field(json_t *fields, const char *field, const char *bytes, size_t size,
                       GError **error)
 {
@@ -185,17 +196,14 @@ static bool add_field(json_t *fields, const char *field, const char *bytes, size
         return fail(error, "bad_field", "the field \"%.100s\" must be UTF-8 text with no NUL",
                     field);
     g_autofree char *valid = g_utf8_make_valid(bytes, (gssize)size);
-    g_autoptr(GString) text =
-        g_string_new(valid + (g_str_has_prefix(valid, "\xef\xbb\xbf") ? 3 : 0));
-    g_string_replace(text, "\r\n", "\n", 0);
-    g_strdelimit(text->str, "\r", '\n');
+    g_auto(GStrv) lines = g_strsplit(valid + form_mark_bytes(valid, strlen(valid)), "\r\n", -1);
+    g_autofree char *text = g_strdelimit(g_strjoinv("\n", lines), "\r", '\n');
 
     const char *earlier = json_string_value(json_object_get(fields, field));
     if (earlier && !g_strv_contains(list_fields, field))
         return fail_repeated(field, error);
-    json_object_set_new(fields, field,
-                        earlier ? json_sprintf("%s\n%s", earlier, text->str)
-                                : json_string(text->str));
+    g_autofree char *joined = earlier ? g_strconcat(earlier, "\n", text, NULL) : NULL;
+    json_object_set_new(fields, field, json_string_nocheck(joined ? joined : text));
     return true;
 }
 
@@ -215,18 +223,18 @@ json_t *form_decode(const char *body, size_t size, GError **error)
     g_autoptr(json_t) fields = json_object();
     GUriParamsIter iterator;
     g_uri_params_iter_init(&iterator, body, (gssize)size, "&", G_URI_PARAMS_WWW_FORM);
-    g_autoptr(GError) cause = NULL;
-    while (json_object_size(fields) < FORM_MAX_PARTS) {
+    for (unsigned parts = 1;; parts++) {
         g_autofree char *field = NULL, *value = NULL;
-        if (!g_uri_params_iter_next(&iterator, &field, &value, &cause))
-            break;
-        if (!add_field(fields, field, value, strlen(value), error))
+        g_autoptr(GError) cause = NULL;
+        if (!g_uri_params_iter_next(&iterator, &field, &value, &cause)) {
+            if (!cause)
+                return g_steal_pointer(&fields);
+            error_set(error, "bad_form",
+                      "the body must be JSON or a URL-encoded form, in UTF-8; with a token that "
+                      "may submit, a multipart form will do too");
+            return NULL;
+        }
+        if (!check_parts(parts, error) || !add_field(fields, field, value, strlen(value), error))
             return NULL;
     }
-    if (!cause && json_object_size(fields) < FORM_MAX_PARTS)
-        return g_steal_pointer(&fields);
-    error_set(error, "bad_form",
-              "the body must be JSON or a form of under %d fields, as curl -F sends",
-              FORM_MAX_PARTS);
-    return NULL;
 }

@@ -27,6 +27,9 @@ void form_free(struct form *form);
 const struct form_file *form_file(const struct form *form, const char *field);
 bool form_has_files(const struct form *form);
 
+/* The length of the byte-order mark that the text starts with, or 0. */
+size_t form_mark_bytes(const char *text, size_t size);
+
 /* The text fields as an object of strings, with LF line ends and no byte-order mark. */
 json_t *form_fields(const struct form *form, GError **error);
 

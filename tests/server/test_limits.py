@@ -59,6 +59,12 @@ def test_fields_are_bounded(idle, counted, fields, words):
     assert words in idle.submit(binary=counted, **fields).expect(413).json["detail"]
 
 
+def test_a_repeated_field_counts_each_time_in_a_form_that_anyone_may_post(idle):
+    anyone = idle.using(None)
+    assert anyone.post("/session", body=b"env=a&" * 256).expect(400).json["code"] == "bad_field"
+    assert "256 fields" in anyone.post("/session", body=b"env=a&" * 257).expect(413).json["detail"]
+
+
 def test_a_program_sent_as_the_body_is_told_of_forms(idle):
     assert "-F binary=@" in idle.post("/jobs", body=bytes(1 << 20)).expect(413).json["detail"]
 

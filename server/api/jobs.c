@@ -32,7 +32,7 @@ static bool read_choices(const struct request *request, const char *name,
     for (size_t i = 0; words[i]; i++) {
         int index;
         if (!parse_choice(name, words[i], choices, &index, error))
-            return false;
+            return request_blame_query(error);
         g_free(words[i]);
         words[i] = g_strdup(choices[index]);
     }
@@ -40,17 +40,20 @@ static bool read_choices(const struct request *request, const char *name,
     return true;
 }
 
+static bool read_labels(const struct request *request, json_t **labels, GError **error)
+{
+    const char *text = request_query(request, "labels");
+    return !text || (*labels = list_labels("labels", text, error)) || request_blame_query(error);
+}
+
 static json_t *find_jobs(const struct request *request, int64_t limit, GError **error)
 {
-    const char *commit_text = request_query(request, "commit");
-    const char *branch_text = request_query(request, "branch");
-    const char *labels_text = request_query(request, "labels");
     g_autofree char *commit = NULL, *branch = NULL, *state = NULL, *kind = NULL;
     g_autoptr(json_t) labels = NULL;
     int64_t before = 0;
-    if ((commit_text && !(commit = parse_commit("commit", commit_text, error))) ||
-        (branch_text && !(branch = parse_branch("branch", branch_text, error))) ||
-        (labels_text && !(labels = list_labels("labels", labels_text, error))) ||
+    if (!request_name(request, "commit", parse_commit, &commit, error) ||
+        !request_name(request, "branch", parse_branch, &branch, error) ||
+        !read_labels(request, &labels, error) ||
         !read_choices(request, "state", states, &state, error) ||
         !read_choices(request, "kind", kinds, &kind, error) ||
         !request_int(request, "before", 1, INT64_MAX, &before, error))

@@ -84,7 +84,7 @@ json_t *list_environment(const char *field, const char *text, GError **error)
         const char *line = g_strchug(lines[i]);
         if (!*line || *line == '#')
             continue;
-        size_t name_length = strcspn(line, "= \t");
+        size_t name_length = strcspn(line, "= \t\"'");
         if (name_length == 0 || line[name_length] != '=')
             return refuse(error, "each line of %s must be NAME=VALUE, and \"%.100s\" is not", field,
                           line);
@@ -129,7 +129,8 @@ json_t *list_commits(const char *field, const char *text, GError **error)
     for (size_t i = 0; words[i]; i++) {
         if (!*words[i])
             continue;
-        g_autofree char *commit = parse_commit(field, words[i], error);
+        g_autofree char *each = g_strconcat("each word of ", field, NULL);
+        g_autofree char *commit = parse_commit(each, words[i], error);
         if (!commit)
             return NULL;
         if (g_hash_table_add(seen, g_strdup(commit)))
@@ -145,7 +146,8 @@ static bool add_label(json_t *labels, const char *field, const char *name, const
                       GError **error)
 {
     if (!value)
-        return fail(error, "bad_field", "each value in %s must be a string", field);
+        return fail(error, "bad_field", "the value of \"%.100s\" in %s must be a string, in quotes",
+                    name, field);
     g_autofree char *key = parse_name("each name in labels", name, LIST_MAX_LABEL_BYTES, error);
     if (!key)
         return false;
@@ -161,9 +163,11 @@ static bool add_label(json_t *labels, const char *field, const char *name, const
 
 static bool add_json_labels(json_t *labels, const char *field, const char *text, GError **error)
 {
-    g_autoptr(json_t) given = json_loads(text, JSON_REJECT_DUPLICATES, NULL);
+    json_error_t problem;
+    g_autoptr(json_t) given = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
     if (!json_is_object(given))
-        return fail(error, "bad_field", "%s must be NAME=VALUE pairs or a JSON object", field);
+        return fail(error, "bad_field", "%s must be NAME=VALUE pairs or a JSON object: %s", field,
+                    given ? "this is an array" : problem.text);
     const char *name;
     json_t *value;
     json_object_foreach (given, name, value) {

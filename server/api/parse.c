@@ -46,7 +46,8 @@ char *parse_commit(const char *field, const char *text, GError **error)
     g_autofree char *name = parse_name(field, text, MAX_COMMIT_BYTES, error);
     if (!name)
         return NULL;
-    if (strpbrk(name, " ,") || g_str_equal(name, "HEAD")) {
+    /* A list, a JSON array, quotes or a variable that was not expanded would match no commit. */
+    if (g_regex_match_simple("[] ,;[\"'$%]|^HEAD($|[~^])", name, G_REGEX_RAW, 0)) {
         error_set(error, "bad_field",
                   "%s must name one commit for good, as `git rev-parse HEAD` does, not \"%s\"",
                   field, name);
@@ -63,11 +64,10 @@ char *parse_branch(const char *field, const char *text, GError **error)
     return parse_name(field, name + prefix, PROJECT_MAX_BRANCH, error);
 }
 
-/* "1700000000", "@1700000000" or "1700000000 +0100". Eight bare digits could be a date. */
+/* "1700000000", "@1700000000" or "1700000000 +0100". Fewer bare digits could be a date. */
 static GDateTime *read_unix_time(const char *text)
 {
-    if (!g_regex_match_simple("^(?!(19|20)\\d{6}$)@?\\d{1,10}( [+-]\\d{4})?$", text, G_REGEX_RAW,
-                              0))
+    if (!g_regex_match_simple("^(?!\\d{1,8}$)@?\\d{1,10}( [+-]\\d{4})?$", text, G_REGEX_RAW, 0))
         return NULL;
     return g_date_time_new_from_unix_utc(g_ascii_strtoll(text + (*text == '@'), NULL, 10));
 }

@@ -39,24 +39,37 @@ bool request_int(const struct request *request, const char *name, int64_t min, i
                 min, max, text);
 }
 
-static bool blame_query(GError **error)
+static bool recode(GError **error, const char *code)
 {
     if (error)
-        (*error)->domain = g_quark_from_static_string("bad_query");
+        (*error)->domain = g_quark_from_static_string(code);
     return false;
+}
+
+bool request_blame_query(GError **error)
+{
+    return recode(error, "bad_query");
 }
 
 bool request_flag(const struct request *request, const char *name, bool *value, GError **error)
 {
     const char *text = request_query(request, name);
-    return !text || parse_flag(name, text, value, error) || blame_query(error);
+    return !text || parse_flag(name, text, value, error) || request_blame_query(error);
 }
 
-bool request_choice(const struct request *request, const char *name, const char *const *choices,
-                    int *value, GError **error)
+bool request_name(const struct request *request, const char *name, name_parser *parse, char **value,
+                  GError **error)
 {
     const char *text = request_query(request, name);
-    return !text || parse_choice(name, text, choices, value, error) || blame_query(error);
+    return !text || (*value = parse(name, text, error)) || request_blame_query(error);
+}
+
+bool request_format(const struct request *request, const char *const *formats, int *value,
+                    GError **error)
+{
+    const char *text = request_query(request, "format");
+    return !text || parse_choice("format", text, formats, value, error) ||
+           recode(error, "bad_format");
 }
 
 bool request_job(const struct request *request, const char *name, int64_t *id, GError **error)
@@ -68,20 +81,30 @@ bool request_job(const struct request *request, const char *name, int64_t *id, G
            access_job(request, &project, *id, SCOPE_READ, error);
 }
 
-static const char *body_text(const struct request *request)
+/* Without the byte-order mark that some editors start a file with. */
+static const char *body_text(const struct request *request, size_t *size)
 {
-    return request->body->len ? (const char *)request->body->data : "";
+    const char *text = request->body->len ? (const char *)request->body->data : "";
+    size_t mark = form_mark_bytes(text, request->body->len);
+    *size = request->body->len - mark;
+    return text + mark;
 }
 
 json_t *request_json(const struct request *request, GError **error)
 {
+    size_t size;
+    const char *text = body_text(request, &size);
     json_error_t problem;
-    g_autoptr(json_t) value =
-        json_loadb(body_text(request), request->body->len, JSON_REJECT_DUPLICATES, &problem);
+    g_autoptr(json_t) value = json_loadb(text, size, JSON_REJECT_DUPLICATES, &problem);
     if (json_is_object(value))
         return g_steal_pointer(&value);
-    error_set(error, "bad_json", "the body must be a JSON object%s%s", value ? "" : ": ",
-              value ? "" : problem.text);
+    if (request->form)
+        error_set(error, "bad_json", "the body must be JSON, not a form: curl --data-binary @FILE");
+    else if (value)
+        error_set(error, "bad_json", "the body must be a JSON object, not an array");
+    else
+        error_set(error, "bad_json", "the body must be a JSON object, in UTF-8: in line %d, %s",
+                  problem.line, problem.text);
     return NULL;
 }
 
@@ -90,10 +113,10 @@ json_t *request_fields(const struct request *request, GError **error)
     if (request->form)
         return form_fields(request->form, error);
     /* curl -d calls JSON a form, so the body is a better guide than its type. */
-    g_autofree char *text = g_strndup(body_text(request), request->body->len);
-    if (g_strchug(text)[0] == '{')
-        return request_json(request, error);
-    return form_decode(body_text(request), request->body->len, error);
+    size_t size;
+    const char *text = body_text(request, &size);
+    g_autofree char *start = g_strchug(g_strndup(text, size));
+    return *start == '{' ? request_json(request, error) : form_decode(text, size, error);
 }
 
 char *request_base_url(const struct request *request)

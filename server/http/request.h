@@ -46,9 +46,16 @@ const char *request_cookie(const struct request *request, const char *name);
 bool request_int(const struct request *request, const char *name, int64_t min, int64_t max,
                  int64_t *value, GError **error);
 bool request_flag(const struct request *request, const char *name, bool *value, GError **error);
-/* The index in `choices`, which ends with NULL. */
-bool request_choice(const struct request *request, const char *name, const char *const *choices,
-                    int *value, GError **error);
+typedef char *name_parser(const char *field, const char *text, GError **error);
+bool request_name(const struct request *request, const char *name, name_parser *parse, char **value,
+                  GError **error);
+
+/* The index of `format` in `formats`, which ends with NULL. Fails with "bad_format". */
+bool request_format(const struct request *request, const char *const *formats, int *value,
+                    GError **error);
+
+/* Makes a field's parser's error a "bad_query", and is false. */
+bool request_blame_query(GError **error);
 
 /* The id in a required query parameter, of a job that the caller may read. */
 bool request_job(const struct request *request, const char *name, int64_t *id, GError **error);

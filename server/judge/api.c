@@ -47,8 +47,10 @@ static bool read_stat(const struct request *request, const char **stat, GError *
 
 static char *read_branch(const struct request *request, GError **error)
 {
-    const char *given = request_query(request, "branch");
-    return given ? parse_branch("branch", given, error) : g_strdup(request->project.main_branch);
+    char *branch = NULL;
+    if (!request_name(request, "branch", parse_branch, &branch, error))
+        return NULL;
+    return branch ? branch : g_strdup(request->project.main_branch);
 }
 
 static json_t *run_reference(const json_t *run)
@@ -96,7 +98,7 @@ bool get_comparison(struct request *request, GError **error)
     const char *stat;
     if (!request_job(request, "base", &base_id, error) ||
         !request_job(request, "head", &head_id, error) || !read_stat(request, &stat, error) ||
-        !request_choice(request, "format", formats, &format, error) ||
+        !request_format(request, formats, &format, error) ||
         !request_int(request, "limit", 0, MAX_FUNCTIONS, &limit, error))
         return false;
 
@@ -166,19 +168,17 @@ bool get_gate(struct request *request, GError **error)
     int format = FORMAT_JSON;
     struct gate_query query = {.project = &request->project,
                                .may_rerun = access_covers(&request->token, &request->project)};
-    if (!request_choice(request, "format", formats, &format, error) ||
+    if (!request_format(request, formats, &format, error) ||
         !request_int(request, "expect", 0, MAX_EXPECTED, &query.expect, error) ||
         !request_flag(request, "strict", &query.strict, error))
         return false;
 
-    const char *given_commit = request_query(request, "commit");
-    const char *given_base = request_query(request, "base");
-    if (!given_commit)
-        return fail(error, "bad_query", "`commit` is needed: the commit to judge.");
-    g_autofree char *commit = parse_commit("commit", given_commit, error);
-    g_autofree char *base = commit && given_base ? parse_commit("base", given_base, error) : NULL;
-    if (!commit || (given_base && !base))
+    g_autofree char *commit = NULL, *base = NULL;
+    if (!request_name(request, "commit", parse_commit, &commit, error) ||
+        !request_name(request, "base", parse_commit, &base, error))
         return false;
+    if (!commit)
+        return fail(error, "bad_query", "`commit` is needed: the commit to judge.");
 
     query.commit = commit;
     query.base = base;
@@ -204,7 +204,7 @@ bool get_trend(struct request *request, GError **error)
     static const char *const formats[] = {"json", "csv", NULL};
     int format = FORMAT_JSON;
     struct trend_query query = {.project = &request->project, .limit = TREND_DEFAULT_POINTS};
-    if (!request_choice(request, "format", formats, &format, error) ||
+    if (!request_format(request, formats, &format, error) ||
         !request_int(request, "limit", 1, TREND_MAX_POINTS, &query.limit, error) ||
         !read_stat(request, &query.stat, error))
         return false;

@@ -82,8 +82,11 @@ bool put_rules(struct request *request, GError **error)
 
 bool get_acceptances(struct request *request, GError **error)
 {
-    struct acceptance_filter filter = {request_query(request, "benchmark"),
-                                       request_query(request, "branch"), INT64_MAX, DEFAULT_PAGE};
+    g_autofree char *branch = NULL;
+    if (!request_name(request, "branch", parse_branch, &branch, error))
+        return false;
+    struct acceptance_filter filter = {request_query(request, "benchmark"), branch, INT64_MAX,
+                                       DEFAULT_PAGE};
     if (!request_int(request, "before", 1, INT64_MAX, &filter.before, error) ||
         !request_int(request, "limit", 1, MAX_PAGE, &filter.limit, error))
         return false;

@@ -89,7 +89,9 @@ static json_t *parse_rule(const json_t *given, GError **error)
                 phrase_name(name).text);
             return NULL;
         }
-        json_object_set(rule, name, value);
+        /* Jobs' names are trimmed, so one with a stray space would match none. */
+        g_autofree char *text = json_is_string(value) ? g_strdup(json_string_value(value)) : NULL;
+        json_object_set_new(rule, name, text ? json_string(g_strstrip(text)) : json_incref(value));
     }
     bool valid = check_stat(rule, error) && check_limit(rule, "percent", error) &&
                  check_limit(rule, "absolute", error) && check_limit(rule, "ceiling", error) &&

@@ -61,11 +61,12 @@ json_t *jobs_list(const struct job_filter *filter, GError **error)
         "public))"
         "    AND ($2::text IS NULL OR project_id = (SELECT id FROM projects WHERE name = $2))"
         "    AND ($3::text IS NULL OR benchmark = $3) AND ($4::text IS NULL OR branch = $4)"
-        "    AND ($5::text IS NULL OR commit = $5"
-        "         OR $5 ~ '^[0-9a-f]{4,}$' AND starts_with(commit, $5))"
+        "    AND ($5::text IS NULL OR starts_with(commit, $5) OR starts_with(commit, lower($5)))"
         "    AND ($6::text IS NULL OR state = ANY (string_to_array($6, ',')))"
         "    AND ($7::text IS NULL OR kind = ANY (string_to_array($7, ',')))"
-        "    AND ($8::jsonb IS NULL OR labels @> $8) AND ($9::bigint = 0 OR id < $9)"
+        "    AND ($8::jsonb IS NULL OR NOT EXISTS (SELECT FROM jsonb_each_text($8)"
+        "         WHERE NOT (labels ? key AND value IN ('', labels ->> key))))"
+        "    AND ($9::bigint = 0 OR id < $9)"
         "  ORDER BY id DESC LIMIT $10) jobs",
         db_int(filter->readable), db_text(filter->project), db_text(filter->benchmark),
         db_text(filter->branch), db_text(filter->commit), db_text(filter->state),

@@ -55,7 +55,7 @@ bool restore_backup(const char *path, GError **error)
     if (!rows)
         return false;
     if (db_get_bool(rows, 0, "used"))
-        return fail(error, "bad_flag", "--restore needs an empty database, and this one is in use");
+        return fail(error, "internal", "--restore needs an empty database, and this one is in use");
     auto_fd int archive = open(path, O_RDONLY | O_CLOEXEC);
     if (archive < 0)
         return fail(error, "bad_flag", "cannot read %s: %s", path, g_strerror(errno));

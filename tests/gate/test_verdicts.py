@@ -230,6 +230,25 @@ def test_rules_on_any_statistic_for_a_project_or_a_benchmark(service, project):
     assert (loose["benchmark"], loose["verdict"]) == ("loose", "pass")
 
 
+RULES_FILE = '{"rules": [\r\n{"benchmark": "début ", "stat": "l1i.misses", "off": true}\r\n]}'
+
+
+def test_a_rules_file_may_have_a_byte_order_mark_and_stray_spaces(service, project):
+    project.add("a", 10_000, benchmark="début")
+    project.add("b", 20_000, benchmark="début")
+    service.request("PUT", f"{project.path}/rules", body=RULES_FILE.encode("utf-8-sig")).expect(200)
+    assert project.verdict("b") == PASS
+
+
+@pytest.mark.parametrize("sent, words", [
+    ({"body": RULES_FILE.encode("utf-16")}, "in UTF-8: in line 1"),
+    ({"body": RULES_FILE.replace("true}", "true},").encode()}, "in line 3"),
+    ({"body": b"[]"}, "not an array"), ({"form": {"rules": RULES_FILE}}, "--data-binary")])
+def test_a_rules_file_that_cannot_be_read_is_told_why(service, project, sent, words):
+    problem = service.request("PUT", f"{project.path}/rules", **sent).expect(400).json
+    assert problem["code"] == "bad_json" and words in problem["detail"]
+
+
 def test_a_ceiling_needs_no_baseline(project):
     project.add("a", 10_000)
     project.set_rules({"stat": "l1i.misses", "ceiling": 10_000}).expect(200)

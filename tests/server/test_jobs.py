@@ -139,6 +139,8 @@ def test_jobs_are_filtered_and_paged(idle, counted):
     assert found(project="q") == [7, 6]
     assert found(branch="fix/a+b#1%20", benchmark="a/0") == [4, 2, 0]
     assert found(commit="ABCDEF3") == [3]
+    assert found(commit="ABC", labels="third") == found()
+    assert found(labels="third,fourth") == []
     assert found(state="Canceled,failed") == [1]
     assert found(labels="third=0") == [6, 3, 0]
     assert found(kind="experiment") == found(project="none") == []
@@ -154,6 +156,10 @@ def test_jobs_are_filtered_and_paged(idle, counted):
     ("GET", "/jobs?stat=queued", 400, "bad_query"),
     ("GET", "/jobs?limit=1&limit=2", 400, "bad_query"),
     ("GET", "/jobs?limit=1001", 400, "bad_query"),
+    ("GET", "/jobs?state=done", 400, "bad_query"),
+    ("GET", "/jobs?labels=%7B", 400, "bad_query"),
+    ("GET", "/projects/default/gate?commit=HEAD", 400, "bad_query"),
+    ("GET", "/projects/default/gate?commit=abcd&format=pdf", 400, "bad_format"),
     ("GET", "/jobs/1?wait=nan", 400, "bad_query"),
     ("GET", "/jobs/1/profile?format=pdf", 400, "bad_format"),
 ])

@@ -109,11 +109,16 @@ def test_a_field_as_people_type_it_gives_the_clean_value(idle, counted, field, t
     ({"benchmark": "a\nb"}, "one line"),
     ({"project": "p" * 101}, "100 bytes"),
     ({"project": ".."}, "URL"),
-    ({"commit": "HEAD"}, "rev-parse"),
+    *[({"commit": name}, "rev-parse") for name in ["HEAD", "HEAD~1", "$SHA", "%SHA%", "'abcd'"]],
+    *[({"branch": "b", "ancestors": names}, "each word of ancestors") for names in [
+        '["aaaa", "bbbb"]', '"aaaa bbbb"', "aaaa;bbbb"]],
+    ({"env": '["A=1", "B=2"]'}, "NAME=VALUE"),
+    ({"labels": '{"python": 3.10}'}, '"python" in labels must be a string'),
+    ({"labels": '{"a": "b",}'}, "near '}'"),
     ({"ancestors": HASH}, "needs branch"),
     *[({"commit_time": date}, "time zone") for date in [
         "2024-03-05", "20240305", "2024-03-05 14:30:00", "03/05/2024", "1709645400000",
-        "2024-02-31 10:00:00 +0000", "2 days ago"]],
+        "240305", "2024-02-31 10:00:00 +0000", "2 days ago"]],
     ({"timeout": "0"}, "timeout"),
     ({"timeout": "5h"}, "14400"),
     ({"memory": "512"}, "512M"),

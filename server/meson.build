@@ -28,6 +28,7 @@ server_sources = field_sources + files(
   'http/clients.c',
   'http/daemon.c',
   'http/form.c',
+  'http/gzip.c',
   'http/problem.c',
   'http/reply.c',
   'http/request.c',

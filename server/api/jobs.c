@@ -8,6 +8,7 @@
 #include "server/api/lists.h"
 #include "server/api/parse.h"
 #include "server/http/access.h"
+#include "server/http/gzip.h"
 #include "server/http/reply.h"
 #include "server/http/waiter.h"
 #include "server/store/profiles.h"
@@ -137,7 +138,10 @@ bool get_profile(struct request *request, GError **error)
     g_autoptr(GBytes) report = format ? render_profile(request->job_id, format, error) : NULL;
     if (!report)
         return false;
-    reply_bytes(request, 200, format->media_type, report);
+    if (format->gzip)
+        reply_bytes(request, 200, format->media_type, report);
+    else
+        gzip_reply(request, format->media_type, report);
     g_autofree char *disposition = g_strdup_printf("inline; filename=\"job-%" PRId64 ".%s\"",
                                                    request->job_id, format->extension);
     reply_header(request, "Content-Disposition", disposition);

@@ -13,7 +13,7 @@ bool reply_empty(struct request *request, unsigned status);
 
 /* A body that is made while it is sent. */
 struct stream {
-    /* Appends the next part to `out`, and may block for some seconds first. False at the end. */
+    /* Puts the next part in `out`, which is empty, and may block first. False at the end. */
     bool (*next)(void *data, GString *out);
     GDestroyNotify free;
     void *data;

@@ -1,5 +1,6 @@
 """A job's life, with a real worker."""
 
+import gzip
 import json
 from pathlib import Path
 
@@ -18,6 +19,8 @@ def test_sqlite_posted_with_curl_is_profiled_and_outlives_a_restart():
         assert service.get(f"/jobs/{job['id']}/log").text == "42\n"
         profile = service.profile(job["id"])
         assert profile["stats"] == job["stats"]
+        packed = service.get(f"/jobs/{job['id']}/profile", headers={"Accept-Encoding": "gzip"}).body
+        assert len(packed) > 1 << 16 and json.loads(gzip.decompress(packed)) == profile
         histogram = profile["reuse"]["instruction"]
         assert sum(histogram["bins"]) + histogram["cold"] == job["stats"]["instructions"]
         pairs = profile["evictions"]["l1i"]["by_function"]
@@ -54,6 +57,18 @@ def test_a_profile_comes_in_every_format(service, done, name, start):
     reply = service.get(f"/jobs/{done['id']}/profile", format=name).expect(200)
     assert reply.body and reply.body.startswith(start)
     assert name != "TEXT" or f"{counted_instructions(2):,}" in reply.text
+
+
+@pytest.mark.parametrize("accepted, name, coding", [
+    ("deflate, GZIP, br", "json", "gzip"), ("br;q=1, gzip;q=0.5", "callgrind", "gzip"),
+    ("gzip;q=0.0, br", "json", None), ("gzip", "pprof", None)])
+def test_a_profile_is_compressed_for_a_client_that_accepts_it(service, done, accepted, name,
+                                                              coding):
+    path = f"/jobs/{done['id']}/profile"
+    reply = service.get(path, format=name, headers={"Accept-Encoding": accepted}).expect(200)
+    assert reply.headers["Content-Encoding"] == coding
+    assert (gzip.decompress(reply.body) if coding else reply.body) == service.get(
+        path, format=name).body
 
 
 def test_arguments_environment_and_input_reach_the_program(service):

@@ -82,7 +82,7 @@ static const struct definition definitions[] = {
 };
 
 /* By the bits of enum what_if. */
-static const char *const what_if_names[] = {"none", "order", "huge_pages", "order,huge_pages"};
+static const char *const what_if_names[] = {"none", "order", "huge_pages", "both"};
 
 /* What the processors report through CPUID; docs/options.md names the dumps. */
 static const struct cpu {

@@ -119,6 +119,6 @@ def test_client_makes_the_rerun_once_and_prints_files_and_predictions(service, s
     assert "again with edges=1" in first.stderr and "again" not in second.stderr
     assert "task_0" in first.stdout.split() and second.stdout == first.stdout
     predicted = client(service, "--what-if", "both", job)
-    assert "Predicted for order,huge_pages" in predicted.stdout, predicted.stderr
+    assert "Predicted for both" in predicted.stdout, predicted.stderr
     assert "iTLB misses, from " in predicted.stdout
     assert client(service, "--what-if", "order", "--format", "lld", job).returncode == 2

@@ -55,7 +55,7 @@ static void values_are_read_as_people_type_them(G_GNUC_UNUSED void **state)
         {"seed", "9223372036854775807", "9223372036854775807"},
         {"cct", "False", "0"},
         {"edges", "ON", "1"},
-        {"what_if", "Huge pages, order", "\"order,huge_pages\""},
+        {"what_if", "Huge pages, order", "\"both\""},
         {"model", "Capacity\n", "\"capacity\""},
         {"clock", "VIRTUAL", "\"virtual\""},
         {"collect", " ns::run(int, char*)\r\n", "\"ns::run(int, char*)\""},

@@ -57,6 +57,17 @@ void append_name(GString *out, const char *name, size_t limit, const char *reser
         g_string_append(out, "...");
 }
 
+void append_module(GString *out, const json_t *function, size_t limit)
+{
+    const char *module = read_text(function, "module");
+    g_autofree char *nameless = g_strconcat("[", module, "+", NULL);
+    if (g_str_equal(module, "main") || g_str_has_prefix(read_text(function, "name"), nameless))
+        return;
+    g_string_append(out, " (");
+    append_name(out, module, limit, "");
+    g_string_append_c(out, ')');
+}
+
 struct tree read_tree(const json_t *profile)
 {
     const json_t *contexts = json_object_get(profile, "contexts");

@@ -30,6 +30,9 @@ const char *read_text(const json_t *object, const char *key);
  */
 void append_name(GString *out, const char *name, size_t limit, const char *reserved);
 
+/* Appends " (MODULE)" for a function, unless it is the main program's or its name says it. */
+void append_module(GString *out, const json_t *function, size_t limit);
+
 /* The calling-context tree. */
 struct tree {
     const json_t *nodes, *frames;

@@ -206,8 +206,7 @@ static void label_function(const json_t *profile, const json_t *function,
                            const struct extent *extent, GString *out)
 {
     write_text(out, "  ", function, "name", extent);
-    write_text(out, " (", function, "module", extent);
-    g_string_append_c(out, ')');
+    append_module(out, function, extent->name_bytes);
     const json_t *lines = json_object_get(function, "lines");
     for (size_t i = 0; i < MIN(json_array_size(lines), extent->lines); i++) {
         g_string_append_c(out, '\n');

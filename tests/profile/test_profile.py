@@ -195,6 +195,17 @@ def test_the_text_report_prints_every_statistic_and_distribution(shared_bench, p
     assert f"Instructions {stats['instructions']:,}" in summary
 
 
+def test_the_text_report_names_a_module_only_where_it_tells_something(shared_bench, program):
+    def functions(*command, options):
+        text = shared_bench.export("text", *command, options=options).read_text()
+        return text.split("\nFunctions\n")[1].split("\n\n")[0]
+
+    assert "  hot\n" in functions(program, options="--collect hot")
+    loop = ["/bin/sh", "-c", "i=0; while [ $i -lt 200 ]; do i=$((i + 1)); done"]
+    table = functions("/usr/bin/env", *loop, options="--l1i 1K,1")
+    assert "  [dash+0x" in table and "] (dash)" not in table and " (libc.so.6)\n" in table
+
+
 def test_a_run_that_counted_nothing_says_what_to_check(shared_bench, program):
     profile = shared_bench.profile(program, options="--collect no_such_function")
     assert (profile["functions"], profile["contexts"]["nodes"]) == ([], [])

@@ -1,6 +1,7 @@
 """The installed tree, moved to another prefix, with the checkout out of sight."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -39,6 +40,16 @@ def test_program_has_help_a_version_and_a_man_page(prefix, name):
     assert name in output("--help")
     assert output("--version").startswith(f"{name} 0.")
     assert (prefix / "share/man/man1" / f"{name}.1").is_file()
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_man_page_has_every_flag_of_the_help(name):
+    def flags(text):
+        return set(re.findall(r"--[a-z][a-z0-9-]*", text))
+
+    helped = flags(subprocess.check_output([BIN / name, "--help"], text=True))
+    page = (PREFIX / "share/man/man1" / f"{name}.1").read_text().replace("\\-", "-")
+    assert helped - flags(page) == set()
 
 
 def test_service_profiles_a_program_and_serves_the_dashboard(prefix):

@@ -137,11 +137,22 @@ def test_a_bundle_carries_libraries_and_data(origin, tmp_path):
     assert "libanswer.so" in origin.fetchline(*run, status=1).stderr
     job = origin.fetchline(*run, LD_LIBRARY_PATH=str(tmp_path)).stdout.strip()
     assert origin.fetchline("show", "--log", job).stdout == "42 7"
+    assert origin.fetchline("show", job, "--log").stdout == "42 7"
 
     base = origin.git("rev-parse", "HEAD")
     origin.commit("Other data", {"my data/x": "8"})
     origin.fetchline(*run, LD_LIBRARY_PATH=str(tmp_path))
     assert "`inputs` changed" in origin.fetchline("gate", "--base", base).stdout
+
+
+def test_a_job_ends_with_its_counts_and_options_may_follow_its_id(service, origin):
+    runs = [origin.fetchline("run", "--", program) for program in ("true", "ls")]
+    base, head = (run.stdout.strip() for run in runs)
+    stats = service.job(head)["stats"]
+    assert runs[1].stderr.endswith(
+        f": {stats['l1i.misses']:,} L1i misses in {stats['instructions']:,} instructions\n")
+    compared = json.loads(origin.fetchline("compare", base, "--format", "json", head).stdout)
+    assert [str(compared[side]["job"]) for side in ("base", "head")] == [base, head]
 
 
 def test_a_failed_job_shows_its_progress_and_output_and_is_an_error(origin):
@@ -154,7 +165,7 @@ def test_progress_is_shown_while_a_job_runs(service, origin):
     with origin.start("fetchline", "run", "--", "sh", "-c", "while :; do :; done") as client:
         job = client.stdout.readline().strip()
         try:
-            assert any(re.search(r"running, \d+ instructions", line) for line in client.stderr)
+            assert any(re.search(r"running, [\d,]+ instructions", line) for line in client.stderr)
         finally:
             service.post(f"/jobs/{job}/cancel")
         assert "canceled" in client.stderr.read()

@@ -25,11 +25,13 @@ def installed(package, tmp_path_factory):
     return dict(line.split("=", 1) for line in result.stdout.splitlines())
 
 
-def test_package_holds_man_pages_and_names_what_it_needs(package):
+def test_package_holds_the_manual_and_names_what_it_needs(package):
     listing = subprocess.check_output(["dpkg-deb", "--contents", package], text=True)
     depends = subprocess.check_output(["dpkg-deb", "--field", package, "Depends"], text=True)
     for name in ("fetchline", "fetchline-collect", "fetchline-server", "fetchline-worker"):
         assert f"./usr/share/man/man1/{name}.1.gz\n" in listing
+    for page in (ROOT / "docs").iterdir():
+        assert f"./usr/share/doc/fetchline/{page.name}\n" in listing
     for name in ("bubblewrap", "postgresql-", "libseccomp2", "libmicrohttpd12", "libarchive13"):
         assert name in depends
 

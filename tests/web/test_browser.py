@@ -108,6 +108,28 @@ def test_an_empty_service_shows_a_curl_line_that_works(visitor, scratch):
         visitor.forget()
 
 
+def test_a_job_with_no_commit_is_on_the_front_page_and_outlasts_a_lost_service(visitor):
+    with Service(workers=0) as new:
+        job = new.enqueue(binary=Path("/bin/true"))
+        new.enqueue(binary=Path("/bin/true"), project="early", commit="abcd", branch="topic")
+        visitor.sign_in(new)
+        visitor.choose("Branch", "topic")
+        visitor.find(".benchmarks .badge", "Pending")
+        visitor.go("/ui/")
+        assert visitor.rows(".latest-jobs")[0][:3] == [str(job), "Queued", "default / true"]
+
+        visitor.click(".latest-jobs a", "true")
+        visitor.find(".notice", "Waiting for a worker")
+        new.stop()
+        visitor.find(".failure", "cannot be reached")
+        new.start()
+        new.post(f"/jobs/{job}/cancel").expect(200)
+        visitor.find(".notice", "was canceled")
+        assert not visitor.now(".failure")
+        visitor.forget()
+    assert all("Failed to load resource" in line for line in visitor.errors())
+
+
 def test_the_quick_start_leads_from_its_link_to_the_line_that_regressed(visitor, link):
     visitor.driver.get(link)
     visitor.click(".benchmarks a", "encode")
@@ -308,6 +330,11 @@ def test_the_advice_is_that_of_the_api_and_leads_to_a_prediction(browser, servic
     [prediction] = service.get(browser.path[3:].partition("?")[0] + "/layout").json["predictions"]
     predicted = prediction["stats"]["l1i.misses"]["predicted"]
     assert browser.rows("#predictions")[0][1].startswith(f"{predicted:,} ")
+
+    browser.click("#predictions a", "The proposed order")
+    browser.find(".notice", "These figures are a prediction")
+    browser.go("/ui/jobs")
+    assert [tag.text for tag in browser.now("#jobs .tag")] == ["prediction", "experiment"]
 
 
 def test_a_dropped_program_is_watched_until_it_finishes(browser, service, marked):

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Job, Progress } from "../api/service";
 import { type Load, useLoad } from "./load";
 
-const RETRY_MILLISECONDS = 5000;
+const RETRY_MILLISECONDS = 2000;
 
 /** A job, kept current by its events until it ends. */
 export function useJob(id: number): { job: Load<Job>; progress?: Progress } {
@@ -21,11 +21,12 @@ export function useJob(id: number): { job: Load<Job>; progress?: Progress } {
       if (job.state === "queued") setProgress(undefined);
       setLive(job);
     });
-    // The browser mends a broken connection by itself, but gives up on one that is refused.
+    // Left to itself, the browser would say nothing of a lost service, and give up on a refusal.
+    // Reading the job shows the error, and opens the events again once it works.
     let retry: number | undefined;
     events.onerror = () => {
-      if (events.readyState === EventSource.CLOSED)
-        retry = window.setInterval(reload, RETRY_MILLISECONDS);
+      events.close();
+      retry = window.setInterval(reload, RETRY_MILLISECONDS);
     };
     return () => {
       events.close();

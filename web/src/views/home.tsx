@@ -1,11 +1,11 @@
 /** Each project's benchmarks: where they stand, and what last went wrong. */
 import type { BenchmarkState, Overview } from "../api/history";
-import type { Project } from "../api/service";
+import type { Job, Project } from "../api/service";
 import { Sparkline } from "../charts/sparkline";
 import * as format from "../lib/format";
 import { MAIN_STAT } from "../lib/labels";
 import { submitCommand } from "../lib/shell";
-import { pages, projectApi } from "../lib/urls";
+import { pages, projectApi, withQuery } from "../lib/urls";
 import { Select, Snippet } from "../parts/controls";
 import { PageHead, Section } from "../parts/page";
 import { Empty, Loaded } from "../parts/status";
@@ -14,9 +14,11 @@ import { Badge, Commit, Delta, StateBadge, Term, toneOf, When } from "../parts/t
 import { useCaller } from "../state/context";
 import { useLoad } from "../state/load";
 import { here, navigate, useParameter } from "../state/router";
+import { JOB_COLUMNS } from "./queue/columns";
 
 const REFRESH_SECONDS = 3;
 const OPEN_PROJECTS = 20;
+const LATEST_JOBS = 3;
 
 export function FirstJob({ title, project }: { title: string; project: string }) {
   return (
@@ -81,7 +83,11 @@ function columns({ project, branch }: Overview): Column<BenchmarkState>[] {
       cell: ({ latest }) => latest?.change && <Delta change={latest.change} />,
     },
     { head: "Gate", cell: ({ latest }) => <Gate latest={latest} /> },
-    { head: "Latest step up", class: "wide", cell: ({ points }) => <LatestRise points={points} /> },
+    {
+      head: "Latest step up",
+      class: "wide",
+      cell: ({ points }) => points.length > 0 && <LatestRise points={points} />,
+    },
     {
       head: "Committed",
       class: "number note extra",
@@ -90,9 +96,31 @@ function columns({ project, branch }: Overview): Column<BenchmarkState>[] {
   ];
 }
 
+/** For a project that has no trend. */
+function LatestJobs({ project }: { project: string }) {
+  const list = useLoad<{ jobs: Job[] }>(withQuery("/jobs", { project, limit: LATEST_JOBS }), {
+    refresh: () => REFRESH_SECONDS,
+  });
+  return (
+    <Loaded load={list} what="the jobs">
+      {({ jobs }) =>
+        jobs.length ? (
+          <div class="latest-jobs">
+            <Table rows={jobs} columns={JOB_COLUMNS} />
+            <p class="note">
+              Send a <code>commit</code> with a job to start a trend.
+            </p>
+          </div>
+        ) : (
+          <FirstJob title="Nothing has been profiled yet" project={project} />
+        )
+      }
+    </Loaded>
+  );
+}
+
 function Benchmarks({ overview }: { overview: Overview }) {
-  if (!overview.benchmarks.length)
-    return <FirstJob title="No commit has been profiled yet" project={overview.project} />;
+  if (!overview.benchmarks.length) return <LatestJobs project={overview.project} />;
   const failing = ({ latest }: BenchmarkState) =>
     Number(!!latest && toneOf(latest.verdict) === "bad");
   const rows = [...overview.benchmarks].sort((a, b) => failing(b) - failing(a));
@@ -111,13 +139,15 @@ function ProjectSection({ project, branch }: { project: Project; branch: string 
   const overview = useLoad<Overview>(projectApi(project.name, "/overview", { branch }), {
     refresh: (value) => (isUnsettled(value) ? REFRESH_SECONDS : 0),
   });
-  const branches = overview.value?.branches.map(({ name }) => name) ?? [];
+  const shown = branch || project.main_branch;
+  const profiled = overview.value?.branches.map(({ name }) => name) ?? [];
+  const branches = [...new Set([project.main_branch, shown, ...profiled])];
   const tools = (
     <>
       {branches.length > 1 && (
         <Select
           label="Branch"
-          value={branch || project.main_branch}
+          value={shown}
           choices={branches}
           onChange={(chosen) => navigate(here({ project: project.name, branch: chosen }))}
         />

@@ -52,6 +52,11 @@ function Succeeded({ job }: { job: Job }) {
   };
   return (
     <>
+      {job.options.what_if !== "none" && (
+        <p class="notice busy">
+          These figures are a prediction: the program ran as if its code had moved.
+        </p>
+      )}
       {job.spread?.unstable && (
         <p class="notice quiet">
           The {job.spread.runs} runs did not agree. These are the figures of the median one.

@@ -1,17 +1,17 @@
 /** The jobs, newest first, and the workers that run them. */
 import { JOB_STATES, type Job, type Project, type Worker } from "../../api/service";
 import * as format from "../../lib/format";
-import { MAIN_STAT } from "../../lib/labels";
 import { pages, withQuery } from "../../lib/urls";
 import { Select } from "../../parts/controls";
 import { PageHead, Section } from "../../parts/page";
 import { Empty, Loaded } from "../../parts/status";
 import { type Column, Table } from "../../parts/table";
-import { Badge, Commit, StateBadge, Term, When } from "../../parts/text";
+import { Badge } from "../../parts/text";
 import { useMay } from "../../state/context";
 import { useLoad } from "../../state/load";
 import { here, navigate, setQuery, useAddress, useParameter } from "../../state/router";
-import { JobAction, runTime } from "../job/head";
+import { JobAction } from "../job/head";
+import { JOB_COLUMNS } from "./columns";
 import { Upload } from "./upload";
 
 const PAGE = 25;
@@ -33,32 +33,7 @@ function Tick({ job, ticked }: { job: Job; ticked: number[] }) {
 function jobColumns(ticked: number[], reload: () => void): Column<Job>[] {
   return [
     { head: "", class: "tick", cell: (job) => <Tick job={job} ticked={ticked} /> },
-    { head: "Job", cell: ({ id }) => <a href={pages.job(id)}>{id}</a> },
-    { head: "State", cell: ({ state }) => <StateBadge state={state} /> },
-    {
-      head: "Benchmark",
-      class: "wide",
-      cell: (job) => (
-        <a class="quiet clip" href={pages.job(job.id)} tabIndex={-1}>
-          <span class="note extra">{job.project} / </span>
-          <strong>{job.benchmark}</strong>{" "}
-          <span class="soft">
-            {job.error ? job.error.detail : <Commit commit={job.commit} message={job.message} />}
-          </span>
-        </a>
-      ),
-    },
-    {
-      head: <Term stat={MAIN_STAT} />,
-      class: "number extra",
-      cell: ({ stats }) => stats && format.number(stats[MAIN_STAT] ?? 0),
-    },
-    { head: "Ran for", class: "number note extra", cell: runTime },
-    {
-      head: "Submitted",
-      class: "number note extra",
-      cell: (job) => <When time={job.created_at} />,
-    },
+    ...JOB_COLUMNS,
     { head: "", class: "action extra", cell: (job) => <JobAction job={job} canceled={reload} /> },
   ];
 }

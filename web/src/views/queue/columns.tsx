@@ -1,0 +1,43 @@
+/** What a list of jobs shows of each. */
+import type { Job } from "../../api/service";
+import * as format from "../../lib/format";
+import { MAIN_STAT } from "../../lib/labels";
+import { pages } from "../../lib/urls";
+import type { Column } from "../../parts/table";
+import { Commit, StateBadge, Term, When } from "../../parts/text";
+import { runTime } from "../job/head";
+
+/** Sets a rerun apart from the job that it has its commit from, whose counts may differ. */
+function Kind({ job: { kind, options } }: { job: Job }) {
+  if (kind === "tracked") return null;
+  return <span class="tag">{options.what_if === "none" ? kind : "prediction"}</span>;
+}
+
+export const JOB_COLUMNS: Column<Job>[] = [
+  { head: "Job", cell: ({ id }) => <a href={pages.job(id)}>{id}</a> },
+  { head: "State", cell: ({ state }) => <StateBadge state={state} /> },
+  {
+    head: "Benchmark",
+    class: "wide",
+    cell: (job) => (
+      <a class="quiet clip" href={pages.job(job.id)} tabIndex={-1}>
+        <span class="note extra">{job.project} / </span>
+        <strong>{job.benchmark}</strong> <Kind job={job} />{" "}
+        <span class="soft">
+          {job.error ? job.error.detail : <Commit commit={job.commit} message={job.message} />}
+        </span>
+      </a>
+    ),
+  },
+  {
+    head: <Term stat={MAIN_STAT} />,
+    class: "number extra",
+    cell: ({ stats }) => stats && format.number(stats[MAIN_STAT] ?? 0),
+  },
+  { head: "Ran for", class: "number note extra", cell: runTime },
+  {
+    head: "Submitted",
+    class: "number note extra",
+    cell: (job) => <When time={job.created_at} />,
+  },
+];

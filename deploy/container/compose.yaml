@@ -1,4 +1,4 @@
-# docker compose -f deploy/container/compose.yaml up --build --scale worker=4
+# docker compose -f deploy/container/compose.yaml up --detach --build --scale worker=4
 name: fetchline
 
 services:

@@ -1,4 +1,5 @@
 # In order. Once a file is released it never changes: add another.
+# At a release, pin the new ones in tests/server/test_upgrade.py.
 migrations = files(
   '0001_jobs.sql',
   '0002_gate.sql',

@@ -1,4 +1,4 @@
-"""Starting, watching, backing up and upgrading a server."""
+"""Starting, watching and backing up a server."""
 
 import os
 import re
@@ -12,9 +12,7 @@ import pytest
 
 from support.counted import counted_instructions
 from support.service import Service, until
-from support.tree import BIN, ROOT
-
-HERE = Path(__file__).parent
+from support.tree import BIN
 
 
 def run_server(*flags):
@@ -113,28 +111,6 @@ def test_a_database_in_another_encoding_is_refused(cluster, scratch):
     result = run_server("--data", scratch, "--listen", "127.0.0.1:0",
                         "--database", f"{cluster.database} dbname=latin")
     assert result.returncode == 1 and "is in LATIN1, and must be in UTF8" in result.stderr
-
-
-def load(database, *scripts):
-    with closing(psycopg2.connect(database)) as connection, connection:
-        for script in scripts:
-            connection.cursor().execute(script)
-
-
-def test_a_database_stored_at_schema_version_1_opens(serve, new_database):
-    database = new_database()
-    load(database, (ROOT / "sql" / "0001_jobs.sql").read_text(),
-         (HERE / "version_1.sql").read_text())
-    service = serve(database=database)
-    assert service.sql("SELECT max(version) FROM schema_versions") == [
-        (len(list((ROOT / "sql").glob("*.sql"))),)]
-    client = service.using("fl_stored_at_version_1")
-    assert client.job(2)["stats"]["l1i.misses"] == client.profile(2)["stats"]["l1i.misses"] == 5000
-    assert client.get("/jobs/2/log").text == "done\n"
-    points = client.get("/projects/old/trend", benchmark="app").expect(200).json["points"]
-    assert [(point["commit"], point["value"]) for point in points] == [
-        ("aaaaaaaa", 1000), ("bbbbbbbb", 5000)]
-    assert client.get("/projects/old/gate", commit="bbbbbbbb").json["verdict"] == "regression"
 
 
 def test_a_database_from_a_later_release_is_refused(serve, scratch):

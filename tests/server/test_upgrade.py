@@ -1,0 +1,83 @@
+"""What earlier releases stored still opens. The files in stored/ are never edited: add others."""
+
+import hashlib
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.tree import ROOT
+
+STORED = Path(__file__).parent / "stored"
+RELEASED = {
+    "0001_jobs.sql": "c65b23f5bd46458983ea688720a5d904ec1c9da7516c1670420915aa0a960d61",
+    "0002_gate.sql": "f15ee6827e452cc05bc2ce324da1c99811b33a5b6e6c50e55075b072dcd4fcd0",
+    "0003_sessions.sql": "50fb002e2720420aa8fccd9665cd625ae2302008ee60a94a9c16d35e8c8edfef",
+}
+
+
+def sha256(data):
+    return hashlib.sha256(data).hexdigest()
+
+
+def test_no_released_migration_is_edited():
+    """A database that has run one never runs it again, so a change needs a new file."""
+    assert {name: sha256((ROOT / "sql" / name).read_bytes()) for name in RELEASED} == RELEASED
+
+
+@pytest.fixture
+def open_stored(serve, new_database):
+    """Serves the dump of a schema version, and gives a client with the token that is in it."""
+    def start(version, workers=0):
+        database = new_database()
+        subprocess.run(["psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--single-transaction",
+                        "--file", STORED / f"version_{version}.sql", database], check=True)
+        service = serve(database=database, workers=workers)
+        assert service.sql("SELECT max(version) FROM schema_versions") == [
+            (len(list((ROOT / "sql").glob("*.sql"))),)]
+        return service.using(f"fl_stored_at_version_{version}")
+    return start
+
+
+def test_a_database_stored_at_schema_version_1_opens(open_stored):
+    client = open_stored(1)
+    assert client.job(2)["stats"]["l1i.misses"] == client.profile(2)["stats"]["l1i.misses"] == 5000
+    assert client.get("/jobs/2/log").text == "done\n"
+    points = client.get("/projects/old/trend", benchmark="app").expect(200).json["points"]
+    assert [(point["commit"], point["value"]) for point in points] == [
+        ("aaaaaaaa", 1000), ("bbbbbbbb", 5000)]
+    assert client.get("/projects/old/gate", commit="bbbbbbbb").json["verdict"] == "regression"
+
+
+def without_new_members(now, then):
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {name: without_new_members(now[name], then[name]) for name in now if name in then}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(without_new_members, now, then))
+    return now
+
+
+def test_a_database_of_the_first_release_is_read_whole(open_stored):
+    client = open_stored(3, workers=1)
+    for path, then in json.loads((STORED / "version_3.json").read_text()).items():
+        assert without_new_members(client.get(path).expect(200).json, then) == then, path
+
+    assert client.get("/jobs/2/log").text == "done\n"
+    assert sha256(client.get("/jobs/2/profile").body) == (
+        "43223c2eaa57c66eeb28f6eb59983f5a54e1631679ac9bb9c5bc975d5ea01864")
+    for name in "text", "callgrind", "folded", "cctlib":
+        assert "hot" in client.get("/jobs/2/profile", format=name).expect(200).text
+    assert client.get("/jobs/2/layout", format="lld").text == "hot\n"
+    (_, results), _ = client.events(2)
+    assert results["reuse"] == client.profile(2)["reuse"]
+
+    comparison = client.get("/compare", base=1, head=2).expect(200).json
+    assert (comparison["cause"], comparison["suspects"][0]["name"]) == ("code", "hot")
+    [judged] = client.get("/projects/shop/gate", commit="bbbbbbb").expect(200).json["benchmarks"]
+    assert [check["outcome"] for check in judged["checks"]] == ["accepted"] * 2
+    client.delete("/projects/shop/acceptances/1").expect(200)
+    client.get("/projects/shop/gate", commit="bbbbbbb").expect(409)
+
+    again = client.post("/jobs/2/rerun", wait=120).expect(200).json
+    assert (again["id"], again["kind"], again["stats"]["instructions"]) == (3, "tracked", 20050)

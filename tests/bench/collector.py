@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -100,15 +101,20 @@ def main() -> None:
                         choices=["standard", "other", "hard", "quick"])
     parser.add_argument("--runs", type=int, default=3, help="runs to take the median of")
     parser.add_argument("--only", help="the name of one workload")
+    parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE",
+                        help="a profile option for Fetchline, such as edges=1")
+    parser.add_argument("--command", type=shlex.split, help="a program to time in place of a suite")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         tools = {
             "Native": [],
             "Engine alone": ENGINE,
             "Cachegrind": [*CACHEGRIND, f"--cachegrind-out-file={folder}/cachegrind.out"],
-            "Fetchline": [str(BIN / "fetchline-collect"), "--output", f"{folder}/profile", "--"],
+            "Fetchline": [str(BIN / "fetchline-collect"), "--output", f"{folder}/profile",
+                          *(f"--{option}" for option in arguments.option), "--"],
         }
-        workloads = choose(arguments.suite, Path(folder))
+        workloads = ([Workload(Path(arguments.command[0]).name, arguments.command, Path.cwd())]
+                     if arguments.command else choose(arguments.suite, Path(folder)))
         report([each for each in workloads if arguments.only in (None, each.name)], tools,
                arguments.runs)
 

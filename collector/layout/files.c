@@ -28,13 +28,27 @@ json_t *files_name_order(const struct text *text, const GArray *order)
     return names;
 }
 
+static bool has_cold_part(const struct text *text, const char *name)
+{
+    g_autofree char *cold = g_strconcat(name, ".cold", NULL);
+    return text_piece_named(text, cold) != NO_PIECE;
+}
+
+/* A constructor has two names, and its cold part only one of them. */
+static bool is_split(const struct text *text, const struct piece *piece)
+{
+    bool split = has_cold_part(text, piece->name);
+    for (size_t i = 0; piece->aliases && i < piece->aliases->len; i++)
+        split = split || has_cold_part(text, piece->aliases->pdata[i]);
+    return split;
+}
+
 static json_t *symbol_to_json(const struct text *text, const struct piece *piece)
 {
     json_t *row = json_pack("{ss}", "name", piece->name);
     if (piece->copy)
         put_count(row, "copy", piece->copy);
-    g_autofree char *cold = g_strconcat(piece->name, ".cold", NULL);
-    if (text_piece_named(text, cold) != NO_PIECE)
+    if (is_split(text, piece))
         json_object_set_new(row, "split", json_true());
     if (!piece->aliases)
         return row;

@@ -8,6 +8,8 @@
 enum {
     /* What GCC, Clang and rustc give a function unless it is cold or optimised for size. */
     DEFAULT_ALIGNMENT = 16,
+    /* Even a cold part has this, since an odd pointer to a C++ method means a virtual one. */
+    METHOD_ALIGNMENT = 2,
     MAX_ALIGNMENT = 1 << 21,
     MOST_PERCENT = 85,
     NEIGHBOURS = 3,                /* on each side */
@@ -138,10 +140,18 @@ static GArray *cut_text(const struct text *text, const GArray *symbols)
     return pieces;
 }
 
+static bool is_cold_part(const struct piece *piece)
+{
+    return piece->name && g_str_has_suffix(piece->name, ".cold");
+}
+
+/* A cold part is never aligned, so it says nothing of how its neighbours were compiled. */
 static bool lies_unaligned(const GArray *pieces, size_t index)
 {
-    return index < pieces->len &&
-           g_array_index(pieces, struct piece, index).start % DEFAULT_ALIGNMENT != 0;
+    if (index >= pieces->len)
+        return false;
+    const struct piece *piece = &g_array_index(pieces, struct piece, index);
+    return piece->start % DEFAULT_ALIGNMENT != 0 && !is_cold_part(piece);
 }
 
 static bool lies_among_unaligned(const GArray *pieces, size_t index)
@@ -170,22 +180,29 @@ static uint32_t usual_alignment(const struct text *text, const GArray *pieces)
     return alignment;
 }
 
+/* A function in a namespace is named just as a method is. */
+static bool could_be_method(const struct piece *piece)
+{
+    return piece->name && g_str_has_prefix(piece->name, "_ZN") &&
+           piece->start % METHOD_ALIGNMENT == 0;
+}
+
 /*
- * A linked program does not say how its sections were aligned. Padding gives a lower bound. With
- * none, an aligned function is taken to be so by chance only if it is a cold part, or if it lies
- * among others that are not.
+ * A linked program does not say how its sections were aligned. Padding gives a lower bound. An
+ * aligned function with no more padding than a method needs is taken to be so by chance only if it
+ * is a cold part, or if it lies among others that are not.
  */
 static void settle_alignments(const struct text *text, GArray *pieces)
 {
     uint32_t usual = usual_alignment(text, pieces);
     for (size_t i = 0; i < pieces->len; i++) {
         struct piece *piece = &g_array_index(pieces, struct piece, i);
-        bool by_chance =
-            piece->alignment == 1 && (!piece->name || g_str_has_suffix(piece->name, ".cold") ||
-                                      lies_among_unaligned(pieces, i));
-        if (!lies_unaligned(pieces, i) && !by_chance)
-            piece->alignment =
-                MAX(piece->alignment, piece->start % usual ? DEFAULT_ALIGNMENT : usual);
+        uint32_t least = could_be_method(piece) ? METHOD_ALIGNMENT : 1;
+        bool by_chance = piece->alignment <= least &&
+                         (!piece->name || is_cold_part(piece) || lies_among_unaligned(pieces, i));
+        if (piece->start % DEFAULT_ALIGNMENT == 0 && !by_chance)
+            least = piece->start % usual ? DEFAULT_ALIGNMENT : usual;
+        piece->alignment = MAX(piece->alignment, least);
     }
 }
 

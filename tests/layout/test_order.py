@@ -119,6 +119,23 @@ def test_linkers_follow_the_order_for_aliases_namesakes_and_cold_parts(tmp_path,
                     program.profile(relinked))
 
 
+@pytest.mark.parametrize("linker, flag", [(LLD, lld_order), (GOLD, gold_order)])
+def test_prediction_is_exact_for_methods_with_cold_parts(tmp_path, linker, flag):
+    program = layout_programs.methods(tmp_path)
+    program.options = ["--l1i=4K,2"]
+    binary = program.link("base", *linker)
+    program.profile(binary, "--layout", tmp_path)
+    predicted = program.profile(binary, "--order", tmp_path / "lld.txt")
+    relinked = program.profile(program.link("order", *linker, flag(tmp_path)))
+
+    def misses(result):
+        return {function["symbol"]: function["stats"]["l1i.misses"]
+                for function in result.profile["functions"] if "Class" in function["name"]}
+
+    assert len(misses(relinked)) == 100
+    assert misses(predicted) == misses(relinked)
+
+
 def test_order_is_the_same_in_every_run_and_from_the_plain_analyser(scattered):
     again = scattered.program.profile(scattered.binary, "--edges=1", "--reference")
     assert again.profile["layout"] == scattered.run.profile["layout"]

@@ -75,3 +75,20 @@ def rivals(folder: Path) -> Program:
         }""")
     program.options = ["--l1i=4K,1"]
     return program
+
+
+def methods(folder: Path) -> Program:
+    """C++ constructors and methods of many sizes, each with a cold part. Half of them run."""
+    chance = random.Random(2)
+    parts, calls = ["__attribute__((noipa, cold)) long rare(long x) { return x + 1; }"], ""
+    for index in range(100):
+        def body() -> str:
+            return (f'if (never) {{ x = rare(x); __asm__(".skip {chance.randint(1, 40)}, 0x90"); }}'
+                    f'__asm__(".skip {chance.randint(1, 99)}, 0x90");')
+        parts.append(f"""
+            struct Class{index} {{ long x; Class{index}(long start); long get(); }};
+            __attribute__((noipa)) Class{index}::Class{index}(long start) : x(start) {{ {body()} }}
+            FUNCTION Class{index}::get() {{ {body()} return x + 1; }}""")
+        calls += f"x = Class{index}(x).get();" * (index % 2)
+    parts.append(f'int main() {{ long x = 0; while (x < 9000) {{ {calls} }} printf("%ld", x); }}')
+    return build(folder, "\n".join(parts), "-xc++")

@@ -46,8 +46,9 @@ char *parse_commit(const char *field, const char *text, GError **error)
     g_autofree char *name = parse_name(field, text, MAX_COMMIT_BYTES, error);
     if (!name)
         return NULL;
+    bool is_head = strcspn(name, "~^") == strlen("HEAD") && g_str_has_prefix(name, "HEAD");
     /* A list, a JSON array, quotes or a variable that was not expanded would match no commit. */
-    if (g_regex_match_simple("[] ,;[\"'$%]|^HEAD($|[~^])", name, G_REGEX_RAW, 0)) {
+    if (strpbrk(name, " ,;[]\"'$%") || is_head) {
         error_set(error, "bad_field",
                   "%s must name one commit for good, as `git rev-parse HEAD` does, not \"%s\"",
                   field, name);

@@ -210,9 +210,8 @@ static void write_details(const json_t *item, GString *out)
         const json_t *function = json_array_get(functions, i);
         g_string_append_printf(out, "%29s  ", text_count(read_count(function, "misses")).text);
         append_name(out, read_text(function, "name"), ADVICE_NAME_BYTES, "");
-        g_string_append(out, " (");
-        append_name(out, read_text(function, "module"), ADVICE_NAME_BYTES, "");
-        g_string_append(out, ")\n");
+        append_module(out, function, ADVICE_NAME_BYTES);
+        g_string_append_c(out, '\n');
     }
     const json_t *steps = json_object_get(item, "steps");
     for (size_t i = 0; i < MIN(json_array_size(steps), MAX_ADVICE_ROWS); i++) {

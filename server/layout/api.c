@@ -40,7 +40,9 @@ static void write_change(GString *out, const char *level, const json_t *change)
 {
     uint64_t base = read_count(change, "base"), predicted = read_count(change, "predicted");
     g_string_append_printf(out, "%15s  %s misses", text_count(predicted).text, level);
-    if (base)
+    if (base == predicted)
+        g_string_append(out, ", unchanged");
+    else if (base)
         g_string_append_printf(out, ", from %s (%+.2f%%)", text_count(base).text,
                                100 * ((double)predicted - (double)base) / (double)base);
     g_string_append_c(out, '\n');

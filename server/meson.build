@@ -33,6 +33,7 @@ server_sources = field_sources + files(
   'http/reply.c',
   'http/request.c',
   'http/route.c',
+  'http/unsent.c',
   'http/waiter.c',
   'janitor.c',
   'main.c',

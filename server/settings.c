@@ -9,6 +9,7 @@ static struct settings chosen = {
     .listen = "127.0.0.1:8470",
     .user = "nobody",
     .max_upload = 2LL << 30,
+    .max_unsent = 1LL << 30,
     .max_memory = 16LL << 30,
     .max_disk = 16LL << 30,
     .max_timeout = 4 * 3600,
@@ -30,6 +31,7 @@ static gboolean take_size(const char *flag, const char *text, void *data G_GNUC_
                           GError **error)
 {
     int64_t *size = g_str_equal(flag, "--max-upload")   ? &chosen.max_upload
+                    : g_str_equal(flag, "--max-unsent") ? &chosen.max_unsent
                     : g_str_equal(flag, "--max-memory") ? &chosen.max_memory
                                                         : &chosen.max_disk;
     return parse_size(flag, text, 1, 1LL << 50, size, error);
@@ -69,6 +71,7 @@ static const GOptionEntry flags[] = {
     TEXT("tls-certificate", tls_certificate, "FILE", "Serve HTTPS with this PEM certificate chain"),
     TEXT("tls-key", tls_key, "FILE", "Its private key, if that is in another file"),
     SIZE("max-upload", "The largest request body (2G)"),
+    SIZE("max-unsent", "Memory for large replies that are still being read (1G)"),
     SIZE("max-memory", "The most memory that a job may ask for (16G)"),
     SIZE("max-disk", "The most disk that a job may ask for (16G)"),
     NUMBER("max-timeout", max_timeout, "SECONDS", "The most time that a job may ask for (14400)"),

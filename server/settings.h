@@ -21,6 +21,7 @@ struct settings {
     gboolean public_read;
 
     int64_t max_upload; /* bytes */
+    int64_t max_unsent;
     int64_t max_memory;
     int64_t max_disk;
     int max_timeout; /* seconds */

@@ -95,6 +95,8 @@ bool get_jobs(struct request *request, GError **error)
     int64_t limit = DEFAULT_PAGE;
     if (!request_int(request, "limit", 1, MAX_PAGE, &limit, error))
         return false;
+    /* A job's fields may take 256 KiB, so a long page can be as large as a profile. */
+    pass_turnstile(limit > DEFAULT_PAGE ? &profile_readers : NULL);
     g_autoptr(json_t) jobs = find_jobs(request, limit + 1, error);
     if (!jobs)
         return false;
@@ -124,9 +126,9 @@ bool get_log(struct request *request, GError **error)
 
 static GBytes *render_profile(int64_t id, const struct report_format *format, GError **error)
 {
+    pass_turnstile(&profile_readers);
     if (g_str_equal(format->name, "json"))
         return profile_load_text(id, error);
-    pass_turnstile(&profile_readers);
     g_autoptr(json_t) profile = profile_load(id, error);
     return profile ? report_render(format, profile, error) : NULL;
 }

@@ -16,6 +16,7 @@
 #include "server/http/problem.h"
 #include "server/http/reply.h"
 #include "server/http/route.h"
+#include "server/http/unsent.h"
 #include "server/metrics.h"
 #include "server/settings.h"
 
@@ -101,6 +102,8 @@ static enum MHD_Result answer(struct request *request, const char *url)
     client_excuse(request->connection);
     if (!request->refusal && (!request->form || form_finish(request->form, &request->refusal)))
         request->route->handler(request, &request->refusal);
+    if (!request->refusal)
+        unsent_add(request, &request->refusal);
     if (request->refusal)
         reply_problem(request, request->refusal);
     if (request->status == MHD_HTTP_METHOD_NOT_ALLOWED) {
@@ -148,6 +151,7 @@ static void on_completed(void *unused G_GNUC_UNUSED, struct MHD_Connection *conn
     g_clear_pointer(&request->query, g_hash_table_unref);
     g_clear_pointer(&request->form, form_free);
     g_clear_pointer(&request->response, MHD_destroy_response);
+    unsent_remove(request);
     g_clear_error(&request->refusal);
     g_byte_array_unref(request->body);
     client_expect(connection, true);

@@ -54,6 +54,7 @@ bool gzip_reply(struct request *request, const char *type, GBytes *bytes)
                      Z_DEFAULT_STRATEGY) != Z_OK)
         g_error("out of memory");
     reply_stream(request, type, (struct stream){pack_part, free_packing, packing});
+    request->response_bytes = g_bytes_get_size(bytes);
     reply_header(request, "Content-Encoding", "gzip");
     return true;
 }

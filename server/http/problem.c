@@ -12,14 +12,18 @@ static const struct {
     const char *code;
     unsigned status;
 } statuses[] = {
-    {"ambiguous_commit", 400}, {"unauthorized", 401},       {"forbidden", 403},
-    {"not_found", 404},        {"method_not_allowed", 405}, {"too_slow", 408},
-    {"job_ended", 409},        {"no_profile", 409},         {"nothing_to_accept", 409},
-    {"project_exists", 409},   {"edges_needed", 409},       {"no_symbols", 409},
-    {"what_if_run", 409},      {"upload_expired", 410},     {"too_large", 413},
-    {"key_reused", 422},       {"report_too_large", 422},   {"queue_full", 429},
-    {"too_many_waiters", 429}, {"draining", 503},           {"too_many_connections", 503},
-    {"unavailable", 503},      {"storage_full", 507},
+    {"ambiguous_commit", 400},   {"unauthorized", 401},
+    {"forbidden", 403},          {"not_found", 404},
+    {"method_not_allowed", 405}, {"too_slow", 408},
+    {"job_ended", 409},          {"no_profile", 409},
+    {"nothing_to_accept", 409},  {"project_exists", 409},
+    {"edges_needed", 409},       {"no_symbols", 409},
+    {"what_if_run", 409},        {"upload_expired", 410},
+    {"too_large", 413},          {"key_reused", 422},
+    {"report_too_large", 422},   {"queue_full", 429},
+    {"too_many_waiters", 429},   {"too_many_downloads", 429},
+    {"draining", 503},           {"too_many_connections", 503},
+    {"unavailable", 503},        {"storage_full", 507},
 };
 
 unsigned problem_status(const GError *error)

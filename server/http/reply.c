@@ -33,6 +33,7 @@ bool reply_bytes(struct request *request, unsigned status, const char *type, GBy
 {
     size_t size;
     const void *data = g_bytes_get_data(bytes, &size);
+    request->response_bytes = size;
     return adopt(request, status, type,
                  MHD_create_response_from_buffer_with_free_callback_cls(
                      size, (void *)data, (GDestroyNotify)g_bytes_unref, g_bytes_ref(bytes)));

@@ -31,6 +31,7 @@ struct request {
     uint64_t body_bytes;
     GError *refusal;
     struct MHD_Response *response;
+    size_t response_bytes, unsent_bytes; /* what it holds, and as much of that as is counted */
     unsigned status;
     uint64_t drained_bytes;
 };

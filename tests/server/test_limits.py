@@ -127,6 +127,20 @@ def test_waiting_requests_are_bounded_and_hold_no_database_connection(serve, cou
     until(lambda: service.metrics()["fetchline_http_waiters"] == 0)
 
 
+def test_large_replies_that_nobody_reads_are_bounded_and_hold_up_no_small_one(serve, counted):
+    service = serve("--max-unsent", "16M")
+    for _ in range(45):
+        job = service.enqueue(binary=counted, env=[f"{name}={'a' * 60000}" for name in "ABCD"])
+    with raw_connection(service) as stalled:
+        stalled.sendall(f"GET /jobs HTTP/1.0\r\nAuthorization: Bearer {service.token}\r\n\r\n"
+                        .encode())
+        assert stalled.recv(12).endswith(b" 200")
+        assert service.get("/jobs").expect(429).json["code"] == "too_many_downloads"
+        assert len(service.get("/jobs", limit=20).expect(200).json["jobs"]) == 20
+        assert service.job(job)["state"] == "queued"
+    until(lambda: service.get("/jobs").status == 200)
+
+
 def test_a_project_s_queue_is_bounded_alone(serve, counted):
     service = serve("--max-queued", 2)
     first, _ = (service.enqueue(binary=counted) for _ in range(2))

@@ -20,7 +20,7 @@ enum {
 
 /* Shared memory is seen in two ways, and most of it in both. The larger view counts. */
 struct count {
-    struct census census;
+    int64_t private;
     int64_t shared_mapped;  /* in address spaces */
     int64_t shared_objects; /* memfds and System V segments, mapped or not */
     dev_t memfd_device;
@@ -33,6 +33,47 @@ static char *read_proc(const char *task, const char *name)
     g_autofree char *path = g_build_filename(task, name, NULL);
     char *text = NULL;
     return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+}
+
+/* Their folders in /proc. The list is taken first, so that a look ends however fast they come. */
+static GStrv list_processes(void)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
+    for (const char *name; proc && (name = g_dir_read_name(proc));) {
+        if (g_ascii_isdigit(name[0]))
+            g_ptr_array_add(folders, g_build_filename("/proc", name, NULL));
+    }
+    g_ptr_array_add(folders, NULL);
+    return (GStrv)g_ptr_array_steal(folders, NULL);
+}
+
+/* A folder has two links, and one more for each folder in it. */
+static int64_t count_threads(const char *process)
+{
+    g_autofree char *path = g_build_filename(process, "task", NULL);
+    struct stat folder;
+    return stat(path, &folder) == 0 ? (int64_t)folder.st_nlink - 2 : 0;
+}
+
+static bool has_address_space(const char *process)
+{
+    g_autofree char *pages = read_proc(process, "statm");
+    return pages && pages[0] != '0';
+}
+
+struct census_tasks census_tasks(int64_t max_processes)
+{
+    struct census_tasks tasks = {0};
+    g_auto(GStrv) processes = list_processes();
+    for (char **process = processes; *process && tasks.processes <= max_processes; process++) {
+        if (g_str_equal(*process, "/proc/1"))
+            continue;
+        int64_t threads = count_threads(*process);
+        tasks.threads += threads;
+        tasks.processes += threads > 1 || has_address_space(*process);
+    }
+    return tasks;
 }
 
 static int64_t field(const char *text, const char *label)
@@ -55,9 +96,10 @@ static void count_memfds(struct count *count, const char *task)
 }
 
 /* False for a thread that has exited, which has no address space to show. */
-static bool count_memory(struct count *count, const char *task, const char *status, bool exact)
+static bool count_memory(struct count *count, const char *task, bool exact)
 {
-    if (!strstr(status, "\nRssAnon:"))
+    g_autofree char *status = read_proc(task, "status");
+    if (!status || !strstr(status, "\nRssAnon:"))
         return false;
     g_autofree char *shares = exact ? read_proc(task, "smaps_rollup") : NULL;
     int64_t private = field(status, "\nVmPTE:");
@@ -68,37 +110,23 @@ static bool count_memory(struct count *count, const char *task, const char *stat
         private += field(status, "\nRssAnon:") + field(status, "\nVmSwap:");
         count->shared_mapped += field(status, "\nRssShmem:") * KIB;
     }
-    count->census.memory += private * KIB;
+    count->private += private * KIB;
     count_memfds(count, task);
     return true;
 }
 
-/* For a process whose first thread has exited. False if they all have. */
-static bool count_memory_by_thread(struct count *count, const char *process, bool exact)
+static void count_process(struct count *count, const char *process, bool exact)
 {
+    if (count_memory(count, process, exact))
+        return;
+    /* Its first thread has exited, and others may go on. */
     g_autofree char *path = g_build_filename(process, "task", NULL);
     g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
     for (const char *name; tasks && (name = g_dir_read_name(tasks));) {
         g_autofree char *task = g_build_filename(path, name, NULL);
-        g_autofree char *status = read_proc(task, "status");
-        if (status && count_memory(count, task, status, exact))
-            return true;
+        if (count_memory(count, task, exact))
+            return;
     }
-    return false;
-}
-
-static void count_process(struct count *count, const char *pid, bool exact)
-{
-    g_autofree char *process = g_build_filename("/proc", pid, NULL);
-    g_autofree char *status = read_proc(process, "status");
-    if (!status)
-        return;
-    bool alive = count_memory(count, process, status, exact) ||
-                 count_memory_by_thread(count, process, exact);
-    if (g_str_equal(pid, "1"))
-        return;
-    count->census.processes += alive;
-    count->census.threads += field(status, "\nThreads:");
 }
 
 static int64_t system_v_bytes(void)
@@ -109,7 +137,7 @@ static int64_t system_v_bytes(void)
     return (int64_t)(info.shm_rss + info.shm_swp) * PAGE;
 }
 
-struct census census_take(bool exact, int64_t max_processes)
+int64_t census_memory(bool exact)
 {
     g_autoptr(GHashTable) memfds = g_hash_table_new(NULL, NULL);
     struct count count = {.shared_objects = system_v_bytes(), .memfds = memfds};
@@ -121,15 +149,10 @@ struct census census_take(bool exact, int64_t max_processes)
         g_hash_table_add(memfds, GSIZE_TO_POINTER(input.st_ino));
     }
 
-    g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
-    for (const char *name; proc && (name = g_dir_read_name(proc));) {
-        if (g_ascii_isdigit(name[0]))
-            count_process(&count, name, exact);
-        if (count.census.processes > max_processes)
-            break;
-    }
-    count.census.memory += MAX(count.shared_mapped, count.shared_objects);
-    return count.census;
+    g_auto(GStrv) processes = list_processes();
+    for (char **process = processes; *process; process++)
+        count_process(&count, *process, exact);
+    return count.private + MAX(count.shared_mapped, count.shared_objects);
 }
 
 int64_t census_disk(void)

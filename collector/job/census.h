@@ -4,18 +4,20 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct census {
+struct census_tasks {
     int64_t processes; /* alive, without the collector */
     int64_t threads;   /* of those, and one for each zombie */
-    int64_t memory;    /* bytes, resident or swapped, without the pages of files */
 };
 
+/* Far cheaper than a count of memory. It stops once it is past `max_processes`. */
+struct census_tasks census_tasks(int64_t max_processes);
+
 /*
- * The quick count takes a page once for each process that shares it after a fork, so it is an upper
- * bound. The `exact` one divides it among them, and walks every page table to do so. Either stops
- * once it is past `max_processes`.
+ * Bytes, resident or swapped, without the pages of files. The quick count takes a page once for
+ * each process that shares it after a fork, so it is an upper bound. The `exact` one divides it
+ * among them, and walks every page table to do so.
  */
-struct census census_take(bool exact, int64_t max_processes);
+int64_t census_memory(bool exact);
 
 /* Bytes in the writable folders. A file takes at least a page, so that empty ones have a limit. */
 int64_t census_disk(void);

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <poll.h>
-#include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -14,7 +13,8 @@
 
 enum {
     LOOK_EVERY_MS = 100,
-    JOB_NICENESS = 10,
+    /* The scheduler weighs the watchdog as 68 such processes, and a job can reach 2,080. */
+    JOB_NICENESS = 19,
 };
 
 static bool check_disk(const struct job_spec *spec, GError **error)
@@ -23,7 +23,7 @@ static bool check_disk(const struct job_spec *spec, GError **error)
            verdict_disk_limit(spec, "The upload and the files that the program wrote", error);
 }
 
-static bool check_tasks(int64_t count, int64_t limit, const char *kind, GError **error)
+static bool check_count(int64_t count, int64_t limit, const char *kind, GError **error)
 {
     return count <= limit ||
            fail(error, "process_limit",
@@ -32,37 +32,53 @@ static bool check_tasks(int64_t count, int64_t limit, const char *kind, GError *
                 limit, kind);
 }
 
-static bool check_running(const struct job_spec *spec, GError **error)
+static bool check_tasks(const struct job_spec *spec, GError **error)
 {
-    struct census census = census_take(false, spec->processes);
-    if (!check_tasks(census.processes, spec->processes, "processes", error) ||
-        !check_tasks(census.threads, spec->processes * SANDBOX_THREADS_PER_PROCESS, "threads",
-                     error))
-        return false;
-    if (census.memory > spec->memory && census_take(true, spec->processes).memory > spec->memory)
-        return verdict_memory_limit(spec, error);
-    return check_disk(spec, error);
+    struct census_tasks tasks = census_tasks(spec->processes);
+    return check_count(tasks.processes, spec->processes, "processes", error) &&
+           check_count(tasks.threads, spec->processes * SANDBOX_THREADS_PER_PROCESS, "threads",
+                       error);
 }
 
-static void *watch(void *spec)
+static bool check_memory(const struct job_spec *spec, GError **error)
+{
+    return census_memory(false) <= spec->memory || census_memory(true) <= spec->memory ||
+           verdict_memory_limit(spec, error);
+}
+
+static void wait_for_next_look(void)
 {
     struct pollfd worker = {.fd = SANDBOX_FD_CHANNEL, .events = POLLRDHUP};
-    while (poll(&worker, 1, LOOK_EVERY_MS) <= 0) {
-        GError *failure = NULL;
-        if (!check_running(spec, &failure))
-            channel_finish(failure, NULL);
-    }
-    _exit(EXIT_FAILURE);
+    if (poll(&worker, 1, LOOK_EVERY_MS) > 0)
+        _exit(EXIT_FAILURE);
+}
+
+static void *watch_tasks_and_disk(void *spec)
+{
+    GError *failure = NULL;
+    do
+        wait_for_next_look();
+    while (check_tasks(spec, &failure) && check_disk(spec, &failure));
+    channel_finish(failure, NULL);
+}
+
+/*
+ * Memory has a thread of its own because its count waits for each process that is in the middle of
+ * a fork. Under a fork bomb, that takes longer than the bomb does to reach the kernel's cap.
+ */
+static void *watch_memory(void *spec)
+{
+    GError *failure = NULL;
+    do
+        wait_for_next_look();
+    while (check_memory(spec, &failure));
+    channel_finish(failure, NULL);
 }
 
 void watchdog_start(const struct job_spec *spec)
 {
-    /* Signals stay with the main thread, which waits for children. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    g_thread_unref(g_thread_new("watchdog", watch, (void *)spec));
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    g_thread_unref(g_thread_new("watch-tasks", watch_tasks_and_disk, (void *)spec));
+    g_thread_unref(g_thread_new("watch-memory", watch_memory, (void *)spec));
     /* This thread and all that it starts give way, or a fork bomb would starve the watchdog. */
     setpriority(PRIO_PROCESS, gettid(), JOB_NICENESS);
 }

@@ -7,10 +7,10 @@
 #include "common/job_spec.h"
 
 /*
- * Starts a thread that ends the run with channel_finish() when a limit is broken, and ends the
+ * Starts threads that end the run with channel_finish() when a limit is broken, and end the
  * process when the worker hangs up. `spec` must last as long as the process.
  */
 void watchdog_start(const struct job_spec *spec);
 
-/* The last look, for a program that broke a limit and ended before the thread saw it. */
+/* The last look, for a program that broke a limit and ended before the threads saw it. */
 bool watchdog_check_ended(const struct job_spec *spec, GError **error);

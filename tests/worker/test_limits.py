@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.worker import MIB, Worker, eventually, processes_with
+from support.worker import MIB, Worker, eventually, processes_with, tar
 
 ENDLESS = str(1 << 60)
 MEMORY = {"memory": 200 * MIB}
@@ -28,7 +28,7 @@ def bystander(guest):
     (["sleep"], {"timeout": 1}, "timeout", "`timeout`"),
     (["flood", ENDLESS], {"timeout": 1}, "timeout", "`timeout`"),
     (["fork", "20"], {}, "process_limit", "12 processes"),
-    (["double", "5"], {}, "process_limit", "12 processes"),
+    (["double", ENDLESS], {}, "process_limit", "12 processes"),
     (["threads", "110"], {"memory": 2048 * MIB}, "process_limit", "96 threads"),
     (["allocate", "300"], MEMORY, "memory_limit", "Raise `memory`"),
     (["allocate-in-four", "300"], MEMORY, "memory_limit", "Raise `memory`"),
@@ -51,10 +51,11 @@ def test_runaway_gets_its_verdict_while_another_job_finishes(
 
 
 @pytest.mark.parametrize("args, limits", [
+    (["zombies", "20"], {}),
     (["allocate", "100"], MEMORY),
     (["share-among-four", "200"], {"memory": 600 * MIB}),
     (["fill", "14"], DISK),
-], ids=["memory", "pages shared after fork", "disk"])
+], ids=["ended children", "memory", "pages shared after fork", "disk"])
 def test_job_within_its_limits_succeeds(worker, guest, args, limits):
     answer = worker.run(guest("act"), args=args, **limits)
     assert answer.code is None, answer.result
@@ -65,6 +66,8 @@ def test_upload_larger_than_the_disk_is_refused_and_the_pipe_stays_in_step(worke
     assert worker.run(Path("/usr/bin/true")).code is None
 
 
-def test_setup_is_held_to_the_limits_too(worker):
+def test_setup_is_held_to_the_limits_too(worker, guest):
     fill = ["dd", "if=/dev/zero", "of=big", "bs=1M", "count=64"]
     assert worker.shell("true", setup=fill, **DISK).code == "disk_limit"
+    assert worker.run(tar({"act": guest("act")}), command="act",
+                      setup=["act", "double", ENDLESS]).code == "process_limit"

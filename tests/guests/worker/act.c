@@ -138,6 +138,17 @@ static void double_and_spin(long times)
     count(1L << 60);
 }
 
+static void leave_zombies(long children)
+{
+    for (long i = 0; i < children; i++) {
+        pid_t child = fork();
+        if (child == 0)
+            _exit(0);
+        waitid(P_PID, child, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    }
+    usleep(300000);
+}
+
 static void *rest_in_thread(void *unused)
 {
     rest(0);
@@ -196,6 +207,7 @@ static const struct {
     {"empty-files", make_empty_files},
     {"fork", make_processes},
     {"double", double_and_spin},
+    {"zombies", leave_zombies},
     {"threads", make_threads},
     {"daemon", leave_daemon},
     {"print", print_lines},

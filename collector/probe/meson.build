@@ -15,6 +15,7 @@ wrapped = [
   'vgPlain_am_mmap_anon_float_valgrind',
   'vgPlain_client_syscall',
   'vgPlain_di_notify_mmap',
+  'vgPlain_do_atfork_child',
   'vgPlain_gdbserver_report_signal',
   'vgPlain_getenv',
   'vgPlain_mkstemp',

@@ -19,6 +19,7 @@ enum {
 };
 
 static ThreadId current; /* as far as the collector knows */
+static ThreadId highest_thread;
 static bool in_slice;
 
 static void switch_to(ThreadId tid)
@@ -106,8 +107,19 @@ static void after_signal(ThreadId tid, UNUSED Int signal)
 /* Threads are numbered as they are made: the order in which they first run is the kernel's. */
 static void thread_made(ThreadId parent, ThreadId child)
 {
+    highest_thread = VG_MAX(highest_thread, child);
     if (parent != VG_INVALID_THREADID)
         record_stack_pointer(child, RECORD_STACK_POINTER);
+}
+
+/* In a forked child the engine clears every thread's place, used or not, and so copies them all. */
+void REAL(VG_(do_atfork_child))(ThreadId tid);
+void WRAP(VG_(do_atfork_child))(ThreadId tid)
+{
+    UInt places = VG_N_THREADS;
+    VG_N_THREADS = highest_thread + 1;
+    REAL(VG_(do_atfork_child))(tid);
+    VG_N_THREADS = places;
 }
 
 static void thread_starts(ThreadId tid)

@@ -107,7 +107,7 @@ void evidence_add_engine_log(struct evidence *evidence, const char *log, gboolea
         "((?:valgrind:|vex:|vex amd64->IR:|the probe cannot|VALGRIND INTERNAL|Unsupported clone|"
         "EXEC FAILED|Emulation fatal).*(?:\n +\\S.*)?)",
         log);
-    if (!orderly && strstr(log, "out of memory")) {
+    if (!orderly && (strstr(log, "out of memory") || strstr(log, "find room for its ring"))) {
         error_set(new_cause(evidence), "memory_limit",
                   "The engine ran out of memory. Raise the limit, or give the program less to do.");
     } else if (!orderly && panic) {

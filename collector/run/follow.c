@@ -163,6 +163,21 @@ static bool read_streams(struct follower *follower, GError **error)
     return true;
 }
 
+/* After a failure, some processes are known only by messages that have not been read. */
+static void stop_the_rest(struct follower *follower)
+{
+    stop_all(follower);
+    for (GPtrArray *links = follower->links; links->len > 0;) {
+        struct link *link = links->pdata[links->len - 1];
+        struct link *child = link_skip_message(link);
+        link_kill(link);
+        if (child)
+            g_ptr_array_add(links, child);
+        else if (link->ended)
+            g_ptr_array_remove_index(links, links->len - 1);
+    }
+}
+
 bool follow(const struct run_request *request, struct destination *destination,
             struct ending *ending, GError **error)
 {
@@ -191,7 +206,7 @@ bool follow(const struct run_request *request, struct destination *destination,
                                 .first = link_new(destination, socket, pid)};
     g_ptr_array_add(links, follower.first);
     bool followed = read_streams(&follower, error);
-    stop_all(&follower);
+    stop_the_rest(&follower);
     reap(&follower, 0);
 
     setrlimit(RLIMIT_NOFILE, &old_files);

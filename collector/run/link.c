@@ -212,3 +212,13 @@ void link_kill(const struct link *link)
     if (link->pid > 0 && poll(&state, 1, 0) == 0)
         kill(link->pid, SIGKILL);
 }
+
+struct link *link_skip_message(struct link *link)
+{
+    for (link_receive(link); !link->has_message && !link->ended; link_receive(link))
+        poll(&(struct pollfd){.fd = link->socket, .events = POLLIN}, 1, -1);
+    auto_fd int fd = g_steal_fd(&link->message_fd);
+    bool forked = link->has_message && link->message.type == MESSAGE_FORK && fd >= 0;
+    link->has_message = false;
+    return forked ? link_new(link->destination, g_steal_fd(&fd), 0) : NULL;
+}

@@ -41,3 +41,6 @@ bool link_finish(struct link *link, GError **error);
 
 /* Kills the process if it is still there. */
 void link_kill(const struct link *link);
+
+/* Waits for a message or the end, and drops the message. If that was a fork, gives the child. */
+struct link *link_skip_message(struct link *link);

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support.probe import collect, compile_guest
+from support.probe import EXIT, collect, compile_guest
 
 
 @pytest.fixture
@@ -127,4 +127,26 @@ def test_what_cannot_be_run_is_refused(tmp_path, contents, mode, status, message
 def test_a_program_that_writes_over_the_ring_gets_no_profile(program):
     run = collect(program, "scribble", status=125)
     assert_says(run, "stray writes")
+    assert run.profile == {}
+
+
+def test_an_engine_that_gives_up_is_quoted(program):
+    assert_says(collect(program, "share_memory_with_a_child", status=1),
+                "Valgrind could not go on", "Unsupported clone() flags: 0x111")
+
+
+@pytest.mark.parametrize("scene", ["starve_the_engine", "starve_the_next_image"])
+def test_an_engine_that_runs_out_of_memory_says_so(program, scene):
+    assert_says(collect(program, scene, status=1), "The engine ran out of memory")
+
+
+def test_more_than_two_thousand_processes_at_once_are_refused(run_assembly):
+    """Each holds the output pipe open, so the test would hang if one were left."""
+    run = run_assembly(f"""
+           mov $2000, %ebx
+        1: mov $57, %eax; syscall; test %eax, %eax; jz 2f
+           dec %ebx; jnz 1b
+        2: mov $34, %eax; syscall
+        {EXIT}""", status=125)
+    assert_says(run, "more than 2000 processes")
     assert run.profile == {}

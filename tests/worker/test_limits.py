@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from support.probe import compile_guest
 from support.worker import MIB, Worker, eventually, processes_with, tar
 
 ENDLESS = str(1 << 60)
@@ -71,3 +72,9 @@ def test_setup_is_held_to_the_limits_too(worker, guest):
     assert worker.shell("true", setup=fill, **DISK).code == "disk_limit"
     assert worker.run(tar({"act": guest("act")}), command="act",
                       setup=["act", "double", ENDLESS]).code == "process_limit"
+
+
+@pytest.mark.parametrize("scene, code", [("starve_the_engine", "memory_limit"),
+                                         ("share_memory_with_a_child", "engine_failure")])
+def test_failure_of_the_engine_is_the_jobs_verdict(worker, tmp_path, scene, code):
+    assert worker.run(compile_guest("crashes.c", tmp_path / "crashes"), args=[scene]).code == code

@@ -7,6 +7,9 @@ enum {
     SOCK_SEQPACKET = 5,
     SO_PASSCRED = 16,
     MSG_NOSIGNAL = 0x4000,
+    ETOOMANYREFS = 109,
+    RETRY_NANOSECONDS = 10000000,
+    RETRIES = 6000,
 };
 
 static Int collector = -1;
@@ -30,6 +33,18 @@ static void die_with_collector(void)
     kernel(kill, VG_(getpid)(), VKI_SIGKILL);
 }
 
+/* The kernel caps the descriptors in flight for a user, whose other jobs can use them all up. */
+static Word send_datagram(const struct vki_msghdr *datagram)
+{
+    for (Int retries = 0;;) {
+        Word result = kernel(sendmsg, collector, (UWord)datagram, MSG_NOSIGNAL);
+        if (result == -ETOOMANYREFS && retries++ < RETRIES)
+            kernel(nanosleep, (UWord) & (struct vki_timespec){.tv_nsec = RETRY_NANOSECONDS});
+        else if (result != -VKI_EINTR)
+            return result;
+    }
+}
+
 static void send_message(enum message_type type, Int fd)
 {
     struct vki_timespec now = {0};
@@ -46,10 +61,9 @@ static void send_message(enum message_type type, Int fd)
         datagram.msg_controllen = sizeof control;
     }
 
-    Word result;
-    do
-        result = kernel(sendmsg, collector, (UWord)&datagram, MSG_NOSIGNAL);
-    while (result == -VKI_EINTR);
+    Word result = send_datagram(&datagram);
+    if (result == -ETOOMANYREFS)
+        checked(result, "pass a descriptor: this user's processes have too many in flight");
     if (result < 0)
         die_with_collector();
 }

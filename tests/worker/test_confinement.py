@@ -128,3 +128,20 @@ def test_one_run_cannot_change_the_input_of_the_next(worker):
     text = worker.shell("cat; (echo changed >/dev/stdin) 2>/dev/null; true", stdin=b"given\n",
                         repeat=2).text
     assert text == "[fetchline: run 1 of 2]\ngiven\n[fetchline: run 2 of 2]\ngiven\n"
+
+
+def test_job_waits_while_another_has_all_the_users_descriptors_in_flight(worker):
+    """The kernel's cap is the sender's limit on open files, which is low only for `other`."""
+    hold = ("import socket, time; ends = socket.socketpair();"
+            "socket.send_fds(ends[0], [b'x'], [0] * 250); print('held', flush=True);"
+            "time.sleep(600)")
+    worker.submit(tar({}), command="none", setup=["python3", "-c", hold])
+    worker.read_until(lambda answer: answer.log)
+    with Worker(wrapper=["prlimit", "--nofile=200"]) as other:
+        try:
+            other.submit(Path("/usr/bin/true"))
+            other.read_until(lambda answer: any("stats" in each for each in answer.progress))
+        finally:
+            worker.send(CANCEL)
+            worker.finish()
+        assert other.finish().profile["stats"]["instructions"] > 0

@@ -150,8 +150,11 @@ static bool unpack_entry(struct unpacking *unpacking, struct archive_entry *entr
     const char *path = archive_entry_pathname(entry);
     if (archive_write_header(unpacking->writer, entry) < ARCHIVE_WARN)
         return unwritable(unpacking, path, error);
+    /* In an incremental tar, a folder has data too: a list of names. */
+    bool folder = archive_entry_filetype(entry) == AE_IFDIR;
     while (status == ARCHIVE_OK) {
-        if (length > 0 && archive_write_data_block(unpacking->writer, block, length, offset) < 0)
+        if (length > 0 && !folder &&
+            archive_write_data_block(unpacking->writer, block, length, offset) < 0)
             return unwritable(unpacking, path, error);
         status = archive_read_data_block(unpacking->reader, &block, &length, &offset);
     }
@@ -159,6 +162,16 @@ static bool unpack_entry(struct unpacking *unpacking, struct archive_entry *entr
         return unreadable(unpacking, error);
     return archive_write_finish_entry(unpacking->writer) >= ARCHIVE_WARN ||
            unwritable(unpacking, path, error);
+}
+
+/* Tar writes one for a file that it is given twice, as in `tar -c data .`. */
+static bool is_link_to_itself(struct archive_entry *entry)
+{
+    if (!archive_entry_hardlink(entry))
+        return false;
+    g_autofree char *path = bundle_path(archive_entry_pathname(entry));
+    g_autofree char *target = bundle_path(archive_entry_hardlink(entry));
+    return g_strcmp0(path, target) == 0;
 }
 
 static bool unpack_entries(struct unpacking *unpacking, GError **error)
@@ -170,7 +183,9 @@ static bool unpack_entries(struct unpacking *unpacking, GError **error)
             return true;
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
             return unreadable(unpacking, error);
-        if (!check_entry(unpacking, entry, error) || !unpack_entry(unpacking, entry, error))
+        if (!check_entry(unpacking, entry, error))
+            return false;
+        if (!is_link_to_itself(entry) && !unpack_entry(unpacking, entry, error))
             return false;
     }
 }

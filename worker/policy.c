@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <linux/netlink.h>
 #include <sched.h>
@@ -55,6 +56,9 @@ static const char *const system_paths[] = {
     "/usr/bin",     "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share",
     "/usr/include", "/bin",      "/sbin",    "/lib",       "/lib64",       "/etc/alternatives",
 };
+
+/* Debian's Java keeps a part of itself here, and has no random numbers or logging without it. */
+#define JAVA_SETTINGS "/etc/java-*-openjdk"
 
 static const char *const fixed_files[][2] = {
     /* Servers such as PostgreSQL look up their user, and the name of the loopback. */
@@ -288,6 +292,10 @@ static void mount_system(GByteArray *options)
         else
             add(options, "--ro-bind-try", system_paths[i], system_paths[i], NULL);
     }
+    __attribute__((cleanup(globfree))) glob_t java = {0};
+    glob(JAVA_SETTINGS, 0, NULL, &java);
+    for (size_t i = 0; i < java.gl_pathc; i++)
+        add(options, "--ro-bind-try", java.gl_pathv[i], java.gl_pathv[i], NULL);
     /* The engine needs procfs. The devices are null, zero, full, the random ones and terminals. */
     add(options, "--proc", "/proc", "--dev", "/dev", NULL);
 }

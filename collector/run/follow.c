@@ -38,9 +38,10 @@ static volatile sig_atomic_t program_pid;
 
 static void pass_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
 {
-    /* The terminal has sent its signals to the program as well. */
+    /* The program has its own copy of a terminal's signal, and of a `kill 0` in a sandbox. */
     int saved = errno;
-    if (info->si_code != SI_KERNEL && program_pid > 0)
+    bool from_inside = getpid() == 1 && info->si_pid != 0;
+    if (info->si_code != SI_KERNEL && !from_inside && program_pid > 0)
         kill(program_pid, number);
     errno = saved;
 }

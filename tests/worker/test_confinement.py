@@ -1,5 +1,6 @@
 """What a job can and cannot reach. Every target is a canary that the test itself sets up."""
 
+import glob
 import os
 import shlex
 import socket
@@ -25,7 +26,7 @@ def test_job_sees_only_the_systems_programs_and_libraries(worker):
     assert usr <= {"/usr/bin", "/usr/include", "/usr/lib", "/usr/lib64", "/usr/libexec",
                    "/usr/sbin", "/usr/share"}
     assert etc == {"/etc/alternatives", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf",
-                   "/etc/passwd"}
+                   "/etc/passwd", *glob.glob("/etc/java-*-openjdk")}
     assert writable == {"/tmp/*", "/work/true"}
 
 
@@ -75,6 +76,10 @@ def test_program_cannot_reach_or_stop_its_collector(worker):
         ls /proc/1/fd; head -c1 /proc/1/mem; kill -STOP $PPID; kill -KILL $PPID; echo alive""").text
     assert text.count("Permission denied") == 2
     assert text.endswith("alive\n")
+
+
+def test_signal_to_the_whole_group_reaches_the_program_once(worker):
+    assert worker.shell('trap "echo got" TERM; kill 0; sleep 0.2').text == "got\n"
 
 
 @pytest.mark.parametrize("family", [socket.AF_INET, socket.AF_UNIX], ids=["loopback", "abstract"])

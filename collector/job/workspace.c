@@ -54,7 +54,7 @@ bool workspace_fill(int upload, const struct job_spec *spec, GError **error)
 }
 
 /* An archive often has one folder more, or less, than its maker remembers. */
-static char *suggest_path(const char *missing)
+static char *suggest_path(const char *missing, bool is_command)
 {
     g_autofree char *name = g_path_get_basename(missing);
     g_autoptr(FTS) tree = walk(".");
@@ -63,7 +63,12 @@ static char *suggest_path(const char *missing)
             !g_str_equal(entry->fts_path + strlen("./"), missing))
             return g_strdup_printf("Did you mean \"%s\"?", entry->fts_path + strlen("./"));
     }
-    return g_strdup("Give its path from the archive's root, as `tar -tf` lists it.");
+    g_autofree char *installed = g_find_program_in_path(name);
+    return g_strconcat("Give its path from the archive's root, as `tar -tf` lists it.",
+                       is_command && installed
+                           ? " To run a program of the worker's, bundle a #! script that starts it."
+                           : NULL,
+                       NULL);
 }
 
 /* The plain form of a path that the job names in `field`, if the bundle has it. */
@@ -72,7 +77,7 @@ static char *find_path(const char *field, const char *given, GError **error)
     g_autofree char *path = bundle_path(given);
     if (path && g_file_test(path, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&path);
-    g_autofree char *advice = suggest_path(path ? path : given);
+    g_autofree char *advice = suggest_path(path ? path : given, g_str_equal(field, "command"));
     error_set(error, "bad_bundle", "The bundle has no \"%s\", which `%s` names. %s", given, field,
               advice);
     return NULL;

@@ -124,6 +124,7 @@ static bool add_mapping(struct decoder *decoder, uint64_t start, struct bytes ta
         mapping.length > ADDRESS_LIMIT - start)
         return corrupt(error, "an impossible mapping");
     g_autofree char *path = take_text(&tail);
+    evidence_add_file(&decoder->destination->evidence, path);
     address_space_map(decoder->space, start, mapping.length, path[0] ? path : NULL,
                       mapping.file_offset);
     return true;

@@ -100,6 +100,14 @@ void evidence_add_loader_message(struct evidence *evidence, const char *text)
                   other);
 }
 
+void evidence_add_file(struct evidence *evidence, const char *path)
+{
+    if (!strstr(path, "/libasan.so") && !strstr(path, "/libtsan.so"))
+        return;
+    g_free(evidence->hint);
+    evidence->hint = g_strdup("A sanitizer cannot run under the engine: build without -fsanitize.");
+}
+
 void evidence_add_engine_log(struct evidence *evidence, const char *log, gboolean orderly)
 {
     g_autofree char *system_call = find("unhandled amd64-linux syscall: (\\d+)", log);
@@ -143,8 +151,10 @@ GError *failure_explain(const struct evidence *evidence, int wait_status, const 
     g_autofree char *what =
         signalled ? describe_signal(WTERMSIG(wait_status), place)
                   : g_strdup_printf("The program exited with status %d.", WEXITSTATUS(wait_status));
+    const char *advice = evidence->hint ? evidence->hint : "Its output may say why.";
+    if (signalled && WTERMSIG(wait_status) == SIGKILL && !place)
+        advice = "Another process sent it, or the host ran out of memory.";
     GError *failure = NULL;
-    error_set(&failure, signalled ? "signal" : "exit_status", "%s %s", what,
-              evidence->hint ? evidence->hint : "Its output may say why.");
+    error_set(&failure, signalled ? "signal" : "exit_status", "%s %s", what, advice);
     return failure;
 }

@@ -21,6 +21,9 @@ void evidence_add_instruction(struct evidence *evidence, const char *place, cons
                               size_t length);
 void evidence_add_loader_message(struct evidence *evidence, const char *text);
 
+/* A file whose code has run. */
+void evidence_add_file(struct evidence *evidence, const char *path);
+
 /* What the engine said in a process that has ended, in good order or not. */
 void evidence_add_engine_log(struct evidence *evidence, const char *log, gboolean orderly);
 

@@ -13,6 +13,10 @@
 #include "common/cleanup.h"
 #include "common/error.h"
 
+enum {
+    SCRIPT_LINE_BYTES = 256
+};
+
 static const char *const engine_options[] = {
     "--tool=fetchline",
     "--quiet",
@@ -76,6 +80,22 @@ static bool check_loader(int fd, const Elf64_Ehdr *header, GError **error)
     return true;
 }
 
+/* As Linux reads the first line, in which a carriage return is part of a word. */
+static bool check_script(int fd, const char *path, GError **error)
+{
+    char line[SCRIPT_LINE_BYTES] = "";
+    if (pread(fd, line, sizeof line - 1, strlen("#!")) < 0)
+        return fail(error, "bad_program", "%s cannot be read: %s.", path, g_strerror(errno));
+    char *interpreter = line + strspn(line, " \t");
+    interpreter[strcspn(interpreter, " \t\n")] = '\0';
+    if (g_str_has_suffix(interpreter, "\r"))
+        return fail(error, "bad_program", "%s has Windows line endings: run dos2unix on it.", path);
+    return is_runnable(interpreter) ||
+           fail(error, "bad_program",
+                "%s needs the interpreter \"%s\", which is not there. Change its #! line.", path,
+                interpreter);
+}
+
 /* The engine would refuse these too, but in words that help no one. */
 static bool check_program(const char *path, GError **error)
 {
@@ -85,7 +105,7 @@ static bool check_program(const char *path, GError **error)
     if (length < 0)
         return fail(error, "bad_program", "%s cannot be read: %s.", path, g_strerror(errno));
     if (memcmp(header.e_ident, "#!", 2) == 0)
-        return true;
+        return check_script(fd, path, error);
     if (memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
         return fail(error, "bad_program",
                     "%s is neither an ELF program nor a script that starts with #!.", path);
@@ -95,6 +115,9 @@ static bool check_program(const char *path, GError **error)
         return fail(error, "bad_program", "%s is not built for x86-64.", path);
     if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
         return fail(error, "bad_program", "%s is an ELF file but not a linked program.", path);
+    if (header.e_entry == 0)
+        return fail(error, "bad_program",
+                    "%s is a shared library. Profile a program that calls it.", path);
     return check_loader(fd, &header, error);
 }
 
@@ -171,8 +194,12 @@ bool launch(const struct run_request *request, pid_t *pid, int *socket, GError *
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN |
                         (request->inherit_descriptors ? G_SPAWN_LEAVE_DESCRIPTORS_OPEN : 0);
     g_autoptr(GError) cause = NULL;
-    if (!g_spawn_async(NULL, (char **)command->pdata, (char **)request->envp, flags, prepare_child,
-                       &theirs, pid, &cause))
+    g_spawn_async(NULL, (char **)command->pdata, (char **)request->envp, flags, prepare_child,
+                  &theirs, pid, &cause);
+    if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_TOO_BIG))
+        return fail(error, "bad_program",
+                    "The arguments or the environment are too long: Linux takes 128 KiB in one.");
+    if (cause)
         return fail(error, "internal", "Cannot start the probe: %s.", cause->message);
     *socket = g_steal_fd(&ours);
     return true;

@@ -53,12 +53,22 @@ def test_ud2_is_a_crash_and_the_engine_adds_no_noise(program, tmp_path):
     assert os.listdir(tmp_path) == []
 
 
+def test_a_kill_from_outside_says_where_it_may_have_come_from():
+    run = collect("sh", "-c", "(kill -KILL $$); :", status=-signal.SIGKILL)
+    assert_says(run, "SIGKILL", "the host ran out of memory")
+
+
 def test_a_stack_overflow_is_named(program):
     assert_says(collect(program, "overflow", status=-signal.SIGSEGV), "SIGSEGV", "stack overflowed")
 
 
 def test_a_system_call_that_the_engine_lacks_is_named_if_the_program_fails(program):
     assert_says(collect(program, "unknown_system_call", status=1), "status 1", "System call 1000")
+
+
+def test_a_program_with_a_sanitizer_is_told_to_build_without(guest):
+    run = collect(guest("crashes.c", "-fsanitize=address"), "trap", status=1)
+    assert_says(run, "build without -fsanitize")
 
 
 def link_with_library(folder, name, version=None):
@@ -113,7 +123,9 @@ def elf_header(kind, machine):
     (elf_header(kind=1, machine=62), 0o755, 126, "not a linked program"),
     (elf_header(kind=2, machine=62)[:30], 0o755, 126, "cut short"),
     (Path("/bin/true").read_bytes()[:100], 0o755, 126, "could not load"),
-    (b"#!/no/such/shell\n", 0o755, 126, "could not load"),
+    (elf_header(kind=3, machine=62), 0o755, 126, "is a shared library"),
+    (b"#! /no/such/shell -e\n", 0o755, 126, 'the interpreter "/no/such/shell"'),
+    (b"#!/bin/sh\r\ntrue\r\n", 0o755, 126, "Windows line endings"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_what_cannot_be_run_is_refused(tmp_path, contents, mode, status, message):
     if contents is not None:

@@ -40,6 +40,18 @@ def test_every_format_gives_the_same_profile(worker):
     assert all(answer.profile == answers[0].profile for answer in answers)
 
 
+@pytest.mark.parametrize("pack", [
+    "tar -c --format=pax --sparse .", "tar -c --listed-incremental=../state .",
+    "tar -c data .", "tar -c . | pzstd", "zip -qry ../z.zip . && cat ../z.zip",
+])
+def test_archive_as_a_real_tool_writes_it_is_unpacked(worker, tmp_path, pack):
+    make = """mkdir -p root/data; cd root; cp /usr/bin/cat .; echo text >data/a; ln data/a hard
+              ln -s data/a soft; truncate -s 64K hole; echo end >>hole"""
+    bundle = subprocess.check_output(f"{make}; {pack}", shell=True, cwd=tmp_path)
+    answer = worker.run(bundle, command="cat", args=["hard", "soft", "hole"])
+    assert answer.text == "text\ntext\n" + "\0" * 65536 + "end\n"
+
+
 def test_spelling_of_the_command_does_not_change_the_profile(worker):
     first, second = (worker.run(tar(FILES), command=command).profile
                      for command in ("bin/cat", "./bin//cat"))
@@ -141,6 +153,7 @@ REFUSED = {
     "no command": (tar({"other": ""}), {}, 'no "app", which `command` names'),
     "command deeper": (tar({"dist/app": TRUE}), {}, 'Did you mean "dist/app"?'),
     "command outside": (tar(FILES), {"command": "../usr/bin/true"}, "which `command` names"),
+    "command installed": (tar(FILES), {"command": "perl"}, "a #! script that starts it"),
     "command a folder": (tar({"app/x": ""}), {}, "is not a program"),
     "command a text": (tar({"app": "text"}), {}, "is not a program"),
     "no input": (tar({"app": TRUE}), {"inputs": ["data"]}, 'no "data", which `inputs` names'),

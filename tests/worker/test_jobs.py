@@ -49,6 +49,12 @@ def test_environment_is_fixed_and_then_the_jobs_own(worker):
         "PATH=/usr/bin:/bin:/usr/sbin:/sbin", "PWD=/work", "TZ=Europe/Oslo", "USER=fetchline"]
 
 
+def test_argument_too_long_for_linux_is_the_jobs_own_failure(worker):
+    answer = worker.run(Path("/usr/bin/true"), args=["x" * (128 << 10)])
+    assert answer.code == "bad_program"
+    assert "too long" in answer.detail
+
+
 def test_input_of_several_frames_arrives_whole(worker):
     answer = worker.run(Path("/usr/bin/wc"), args=["-c"], stdin=bytes(3 * MIB + 1))
     assert int(answer.text) == 3 * MIB + 1

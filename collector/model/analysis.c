@@ -6,6 +6,7 @@ const struct analysis_limits analysis_default_limits = {
     .contexts = 1500000,
     .pairs = 1500000,
     .path_bytes = 160 << 20,
+    .batches = 64,
 };
 
 static void results_init(struct results *results)
@@ -39,7 +40,8 @@ struct analysis *analysis_new(const struct options *options, const struct analys
         .names = g_string_chunk_new(1024),
         .images = g_ptr_array_new(),
     };
-    analysis->resolver = resolver_new(&analysis->options, analysis->path_bytes > 0);
+    analysis->resolver =
+        resolver_new(&analysis->options, analysis->path_bytes ? limits->batches : 1);
     analysis->batch = resolver_batch(analysis->resolver);
     tree_init(&analysis->tree, options->cct ? limits->contexts : 0);
     results_init(&analysis->results);

@@ -42,6 +42,7 @@ struct analysis_limits {
     uint32_t contexts; /* nodes of the calling-context tree */
     uint32_t pairs;    /* distinct pairs of contexts, for each level */
     size_t path_bytes; /* memoised paths; 0 takes the plain reference path */
+    unsigned batches;  /* on their way to the second thread; 1 does without that thread */
 };
 
 extern const struct analysis_limits analysis_default_limits;

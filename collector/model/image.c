@@ -83,7 +83,8 @@ bool image_describe(struct image *image, uint32_t id, const struct block_descrip
 {
     if (!image->counted)
         return true;
-    if (id >= STREAM_MAX_BLOCKS)
+    /* Ids are given in order. One far ahead would have gigabytes reserved for it. */
+    if (id > image->block_count || id >= STREAM_MAX_BLOCKS)
         return fail(error, "bad_stream", "The probe gave a block the id %u, which is too high.",
                     id);
     struct block *described = block_new(&image->analysis->tree, block, error);

@@ -1,7 +1,6 @@
 #include "collector/model/resolver.h"
 
 enum {
-    BATCHES = 64,
     /* A batch takes about as long as a wake-up, so either side wakes the other for several. */
     WORTH_WAKING = 16,
 };
@@ -62,17 +61,17 @@ static void reach(struct resolver *resolver, uint64_t resolved)
     }
 }
 
-struct resolver *resolver_new(const struct options *options, bool threaded)
+struct resolver *resolver_new(const struct options *options, unsigned batch_count)
 {
     struct resolver *resolver = g_new0(struct resolver, 1);
     resolver->options = options;
-    resolver->batch_count = threaded ? BATCHES : 1;
+    resolver->batch_count = batch_count;
     resolver->batches = g_new0(struct batch, resolver->batch_count);
     g_mutex_init(&resolver->lock);
     g_cond_init(&resolver->work_waits);
     g_cond_init(&resolver->work_done);
     /* Now, before the program starts: a thread takes a pid, and the program's must repeat. */
-    if (threaded)
+    if (batch_count > 1)
         resolver->thread = g_thread_new("resolver", serve, resolver);
     return resolver;
 }

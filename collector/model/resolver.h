@@ -9,7 +9,7 @@
 
 #include "collector/model/batch.h"
 
-struct resolver *resolver_new(const struct options *options, bool threaded);
+struct resolver *resolver_new(const struct options *options, unsigned batch_count);
 void resolver_free(struct resolver *resolver);
 
 /* The batch to fill. */

@@ -138,23 +138,35 @@ static void check_profile(struct destination *destination)
     g_assert(sum == read_count(json_object_get(profile, "stats"), "instructions"));
 }
 
+/* Small caches, so that every level evicts. */
+static struct options choose_options(uint8_t bits)
+{
+    g_autoptr(json_t) fields =
+        json_pack("{ss ss ss ss sb sb}", "l1i", "512,2", "l2", "1K,2", "l3", "2K,4", "model",
+                  bits & 1 ? "capacity" : "cache", "edges", bits & 2, "cct", !(bits & 4));
+    struct options options;
+    if (!options_parse(&options, fields, NULL))
+        abort();
+    return options;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct options options;
-    g_autoptr(json_t) small =
-        json_pack("{s:s, s:s, s:s}", "l1i", "512,2", "l2", "1K,2", "l3", "2K,4");
-    if (!options_parse(&options, small, NULL))
-        abort();
+    struct input input = {data, data + size};
+    uint8_t first = take_byte(&input);
+    struct options options = choose_options(first);
+    /* Under ASan, setting up more would take most of each run. */
+    struct analysis_limits limits = analysis_default_limits;
+    limits.batches = 1;
     struct destination destination = {.options = &options,
-                                      .analysis = analysis_new(&options, &analysis_default_limits),
+                                      .analysis = analysis_new(&options, &limits),
                                       .codemap = codemap_new(&options),
                                       .layout = layout_new(&options, NULL)};
     g_autoptr(GByteArray) records = g_byte_array_new();
     g_autoptr(GArray) words = g_array_new(false, false, sizeof(uint32_t));
     struct process process = {decoder_new(&destination, 0), records, words, 0};
 
-    struct input input = {data, data + size};
-    if (take_byte(&input) != UINT8_MAX) {
+    if (first != UINT8_MAX) {
         add_record(&process, RECORD_PROGRAM, CPU_HASWELL, 0);
         add_record(&process, RECORD_THREAD, 1, 0);
     }

@@ -36,6 +36,7 @@ def test_no_input_breaks_the_parser(build, name, tmp_path, pytestconfig):
     seconds = pytestconfig.getoption("fuzz_seconds")
     result = subprocess.run(
         [build / program, *([f"-max_total_time={seconds}"] if seconds else BRIEF), "-timeout=60",
+         "-len_control=0",
          f"-artifact_prefix={build}/{name}-", tmp_path, *HERE.glob(f"seeds/{name}")],
         env={**os.environ, "G_SLICE": "always-malloc"}, capture_output=True, errors="replace")
     assert result.returncode == 0, result.stderr[-8000:]

@@ -273,6 +273,18 @@ static void words_that_mean_nothing_are_refused(void **state)
     }
 }
 
+static void a_block_id_that_skips_ahead_is_refused(void **state)
+{
+    struct fixture *fixture = *state;
+    uint32_t last = block(fixture, 0, 0, 1, BLOCK_JUMP, 0);
+    struct block_description description = {&(struct instruction){BASE, .length = 4}, 1};
+    g_autoptr(GError) error = NULL;
+    assert_false(image_describe(fixture->image, last + 2, &description, &error));
+    assert_string_equal(error_code(error), "bad_stream");
+    assert_true(image_describe(fixture->image, last, &description, NULL));
+    assert_true(image_describe(fixture->image, last + 1, &description, NULL));
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
 
 int main(void)
@@ -288,6 +300,7 @@ int main(void)
         TEST(a_toggle_right_after_a_start_is_the_same_flip),
         TEST(threads_past_the_limit_share_the_last_row),
         TEST(words_that_mean_nothing_are_refused),
+        TEST(a_block_id_that_skips_ahead_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -277,7 +277,8 @@ static void a_block_id_that_skips_ahead_is_refused(void **state)
 {
     struct fixture *fixture = *state;
     uint32_t last = block(fixture, 0, 0, 1, BLOCK_JUMP, 0);
-    struct block_description description = {&(struct instruction){BASE, .length = 4}, 1};
+    struct instruction instruction = {.address = BASE, .length = 4};
+    struct block_description description = {.instructions = &instruction, .count = 1};
     g_autoptr(GError) error = NULL;
     assert_false(image_describe(fixture->image, last + 2, &description, &error));
     assert_string_equal(error_code(error), "bad_stream");

@@ -80,5 +80,7 @@ void batch_resolve(struct batch *batch, const struct options *options)
     for (uint32_t i = 0; i < batch->charge_count; i++)
         ledger_costs(ledger, &ledger->scopes, batch->charges[i].scope)->instructions +=
             batch->charges[i].instructions;
-    batch->l1i.count = batch->itlb.count = batch->charge_count = batch->load = 0;
+    ledger_add_edges(ledger, batch->edges, batch->edge_count);
+    batch->l1i.count = batch->itlb.count = 0;
+    batch->charge_count = batch->edge_count = batch->load = 0;
 }

@@ -89,10 +89,25 @@ static void add_edge(struct ledger *ledger, uint64_t ends, uint64_t kind, uint64
         table_insert(&ledger->edges, ends, kind, count);
 }
 
+static uint64_t ends_of(const struct edge *edge)
+{
+    return edge->from | (uint64_t)edge->to << 32;
+}
+
 void ledger_add_edge(struct ledger *ledger, const struct edge *edge)
 {
     if (edge->kind != BLOCK_FALLS)
-        add_edge(ledger, edge->from | (uint64_t)edge->to << 32, edge->kind, edge->count);
+        add_edge(ledger, ends_of(edge), edge->kind, edge->count);
+}
+
+void ledger_add_edges(struct ledger *ledger, const struct edge *edges, size_t count)
+{
+    for (size_t i = 0; i < count + PREFETCH_AHEAD; i++) {
+        if (i < count)
+            table_prefetch(&ledger->edges, ends_of(&edges[i]), edges[i].kind);
+        if (i >= PREFETCH_AHEAD)
+            ledger_add_edge(ledger, &edges[i - PREFETCH_AHEAD]);
+    }
 }
 
 static void pour_book(struct ledger *whole, struct cost_book *into, const struct cost_book *from)

@@ -67,6 +67,7 @@ void ledger_add_pairs(struct ledger *ledger, enum level level, const struct miss
                       size_t count);
 
 void ledger_add_edge(struct ledger *ledger, const struct edge *edge);
+void ledger_add_edges(struct ledger *ledger, const struct edge *edges, size_t count);
 
 /* Moves everything in `part` to `whole`. */
 void ledger_pour(struct ledger *whole, struct ledger *part);

@@ -160,11 +160,8 @@ INLINED void count_run(struct path *path, const struct transition *first, struct
         path->next_unsettled = image->memo.unsettled;
         image->memo.unsettled = path;
     }
-    if (G_UNLIKELY(image->analysis->options.edges)) {
-        const struct position *position = &image->thread->calls.position;
-        ledger_add_edge(&image->ledger,
-                        &(struct edge){position->last.site, first->site, position->last_end, 1});
-    }
+    if (G_UNLIKELY(image->analysis->options.edges))
+        batch_add_edge(image->analysis->batch, &image->thread->calls.position, first->site);
 }
 
 VECTORISED bool path_run(struct path *path, struct image *image)

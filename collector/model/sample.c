@@ -29,22 +29,44 @@ static void keep(struct sample *sample, const struct image *image, uint32_t id)
     g_array_append_val(sample->blocks, kept);
 }
 
+/* Most words pass only through here, so the inner loop has a fixed length, to be vectorised. */
+static size_t count_blocks(const uint32_t *words, size_t count)
+{
+    enum {
+        STRIDE = 64
+    };
+    uint32_t payloads = 0;
+    size_t at = 0;
+    for (; at + STRIDE <= count; at += STRIDE)
+        for (size_t i = 0; i < STRIDE; i++)
+            payloads += words[at + i] >> STREAM_PAYLOAD_BITS;
+    for (; at < count; at++)
+        payloads += words[at] >> STREAM_PAYLOAD_BITS;
+    return count - payloads;
+}
+
+static size_t keep_blocks(struct sample *sample, const struct image *image, const uint32_t *words,
+                          size_t count)
+{
+    size_t blocks = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t word = words[i];
+        if (word < STREAM_PAYLOAD) {
+            keep(sample, image, word);
+            blocks++;
+        }
+    }
+    return blocks;
+}
+
 void sample_add(struct sample *sample, const struct image *image, const uint32_t *words,
                 size_t count)
 {
-    for (const uint32_t *end = words + count; words < end;) {
+    for (size_t part; count; words += part, count -= part) {
         uint64_t window = sample->seen / SAMPLE_WINDOW_BLOCKS;
-        size_t left = SAMPLE_WINDOW_BLOCKS - sample->seen % SAMPLE_WINDOW_BLOCKS;
         bool kept = window % (UINT64_C(1) << sample->doublings) == 0;
-        size_t blocks = 0;
-        for (const uint32_t *stop = words + MIN(left, (size_t)(end - words)); words < stop;
-             words++) {
-            uint32_t word = *words;
-            blocks += word < STREAM_PAYLOAD;
-            if (kept && word < STREAM_PAYLOAD)
-                keep(sample, image, word);
-        }
-        sample->seen += blocks;
+        part = MIN(count, SAMPLE_WINDOW_BLOCKS - sample->seen % SAMPLE_WINDOW_BLOCKS);
+        sample->seen += kept ? keep_blocks(sample, image, words, part) : count_blocks(words, part);
     }
 }
 

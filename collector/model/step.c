@@ -64,8 +64,7 @@ static void enter_block(struct image *image, const struct block *block)
         calls->inside = calls->depth;
     image_update_counting(image);
     if (image->counting && image->analysis->options.edges)
-        ledger_add_edge(&image->ledger, &(struct edge){calls->position.last.site, site,
-                                                       calls->position.last_end, 1});
+        batch_add_edge(image->analysis->batch, &calls->position, site);
 }
 
 size_t image_step(struct image *image, const uint32_t *words, size_t count, GError **error)

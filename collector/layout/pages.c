@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "collector/model/tuning.h"
+#include "collector/model/table.h"
 #include "collector/order.h"
 
 enum {
@@ -79,14 +79,14 @@ static int compare_chunks(const void *left, const void *right)
     return a->leader != b->leader ? ORDER(a->leader, b->leader) : ORDER(a->offset, b->offset);
 }
 
-static struct chunk *chunk_at(GArray *chunks, GHashTable *known, uint32_t leader, uint32_t offset)
+static struct chunk *chunk_at(GArray *chunks, struct table *known, uint32_t leader, uint32_t offset)
 {
-    void *key = GSIZE_TO_POINTER((uint64_t)leader << 32 | offset / CHUNK_BYTES);
-    size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(known, key));
+    const uint64_t *found = table_find(known, leader, offset / CHUNK_BYTES);
+    size_t number = found ? *found : 0;
     if (!number) {
         struct chunk added = {.leader = leader, .offset = offset};
         number = g_array_append_val(chunks, added)->len;
-        g_hash_table_insert(known, key, GSIZE_TO_POINTER(number));
+        table_insert(known, leader, offset / CHUNK_BYTES, number);
     }
     struct chunk *chunk = &g_array_index(chunks, struct chunk, number - 1);
     chunk->offset = MIN(chunk->offset, offset);
@@ -99,7 +99,7 @@ static GArray *find_chunks(const struct text *text, const struct trace *trace, c
                            const uint64_t *addresses)
 {
     GArray *chunks = g_array_new(FALSE, FALSE, sizeof(struct chunk));
-    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    __attribute__((cleanup(table_clear))) struct table known = {0};
     uint64_t held = (1 << EPOCHS_HELD) - 1;
     size_t taken = MIN(ends->len, MAX_EPOCHS);
     for (size_t bit = 0; bit < taken; bit++) {
@@ -111,7 +111,7 @@ static GArray *find_chunks(const struct text *text, const struct trace *trace, c
                 continue;
             uint32_t leader = text->pieces[point->piece].leader;
             uint32_t offset = addresses[point->piece] - addresses[leader] + point->offset;
-            chunk_at(chunks, known, leader, offset)->used.words[bit / 64] |= held << bit % 64;
+            chunk_at(chunks, &known, leader, offset)->used.words[bit / 64] |= held << bit % 64;
         }
     }
     g_array_sort(chunks, compare_chunks);

@@ -9,6 +9,7 @@ migrations = files(
   '0006_default_rule.sql',
   '0007_ci_builds.sql',
   '0008_legs.sql',
+  '0009_suites.sql',
 )
 
 embed = files('embed')

@@ -237,7 +237,10 @@ struct profile {
  */
 struct profile *profile_read(const json_t *json, unsigned parts, GError **error);
 
-/* The same, but refuses nothing: what a release stored must open, whatever it demanded then. */
+/* The checks of profile_read() alone. */
+bool profile_check(const json_t *json, GError **error);
+
+/* The same as profile_read(), but refuses nothing: what a release stored must open. */
 struct profile *profile_read_stored(const json_t *json, unsigned parts);
 
 /* Parses a profile's text for profile_read(). Fails with "bad_result". */

@@ -15,6 +15,7 @@ const char *const grain_names[GRAINS] = {"instruction", "line", "page", "huge_pa
 #define GROUP .kind = STAT_KIND_GROUP
 #define MPKI(level)                                                                                \
     STAT_KIND_RATIO, .numerator = level ".misses", .denominator = "instructions", .scale = 1000
+#define OF_CASE(kind) kind, .of_case = true
 #define REUSE(grain) STAT_KIND_DISTRIBUTION, AT(reuse[grain])
 
 static const struct statistic table[STATS] = {
@@ -115,7 +116,79 @@ static const struct statistic table[STATS] = {
 
     [STAT_MISS_CURVE] = {"miss_curve", "misses", "Misses of a fully associative cache of each size",
                          .kind = STAT_KIND_VECTOR},
+
+    [STAT_ITERATIONS] = {"iterations", "iterations", "Times that a case of a suite ran its code",
+                         OF_CASE(STAT_KIND_SCALAR)},
+
+    [STAT_COLD_ITERATION] = {"cold_iteration", "",
+                             "A case's first iteration, which starts with empty caches",
+                             OF_CASE(STAT_KIND_GROUP)},
+    [STAT_COLD_ITERATION_INSTRUCTIONS] = {"cold_iteration.instructions", "instructions",
+                                          "Instructions in a case's first iteration",
+                                          OF_CASE(STAT_KIND_SCALAR)},
+    [STAT_COLD_ITERATION_L1I_MISSES] = {"cold_iteration.l1i.misses", "misses",
+                                        "L1i misses in a case's first iteration",
+                                        OF_CASE(STAT_KIND_SCALAR)},
+    [STAT_COLD_ITERATION_L1I_CODE_MISSES] = {"cold_iteration.l1i.code_misses", "misses",
+                                             "L1i code misses in a case's first iteration",
+                                             OF_CASE(STAT_KIND_SCALAR)},
+    [STAT_COLD_ITERATION_L2_MISSES] = {"cold_iteration.l2.misses", "misses",
+                                       "L2 misses in a case's first iteration",
+                                       OF_CASE(STAT_KIND_SCALAR)},
+    [STAT_COLD_ITERATION_L3_MISSES] = {"cold_iteration.l3.misses", "misses",
+                                       "L3 misses in a case's first iteration",
+                                       OF_CASE(STAT_KIND_SCALAR)},
+    [STAT_COLD_ITERATION_ITLB_MISSES] = {"cold_iteration.itlb.misses", "misses",
+                                         "iTLB misses in a case's first iteration",
+                                         OF_CASE(STAT_KIND_SCALAR)},
+
+    [STAT_WARM_ITERATION] = {"warm_iteration", "",
+                             "The mean of a case's iterations after the first",
+                             OF_CASE(STAT_KIND_GROUP)},
+    [STAT_WARM_ITERATION_INSTRUCTIONS] = {"warm_iteration.instructions", "instructions",
+                                          "Instructions in each later iteration, on average",
+                                          OF_CASE(STAT_KIND_RATIO)},
+    [STAT_WARM_ITERATION_L1I_MISSES] = {"warm_iteration.l1i.misses", "misses",
+                                        "L1i misses in each later iteration, on average",
+                                        OF_CASE(STAT_KIND_RATIO)},
+    [STAT_WARM_ITERATION_L1I_CODE_MISSES] = {"warm_iteration.l1i.code_misses", "misses",
+                                             "L1i code misses in each later iteration, on average",
+                                             OF_CASE(STAT_KIND_RATIO)},
+    [STAT_WARM_ITERATION_L2_MISSES] = {"warm_iteration.l2.misses", "misses",
+                                       "L2 misses in each later iteration, on average",
+                                       OF_CASE(STAT_KIND_RATIO)},
+    [STAT_WARM_ITERATION_L3_MISSES] = {"warm_iteration.l3.misses", "misses",
+                                       "L3 misses in each later iteration, on average",
+                                       OF_CASE(STAT_KIND_RATIO)},
+    [STAT_WARM_ITERATION_ITLB_MISSES] = {"warm_iteration.itlb.misses", "misses",
+                                         "iTLB misses in each later iteration, on average",
+                                         OF_CASE(STAT_KIND_RATIO)},
 };
+
+#define BY_ITERATION(name)                                                                         \
+    {                                                                                              \
+        STAT_##name, STAT_COLD_ITERATION_##name, STAT_WARM_ITERATION_##name                        \
+    }
+
+const struct iteration_stat iteration_stats[ITERATION_STATS] = {
+    BY_ITERATION(INSTRUCTIONS), BY_ITERATION(L1I_MISSES), BY_ITERATION(L1I_CODE_MISSES),
+    BY_ITERATION(L2_MISSES),    BY_ITERATION(L3_MISSES),  BY_ITERATION(ITLB_MISSES),
+};
+
+const struct iteration_stat *stat_by_iteration(enum stat_id stat)
+{
+    for (const struct iteration_stat *row = iteration_stats;
+         row < iteration_stats + ITERATION_STATS; row++)
+        if (stat == row->total || stat == row->cold || stat == row->warm)
+            return row;
+    return NULL;
+}
+
+enum stat_id stat_total(enum stat_id stat)
+{
+    const struct iteration_stat *row = stat_by_iteration(stat);
+    return row ? row->total : stat;
+}
 
 const struct statistic *stats_at(size_t index)
 {
@@ -132,11 +205,11 @@ const struct statistic *stats_find(const char *name)
 
 const struct statistic *stats_parent(const struct statistic *statistic)
 {
-    const char *dot = strrchr(statistic->name, '.');
-    if (!dot)
-        return NULL;
-    g_autofree char *name = g_strndup(statistic->name, dot - statistic->name);
-    return stats_find(name);
+    g_autofree char *name = g_strdup(statistic->name);
+    const struct statistic *parent = NULL;
+    for (char *dot; !parent && (dot = strrchr(name, '.')); parent = stats_find(name))
+        *dot = '\0';
+    return parent;
 }
 
 static bool is_count(const struct statistic *statistic)
@@ -194,6 +267,8 @@ json_t *stats_to_json(const struct tally *tally)
 {
     json_t *stats = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        if (table[i].of_case)
+            continue;
         if (is_count(&table[i]))
             json_object_set_new(stats, table[i].name, json_integer(count_of(&table[i], tally)));
         else if (table[i].kind == STAT_KIND_RATIO)
@@ -207,10 +282,27 @@ json_t *stats_costs_to_json(const struct costs *costs, bool kinds)
     size_t end = kinds ? sizeof *costs : offsetof(struct costs, l1i_misses);
     json_t *stats = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
-        if (is_count(&table[i]) && table[i].offset < end)
+        if (is_count(&table[i]) && !table[i].of_case && table[i].offset < end)
             json_object_set_new_nocheck(stats, table[i].name,
                                         json_integer(count_of(&table[i], costs)));
     return stats;
+}
+
+void stats_put_iterations(json_t *stats, uint64_t iterations, const struct costs *cold,
+                          const struct costs *all)
+{
+    json_object_set_new(stats, stat_name(STAT_ITERATIONS), json_integer((json_int_t)iterations));
+    for (int i = 0; i < ITERATION_STATS; i++) {
+        const struct iteration_stat *row = &iteration_stats[i];
+        json_object_set_new(stats, stat_name(row->cold),
+                            json_integer(count_of(&table[row->total], cold)));
+    }
+    for (int i = 0; iterations > 1 && i < ITERATION_STATS; i++) {
+        const struct iteration_stat *row = &iteration_stats[i];
+        json_int_t warm = count_of(&table[row->total], all) - count_of(&table[row->total], cold);
+        json_object_set_new(stats, stat_name(row->warm),
+                            json_real((double)warm / (double)(iterations - 1)));
+    }
 }
 
 json_t *stats_histogram_to_json(const struct histogram *histogram)

@@ -1,7 +1,7 @@
 /*
  * Every figure of a profile, declared once. This table drives the JSON, the text report, the API's
- * catalogue, the gate's rules and the dashboard's menus. A statistic's parent is the one whose name
- * is its own without the last dotted part.
+ * catalogue, the gate's rules and the dashboard's menus. A statistic's parent is the one with the
+ * longest name that its own begins with, up to a dot.
  */
 #pragma once
 
@@ -55,6 +55,21 @@ enum stat_id {
     STAT_REUSE_PAGE,
     STAT_REUSE_HUGE_PAGE,
     STAT_MISS_CURVE,
+    STAT_ITERATIONS,
+    STAT_COLD_ITERATION,
+    STAT_COLD_ITERATION_INSTRUCTIONS,
+    STAT_COLD_ITERATION_L1I_MISSES,
+    STAT_COLD_ITERATION_L1I_CODE_MISSES,
+    STAT_COLD_ITERATION_L2_MISSES,
+    STAT_COLD_ITERATION_L3_MISSES,
+    STAT_COLD_ITERATION_ITLB_MISSES,
+    STAT_WARM_ITERATION,
+    STAT_WARM_ITERATION_INSTRUCTIONS,
+    STAT_WARM_ITERATION_L1I_MISSES,
+    STAT_WARM_ITERATION_L1I_CODE_MISSES,
+    STAT_WARM_ITERATION_L2_MISSES,
+    STAT_WARM_ITERATION_L3_MISSES,
+    STAT_WARM_ITERATION_ITLB_MISSES,
     STATS,
 };
 
@@ -91,7 +106,25 @@ struct statistic {
     /* A ratio is `scale` * `numerator` / `denominator`, and 0 when the denominator is. */
     const char *numerator, *denominator;
     double scale;
+    bool of_case; /* only the cases of a harness have it, and no tally does */
 };
+
+/* A count that a case also has for its first iteration, and for the mean of the others. */
+struct iteration_stat {
+    enum stat_id total, cold, warm;
+};
+
+enum {
+    ITERATION_STATS = 6,
+};
+
+extern const struct iteration_stat iteration_stats[ITERATION_STATS];
+
+/* The row that has `stat` in any of its three members, or NULL. */
+const struct iteration_stat *stat_by_iteration(enum stat_id stat);
+
+/* The count over all iterations that `stat` is a part of. Any other statistic is its own. */
+enum stat_id stat_total(enum stat_id stat);
 
 /* The names that the JSON uses: "l1i", "huge_page". */
 extern const char *const level_names[LEVELS];
@@ -119,6 +152,13 @@ void stats_read(struct stats *stats, const json_t *object);
 json_t *stats_to_json(const struct tally *tally);
 json_t *stats_reuse_to_json(const struct tally *tally);
 json_t *stats_miss_curve_to_json(const struct tally *tally);
+
+/*
+ * Adds `iterations`, `cold_iteration` and `warm_iteration` to a case's `stats`. `all` includes
+ * `cold`, the first iteration. With one iteration there is no warm one.
+ */
+void stats_put_iterations(json_t *stats, uint64_t iterations, const struct costs *cold,
+                          const struct costs *all);
 
 /* One member of `reuse`. */
 json_t *stats_histogram_to_json(const struct histogram *histogram);

@@ -11,6 +11,7 @@
 
 static enum stat_id nearest_by_function(const comparison *self, enum stat_id stat)
 {
+    stat = stat_total(stat);
     if (stat == STAT_L1I_CODE_MISSES && comparison_knows(self, stat))
         return stat;
     const struct statistic *group = stats_at(stat);

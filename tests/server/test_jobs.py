@@ -186,4 +186,6 @@ def test_a_bad_request_gets_a_problem(service, done, method, path, status, code)
 
 def test_the_catalogue_describes_every_statistic(service, done):
     catalogue = service.get("/stats").expect(200).json["stats"]
-    assert {row["name"] for row in catalogue if row["number"]} == done["stats"].keys()
+    numbers = {row["name"] for row in catalogue if row["number"]}
+    of_cases = {name for name in numbers if "iteration" in name}
+    assert numbers - of_cases == done["stats"].keys() and len(of_cases) == 13

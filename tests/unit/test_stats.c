@@ -31,6 +31,8 @@ static void every_count_of_a_tally_is_declared_once(G_GNUC_UNUSED void **state)
 static void the_catalogue_describes_the_json(G_GNUC_UNUSED void **state)
 {
     g_autoptr(json_t) stats = stats_to_json(&(struct tally){0}), catalogue = stats_catalogue();
+    assert_null(json_object_get(stats, "iterations"));
+    stats_put_iterations(stats, 2, &(struct costs){0}, &(struct costs){0});
     size_t i;
     json_t *entry;
     json_array_foreach (catalogue, i, entry) {
@@ -54,6 +56,22 @@ static void a_ratio_is_scaled_and_zero_over_nothing(G_GNUC_UNUSED void **state)
     g_autoptr(json_t) none = stats_to_json(&(struct tally){0});
     assert_true(json_real_value(json_object_get(some, "l1i.mpki")) == 2.5);
     assert_true(json_is_real(json_object_get(none, "l1i.mpki")));
+}
+
+static void a_warm_iteration_is_the_mean_of_all_but_the_first(G_GNUC_UNUSED void **state)
+{
+    struct costs cold = {.instructions = 100, .misses[LEVEL_L2] = 40, .code_misses = 30};
+    struct costs all = {.instructions = 502, .misses[LEVEL_L2] = 40, .code_misses = 31};
+    g_autoptr(json_t) five = json_object(), one = json_object();
+    stats_put_iterations(five, 5, &cold, &all);
+    assert_int_equal(json_object_size(five), 13);
+    assert_int_equal(count(five, "cold_iteration.l2.misses"), 40);
+    assert_true(json_real_value(json_object_get(five, "warm_iteration.instructions")) == 100.5);
+    assert_true(json_real_value(json_object_get(five, "warm_iteration.l1i.code_misses")) == 0.25);
+    stats_put_iterations(one, 1, &cold, &cold);
+    assert_null(json_object_get(one, "warm_iteration.instructions"));
+    assert_string_equal(stats_parent(stats_find("cold_iteration.l2.misses"))->name,
+                        "cold_iteration");
 }
 
 static void a_loop_misses_in_every_cache_smaller_than_itself(G_GNUC_UNUSED void **state)
@@ -94,6 +112,7 @@ int main(void)
         cmocka_unit_test(every_count_of_a_tally_is_declared_once),
         cmocka_unit_test(the_catalogue_describes_the_json),
         cmocka_unit_test(a_ratio_is_scaled_and_zero_over_nothing),
+        cmocka_unit_test(a_warm_iteration_is_the_mean_of_all_but_the_first),
         cmocka_unit_test(a_loop_misses_in_every_cache_smaller_than_itself),
         cmocka_unit_test(buckets_hold_their_lower_edge),
         cmocka_unit_test(counts_are_printed_in_groups_of_three),

@@ -102,7 +102,7 @@ static void write_statistics(const struct stats *stats, GString *out)
     uint64_t cumulative = 0;
     const struct statistic *entry;
     for (size_t i = 0; (entry = stats_at(i)); i++) {
-        if (!holds_numbers(entry) || (stats_is_number(entry) && !stats->known[i]))
+        if (entry->of_case || !holds_numbers(entry) || (stats_is_number(entry) && !stats->known[i]))
             continue;
         const struct statistic *parent = stats_parent(entry);
         int indent = 2;

@@ -238,7 +238,7 @@ struct profile {
 struct profile *profile_read(const json_t *json, unsigned parts, GError **error);
 
 /* The checks of profile_read() alone. */
-bool profile_check(const json_t *json, GError **error);
+bool profile_is_valid(const json_t *json, GError **error);
 
 /* The same as profile_read(), but refuses nothing: what a release stored must open. */
 struct profile *profile_read_stored(const json_t *json, unsigned parts);

@@ -538,7 +538,7 @@ static bool evictions_are_valid(json_t *evictions)
     return true;
 }
 
-bool profile_check(const json_t *json, GError **error)
+bool profile_is_valid(const json_t *json, GError **error)
 {
     static const struct {
         const char *name;
@@ -556,7 +556,7 @@ bool profile_check(const json_t *json, GError **error)
 
 struct profile *profile_read(const json_t *json, unsigned parts, GError **error)
 {
-    return profile_check(json, error) ? profile_read_stored(json, parts) : NULL;
+    return profile_is_valid(json, error) ? profile_read_stored(json, parts) : NULL;
 }
 
 struct profile *profile_read_stored(const json_t *json, unsigned parts)

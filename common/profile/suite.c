@@ -87,7 +87,7 @@ static bool read_case(const struct suite *suite, const json_t *json, struct suit
     }
     stats_read(&each->stats, json_object_get(json, "stats"));
     g_autoptr(json_t) profile = suite_case_profile(suite, each);
-    return profile_check(profile, error);
+    return profile_is_valid(profile, error);
 }
 
 struct suite *suite_read(const json_t *profile, GError **error)

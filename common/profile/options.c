@@ -1,5 +1,6 @@
 #include "common/profile/options.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
@@ -28,6 +29,7 @@ struct definition {
     size_t offset;
     uint32_t least, most;
     const char *words[2];
+    bool of_suites;
 };
 
 #define AT(member) .offset = offsetof(struct options, member)
@@ -79,6 +81,21 @@ static const struct definition definitions[] = {
     {{"what_if", "CHANGES", "none", "Predict the counts after order, huge_pages or both"},
      OPTION_WHAT_IF,
      AT(what_if)},
+    {{"harness", "none|auto", "none", "auto measures each case of a benchmark suite by itself"},
+     OPTION_CHOICE,
+     AT(suite),
+     .words = {"none", "auto"},
+     .of_suites = true},
+    {{"iterations", "N", "10", "Iterations of each case of a suite"},
+     OPTION_COUNT,
+     AT(iterations),
+     .least = 1,
+     .most = OPTIONS_MAX_ITERATIONS,
+     .of_suites = true},
+    {{"cases", "GLOB", "", "Measure only the cases of a suite whose names match"},
+     OPTION_GLOB,
+     AT(cases),
+     .of_suites = true},
 };
 
 /* By the bits of enum what_if. */
@@ -336,6 +353,18 @@ bool options_apply(struct options *options, const json_t *given, GError **error)
     return true;
 }
 
+/* Otherwise these would be ignored in silence. */
+static bool check_options_of_suites(const struct options *options, const struct options *defaults,
+                                    GError **error)
+{
+    const char *name = *options->cases                               ? "cases"
+                       : options->iterations != defaults->iterations ? "iterations"
+                                                                     : NULL;
+    return options->suite || !name ||
+           fail(error, "bad_option", "%s is for a benchmark suite, so it needs harness=auto.",
+                name);
+}
+
 bool options_parse(struct options *options, const json_t *given, GError **error)
 {
     memset(options, 0, sizeof *options);
@@ -344,7 +373,13 @@ bool options_parse(struct options *options, const json_t *given, GError **error)
         g_autofree char *expected = *initial ? read_value(&definitions[i], initial, options) : NULL;
         g_assert(!expected);
     }
-    return options_apply(options, given, error);
+    struct options defaults = *options;
+    if (!options_apply(options, given, error))
+        return false;
+    /* A harness prints its timings, and their digits would change the heap for later cases. */
+    options->virtual_clock = options->suite;
+    return options_apply(options, given, error) &&
+           check_options_of_suites(options, &defaults, error);
 }
 
 static json_t *canonical_value(const struct definition *option, const struct options *options)
@@ -376,10 +411,17 @@ json_t *options_to_json(const struct options *options)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++)
-        if (definitions[i].type != OPTION_CPU)
+        if (definitions[i].type != OPTION_CPU && (options->suite || !definitions[i].of_suites))
             json_object_set_new(object, definitions[i].help.name,
                                 canonical_value(&definitions[i], options));
     return object;
+}
+
+/* Names of cases often have brackets and backslashes, so a name also matches itself. */
+bool options_select_case(const struct options *options, const char *name)
+{
+    return !*options->cases || g_str_equal(options->cases, name) ||
+           fnmatch(options->cases, name, FNM_EXTMATCH) == 0;
 }
 
 bool options_is_name(const char *name)

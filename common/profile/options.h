@@ -18,6 +18,7 @@ enum {
     OPTIONS_MAX_ITLB_CAP = 4096,
     OPTIONS_MAX_TOPN = 10000,
     OPTIONS_MAX_GLOB = 1024,
+    OPTIONS_MAX_ITERATIONS = 1000000,
 };
 
 /* `bytes` is a multiple of 64 * `ways`. The number of sets need not be a power of two. */
@@ -45,6 +46,10 @@ struct options {
     bool virtual_clock;
     bool edges;       /* count every branch and call */
     unsigned what_if; /* bits of enum what_if */
+
+    bool suite; /* harness=auto */
+    uint32_t iterations;
+    char cases[OPTIONS_MAX_GLOB + 1]; /* empty for all */
 };
 
 /*
@@ -58,9 +63,12 @@ bool options_apply(struct options *options, const json_t *given, GError **error)
 
 /*
  * Every option in its canonical spelling, with `cpu` resolved into the geometries that it stands
- * for. options_parse() reads it back to the same struct.
+ * for, and those of suites only for a suite. options_parse() reads it back to the same options.
  */
 json_t *options_to_json(const struct options *options);
+
+/* Whether the option `cases` lets a case of this name run. */
+bool options_select_case(const struct options *options, const char *name);
 
 bool options_is_name(const char *name);
 

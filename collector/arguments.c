@@ -17,7 +17,8 @@ static char *respell(const char *word, bool *takes_next_word)
     size_t length = strcspn(bare, "=");
     g_autofree char *name = g_strdelimit(g_strndup(bare, length), "-", '_');
     bool option = options_is_name(name);
-    static const char *const with_value[] = {"output", "o", "format", "layout", "order", NULL};
+    static const char *const with_value[] = {"output", "o",     "format", "case",
+                                             "layout", "order", NULL};
     *takes_next_word = !bare[length] && (option || g_strv_contains(with_value, name));
     return option ? g_strconcat("--", g_strdelimit(name, "_", '-'), bare + length, NULL)
                   : g_strdup(word);
@@ -77,6 +78,8 @@ static bool parse_flags(struct arguments *arguments, char ***flags, json_t *give
          "Write the profile to FILE, or to standard output for -", "FILE"},
         {"format", 0, 0, G_OPTION_ARG_STRING, format,
          "json, text, pprof, callgrind, folded or cctlib (json)", "FORMAT"},
+        {"case", 0, 0, G_OPTION_ARG_FILENAME, &arguments->case_name,
+         "Run one case of a suite, and give its profile alone", "NAME"},
         {"layout", 0, 0, G_OPTION_ARG_FILENAME, &arguments->layout,
          "Write a function order and a profile for BOLT in FOLDER", "FOLDER"},
         {"order", 0, 0, G_OPTION_ARG_FILENAME, order,
@@ -118,6 +121,21 @@ static bool apply_layout_flags(struct arguments *arguments, const char *order, G
     return !order || (arguments->order = order_files_read(order, error));
 }
 
+/* --case stands for harness=auto too, and for a filter, unless the name cannot be one. */
+static bool apply_case_flag(const char *name, json_t *given, GError **error)
+{
+    if (!name)
+        return true;
+    if (!*name)
+        return fail(error, "bad_option", "--case needs the name of a case.");
+    g_autofree char *trimmed = g_strstrip(g_strdup(name));
+    g_autoptr(json_t) implied = json_pack("{ss}", "harness", "auto");
+    if (strlen(name) <= OPTIONS_MAX_GLOB && !strpbrk(name, "\r\n") && g_str_equal(name, trimmed))
+        json_object_set_new(implied, "cases", text_to_json(name));
+    json_object_update_missing(given, implied);
+    return true;
+}
+
 bool arguments_parse(struct arguments *arguments, int argc, char **argv, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -133,9 +151,13 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv, GError 
     if (format && !arguments->output)
         arguments->output = g_strdup("-");
     arguments->format = report_format_find(format ? format : "json", error);
-    if (!arguments->format || !options_parse(&arguments->options, given, error) ||
+    if (!arguments->format || !apply_case_flag(arguments->case_name, given, error) ||
+        !options_parse(&arguments->options, given, error) ||
         !apply_layout_flags(arguments, order, error))
         return false;
+    if (arguments->case_name && !arguments->options.suite)
+        return fail(error, "bad_option",
+                    "--case is for a suite, so it cannot go with --harness none.");
     return arguments->command[0] ||
            fail(error, "bad_option",
                 "Name the program to profile: fetchline-collect [OPTIONS] -- PROGRAM [ARG...]");
@@ -144,6 +166,7 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv, GError 
 void arguments_clear(struct arguments *arguments)
 {
     g_free(arguments->output);
+    g_free(arguments->case_name);
     g_free(arguments->layout);
     g_strfreev(arguments->order);
 }

@@ -11,6 +11,7 @@
 #include "collector/job/job.h"
 #include "collector/layout/order_files.h"
 #include "collector/run/run.h"
+#include "common/profile/report/cases.h"
 #include "common/profile/report/report.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
@@ -18,6 +19,7 @@
 
 /* As env and timeout have them, so that they stand apart from a program's own. */
 enum {
+    EXIT_CASE_FAILED = 1,
     EXIT_USAGE = 2,
     EXIT_OWN_FAILURE = 125,
     EXIT_CANNOT_RUN = 126,
@@ -122,6 +124,28 @@ static int status_without_profile(const GError *error)
     return g_str_equal(code, "bad_program") ? EXIT_CANNOT_RUN : EXIT_OWN_FAILURE;
 }
 
+static bool deliver(const struct arguments *arguments, const json_t *profile, GError **error)
+{
+    bool written = write_output(arguments, profile, error) &&
+                   (!arguments->layout || order_files_write(arguments->layout, profile, error));
+    if (!arguments->quiet)
+        print_summary(profile);
+    return written;
+}
+
+/* With --case, only that case's profile is wanted, and only its failure counts. */
+static bool deliver_suite(const struct arguments *arguments, const json_t *profile, GError **error)
+{
+    g_autoptr(suite_t) suite = suite_read(profile, error);
+    if (!suite)
+        return false;
+    if (!arguments->case_name)
+        return deliver(arguments, profile, error) && cases_none_failed(suite, error);
+    const struct suite_case *chosen = cases_choose(suite, arguments->case_name, error);
+    g_autoptr(json_t) alone = chosen ? suite_case_profile(suite, chosen) : NULL;
+    return alone && deliver(arguments, alone, error);
+}
+
 static int collect(const struct arguments *arguments)
 {
     struct progress progress = {.terminal = isatty(STDERR_FILENO), .start = g_get_monotonic_time()};
@@ -144,13 +168,17 @@ static int collect(const struct arguments *arguments)
     /* Left for the exit to free: value by value, a large one takes a tenth of a second. */
     const json_t *profile = outcome.profile;
     g_autoptr(GError) failure = outcome.failure;
-    bool written = write_output(arguments, profile, &error) &&
-                   (!arguments->layout || order_files_write(arguments->layout, profile, &error));
-    if (!arguments->quiet)
-        print_summary(profile);
+    bool delivered =
+        profile_is_suite(profile) ? deliver_suite(arguments, profile, &error)
+        : arguments->case_name
+            ? fail(&error, "no_such_case", "The run gave no cases, so no profile was written.")
+            : deliver(arguments, profile, &error);
     if (failure)
         complain(failure, 0);
-    return written ? end_as_program_did(outcome.wait_status) : complain(error, EXIT_OWN_FAILURE);
+    if (delivered)
+        return end_as_program_did(outcome.wait_status);
+    return complain(error, g_str_equal(error_code(error), "case_failed") ? EXIT_CASE_FAILED
+                                                                         : EXIT_OWN_FAILURE);
 }
 
 int main(int argc, char **argv)

@@ -14,6 +14,7 @@
 
 #include "common/profile/options.h"
 #include "common/profile/stats.h"
+#include "common/profile/suite.h"
 #include "common/profile/toolchain.h"
 #include "common/profile/variation.h"
 
@@ -201,6 +202,12 @@ struct profile {
     const struct profile_setting *settings;
     const struct profile_module *modules;
     size_t setting_count, module_count;
+
+    const char *case_name;          /* if this is the profile of one case of a suite */
+    const char *harness;            /* if it is that of a whole suite, and sums these `cases` */
+    const char *looks_like_suite;   /* a harness, if it is of a suite that ran as a plain program */
+    const struct suite_case *cases; /* without their `json`, and not always with distinct names */
+    size_t case_count;
 
     struct stats stats;
     struct histogram reuse[GRAINS];

@@ -431,6 +431,27 @@ static void read_options(struct profile *profile, json_t *json)
     }
 }
 
+static void read_case(struct profile *profile, const json_t *json, void *row)
+{
+    const json_t *problem = json_object_get(json, "error"), *why = json_object_get(json, "skipped");
+    struct suite_case *each = row;
+    each->name = get_text(profile, json, "name");
+    each->state = problem ? CASE_FAILED : why ? CASE_SKIPPED : CASE_MEASURED;
+    each->code = get_text(profile, problem, "code");
+    each->detail = problem ? get_text(profile, problem, "detail") : to_text(profile, why);
+    stats_read(&each->stats, json_object_get(json, "stats"));
+}
+
+static void read_suite(struct profile *profile, const json_t *json)
+{
+    const json_t *suite = json_object_get(json, "suite");
+    profile->case_name = get_text(profile, json, "case");
+    profile->harness = get_text(profile, suite, "harness");
+    profile->looks_like_suite = get_text(profile, json, "looks_like_suite");
+    READ_FIRST_ROWS(profile, json_object_get(suite, "cases"), SUITE_MAX_CASES, profile->cases,
+                    profile->case_count, read_case);
+}
+
 /* What ran, and how the run went. */
 static void read_run(struct profile *profile, const json_t *json)
 {
@@ -565,6 +586,7 @@ struct profile *profile_read_stored(const json_t *json, unsigned parts)
     profile->arrays = g_ptr_array_new_with_free_func(g_free);
     profile->strings = g_string_chunk_new(STRING_CHUNK_BYTES);
     read_run(profile, json);
+    read_suite(profile, json);
     read_counts(profile, json, parts);
     read_code_map(profile, json_object_get(json, "code_map"), parts);
     read_layout(profile, json_object_get(json, "layout"), parts);

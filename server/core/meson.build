@@ -9,7 +9,6 @@ pure_sources += files(
   'judgement.c',
   'luck.c',
   'measurement.c',
-  'names.c',
   'parse.c',
   'phrase.c',
   'rebaseline.c',

@@ -1,6 +1,6 @@
 #include "server/gate/coverage.h"
 
-#include "server/core/names.h"
+#include "common/util/likeness.h"
 #include "server/core/phrase.h"
 #include "server/store/history.h"
 #include "server/store/rules.h"

@@ -1,6 +1,6 @@
 #include "server/gate/gaps.h"
 
-#include "server/core/names.h"
+#include "common/util/likeness.h"
 #include "server/gate/judging.h"
 #include "server/store/superseded.h"
 

@@ -1,4 +1,5 @@
 /* Any JSON that a sandbox might send is either refused, or can be written in every format. */
+#include "common/profile/report/cases.h"
 #include "common/profile/report/layout.h"
 #include "common/util/cleanup.h"
 #include "tests/fuzz/fuzz.h"
@@ -22,6 +23,26 @@ static void write_reports(const struct profile *profile)
     g_assert_cmpuint(json_array_size(advice), ==, profile->layout.advice_count);
 }
 
+static void write_cases(const json_t *json, json_t *least)
+{
+    json_t *entry, *entries = json_object_get(json_object_get(json, "suite"), "cases");
+    size_t index;
+    json_array_foreach (entries, index, entry)
+        json_object_update_missing(entry, least);
+    g_autoptr(suite_t) suite = suite_read(json, NULL);
+    for (size_t i = 0; suite && i < suite->case_count; i++) {
+        g_autoptr(GError) error = NULL;
+        const struct suite_case *measured = cases_choose(suite, suite->cases[i].name, &error);
+        g_assert_true(measured || g_utf8_validate(error->message, -1, NULL));
+        if (!measured)
+            continue;
+        g_autoptr(json_t) alone = suite_case_profile(suite, measured);
+        g_autoptr(profile_t) profile = profile_read(alone, PROFILE_EVERYTHING, NULL);
+        g_assert_nonnull(profile);
+        write_reports(profile);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(json_t) json = profile_parse_json(data, size, NULL);
@@ -35,5 +56,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert_true(!profile == !summary);
     if (profile)
         write_reports(profile);
+    write_cases(json, least);
     return 0;
 }

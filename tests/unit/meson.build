@@ -22,6 +22,7 @@ unit_tests = {
   'profile': [profile],
   'profile_read': [common],
   'stats': [common],
+  'suite': [common],
   'text': [common],
   'worker': [worker],
 }

@@ -28,7 +28,7 @@ GBytes *report_render(const struct report_format *format, const struct profile *
 GBytes *report_render_json(const struct report_format *format, const json_t *json, GError **error);
 
 /*
- * One screen for the terminal: the totals, and the functions and pairs with the most misses. It
- * needs only PROFILE_SUMMARY. The caller frees it.
+ * One screen for the terminal: the totals, and the functions and pairs with the most misses. A
+ * suite has a table of cases for its totals. It needs only PROFILE_SUMMARY. The caller frees it.
  */
 char *report_summary(const struct profile *profile);

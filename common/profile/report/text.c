@@ -1,5 +1,6 @@
 /* The text report, and the shorter summary for a terminal. */
 #include "common/util/text.h"
+#include "common/profile/report/cases.h"
 #include "common/profile/report/formats.h"
 #include "common/profile/report/layout.h"
 #include "common/profile/report/names.h"
@@ -54,6 +55,8 @@ static void write_heading(const struct profile *profile, GString *out)
     write_text(out, "Profile of ", profile->program, &full);
     for (size_t i = 0; i < profile->args.count; i++)
         write_text(out, " ", profile->args.items[i], &full);
+    if (*profile->case_name)
+        write_text(out, "\nCase: ", profile->case_name, &full);
     g_string_append(out, "\nOptions:");
     for (size_t i = 0; i < profile->setting_count; i++) {
         const struct profile_setting *setting = &profile->settings[i];
@@ -79,7 +82,8 @@ static void write_notes(const struct profile *profile, GString *out)
             out, "Note: the counts may vary between runs, because the program %s.\n", variation);
     if (profile->unstable)
         g_string_append(out, "Note: repeated runs gave different counts. This is the median.\n");
-    if (count_of(&profile->stats, STAT_INSTRUCTIONS) == 0)
+    cases_write_hint(profile, out);
+    if (count_of(&profile->stats, STAT_INSTRUCTIONS) == 0 && !*profile->harness)
         g_string_append(out,
                         "Note: nothing was counted. Check that the options collect and process "
                         "match something. With collect_at_start=0, the program must start "
@@ -252,7 +256,8 @@ static void write_functions(const struct profile *profile, const struct extent *
 {
     if (profile->function_count == 0)
         return;
-    write_table_heading("Functions", "function", out);
+    write_table_heading(*profile->harness ? "Functions, over all cases" : "Functions", "function",
+                        out);
     for (size_t i = 0; i < MIN(profile->function_count, extent->functions); i++) {
         const struct profile_function *function = &profile->functions[i];
         write_row_costs(profile, &function->stats, out);
@@ -347,6 +352,13 @@ void report_write_text(const struct profile *profile, GString *out)
 {
     write_heading(profile, out);
     write_notes(profile, out);
+    if (*profile->harness) {
+        cases_write_table(profile, false, g_string_append_c(out, '\n'));
+        g_string_append(out, "\nThe rest of this report adds up every iteration of every case.\n");
+    } else if (profile->stats.known[STAT_ITERATIONS]) {
+        cases_write_iterations(&profile->stats, g_string_append_c(out, '\n'));
+        g_string_append(out, "\nThe rest of this report adds up all the iterations.\n");
+    }
     write_statistics(&profile->stats, out);
     write_placement(profile, out);
     layout_write_advice(profile, false, out);
@@ -387,11 +399,18 @@ static void write_totals(const struct stats *stats, GString *out)
 char *report_summary(const struct profile *profile)
 {
     GString *out = g_string_new(NULL);
-    write_totals(&profile->stats, out);
+    if (*profile->harness)
+        cases_write_table(profile, true, out);
+    else if (profile->stats.known[STAT_ITERATIONS])
+        cases_write_iterations(&profile->stats, out);
+    else
+        write_totals(&profile->stats, out);
     write_notes(profile, out);
-    write_regions(profile, brief.functions, &brief, out);
+    if (!*profile->harness)
+        write_regions(profile, brief.functions, &brief, out);
     write_functions(profile, &brief, out);
-    write_evictions(profile, LEVEL_L1I, &brief, out);
+    if (!*profile->harness)
+        write_evictions(profile, LEVEL_L1I, &brief, out);
     layout_write_advice(profile, true, out);
     return g_string_free(out, FALSE);
 }

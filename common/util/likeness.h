@@ -1,4 +1,4 @@
-/* Guessing which benchmark a name was meant for. */
+/* Guessing which benchmark or case a name was meant for. */
 #pragma once
 
 /* Names that are more alike than this are worth suggesting for each other. */

@@ -1,4 +1,4 @@
-#include "server/core/names.h"
+#include "common/util/likeness.h"
 
 #include <glib.h>
 #include <string.h>

@@ -10,6 +10,7 @@ migrations = files(
   '0007_ci_builds.sql',
   '0008_legs.sql',
   '0009_suites.sql',
+  '0010_load.sql',
 )
 
 embed = files('embed')

@@ -106,6 +106,15 @@ static const char *describe_activity(struct job *job, const json_t *progress)
         return "while its bundle was being unpacked. Raise `timeout`, or send a smaller bundle.";
     if (g_str_equal(stage, "setup"))
         return "while `setup` was running. Raise `timeout`, and check that `setup` ends by itself.";
+    if (g_str_equal(stage, "starting"))
+        return "before the server accepted connections. Check that it listens on a TCP or Unix "
+               "socket. If it only starts slowly under the profiler, raise `timeout`.";
+    if (g_str_equal(stage, "warmup"))
+        return "while `warmup` was running. Check that it ends by itself, and that it names the "
+               "server's address. Otherwise, raise `timeout`.";
+    if (g_str_equal(stage, "load"))
+        return "while `load` was running. Check that it ends by itself, and that it names the "
+               "server's address. Otherwise, raise `timeout`, or send fewer requests.";
 
     int64_t before = job->instructions;
     job->instructions =

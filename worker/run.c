@@ -22,7 +22,8 @@ static bool matches(const char *pattern, const char *text)
 
 static bool take_progress(struct run *run, const struct packet *packet)
 {
-    static const char *const stages[] = {"unpacking", "setup", "running", NULL};
+    static const char *const stages[] = {"unpacking", "setup", "running", "starting",
+                                         "warmup",    "load",  NULL};
     g_autoptr(json_t) progress = packet_to_json(packet, NULL);
     const char *stage = json_string_value(json_object_get(progress, "stage"));
     if (!stage || !g_strv_contains(stages, stage))

@@ -9,6 +9,7 @@ static const struct {
     {VARIATION_THREADS, "threads", "had several threads"},
     {VARIATION_PROCESSES, "processes", "had several processes"},
     {VARIATION_CLOCK, "clock", "read a real clock"},
+    {VARIATION_LOAD, "load", "served a load"},
 };
 
 json_t *variation_to_json(unsigned variation)

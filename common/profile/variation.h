@@ -7,6 +7,7 @@ enum variation {
     VARIATION_THREADS = 1 << 0,
     VARIATION_PROCESSES = 1 << 1,
     VARIATION_CLOCK = 1 << 2,
+    VARIATION_LOAD = 1 << 3,
 };
 
 /* A profile's `variation`, a list of names, to and from these bits. Unknown names are ignored. */

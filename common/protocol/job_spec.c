@@ -58,6 +58,8 @@ bool job_spec_parse(struct job_spec *spec, const json_t *job, GError **error)
            take_number(job, "upload_bytes", 0, &spec->upload_bytes, error) &&
            take_number(job, "stdin_bytes", 0, &spec->stdin_bytes, error) &&
            take_words(job, "setup", &spec->setup, error) &&
+           take_words(job, "load", &spec->load, error) &&
+           take_words(job, "warmup", &spec->warmup, error) &&
            take_words(job, "inputs", &spec->inputs, error) &&
            take_words(job, "args", &spec->args, error) &&
            take_words(job, "env", &spec->env, error) &&
@@ -73,6 +75,8 @@ void job_spec_clear(struct job_spec *spec)
 {
     g_free(spec->command);
     g_strfreev(spec->setup);
+    g_strfreev(spec->load);
+    g_strfreev(spec->warmup);
     g_strfreev(spec->inputs);
     g_strfreev(spec->args);
     g_strfreev(spec->env);

@@ -12,7 +12,9 @@ struct job_spec {
     int64_t stdin_bytes;
 
     char *command; /* NULL for a lone binary */
-    GStrv setup;   /* these five are never NULL, but may be empty */
+    GStrv setup;   /* these seven are never NULL, but may be empty */
+    GStrv load;
+    GStrv warmup;
     GStrv inputs;
     GStrv args;
     GStrv env;

@@ -25,7 +25,7 @@ enum packet_type {
      * JSON: id, upload_bytes, stdin_bytes, command (null for a lone binary, else the path in the
      * bundle), setup (words, or null), inputs (paths), args (words), env (NAME=VALUE strings),
      * options (for options_parse()), repeat, timeout (seconds), memory and disk (bytes), order
-     * (linker names for what_if=order, or null).
+     * (linker names for what_if=order, or null); for a server also load and warmup (words).
      */
     PACKET_JOB = 1,
     PACKET_UPLOAD, /* the next bytes of the upload */
@@ -34,7 +34,9 @@ enum packet_type {
 
     /* From the worker. */
 
-    PACKET_HELLO,     /* JSON: protocol, name, version, limits (the names of those in force) */
+    /* JSON: protocol, name, version, limits (the names of those in force), load (true: it runs one)
+     */
+    PACKET_HELLO,
     PACKET_HEARTBEAT, /* empty; each second while it holds a job */
     PACKET_PROGRESS,  /* JSON: stage, run, and while running stats, reuse and evictions so far */
     PACKET_LOG,       /* the next bytes of the log: its head as it comes, its tail at the end */

@@ -42,6 +42,8 @@ static const struct field {
     {"pull_requests", .read_list = list_pull_requests},
     {"args", .read_list = list_words},
     {"env", .read_list = list_environment},
+    {"load", .read_list = list_words},
+    {"warmup", .read_list = list_words},
     {"command", .read_text = list_path, .needs_bundle = true},
     {"setup", .read_list = list_words, .needs_bundle = true},
     {"inputs", .read_list = list_paths, .needs_bundle = true},
@@ -173,6 +175,27 @@ static bool add_leg(json_t *columns, GError **error)
     return json_object_set_new(columns, "benchmark", json_string(name)) == 0;
 }
 
+/* A command with no words is one that was not given. */
+static void drop_if_empty(json_t *columns, const char *name)
+{
+    if (json_array_size(json_object_get(columns, name)) == 0)
+        json_object_del(columns, name);
+}
+
+static bool check_load(const json_t *columns, GError **error)
+{
+    if (!json_object_get(columns, "load"))
+        return !json_object_get(columns, "warmup") ||
+               fail(error, "bad_field",
+                    "warmup needs load, the command during which the server is counted");
+    struct options options;
+    if (!options_parse(&options, json_object_get(columns, "options"), error))
+        return false;
+    return !options.suite ||
+           fail(error, "bad_field",
+                "load is for a server and harness=auto for a benchmark suite: send one of them");
+}
+
 static bool fill_in(json_t *columns, const struct job_context *context, GError **error)
 {
     const char *command = json_string_value(json_object_get(columns, "command"));
@@ -186,13 +209,14 @@ static bool fill_in(json_t *columns, const struct job_context *context, GError *
     if (json_object_get(columns, "merged_into") && !json_object_get(columns, "branch"))
         return fail(error, "bad_field",
                     "merged_into needs branch, or the job would count as one of the main branch");
-    if (json_array_size(json_object_get(columns, "setup")) == 0)
-        json_object_del(columns, "setup");
+    drop_if_empty(columns, "setup");
+    drop_if_empty(columns, "load");
+    drop_if_empty(columns, "warmup");
     json_object_set_new(columns, "upload_name", file_name(context->upload_name, ""));
     if (!json_object_get(columns, "benchmark"))
         json_object_set_new(columns, "benchmark",
                             file_name(command ? command : context->upload_name, "program"));
-    return add_leg(columns, error);
+    return check_load(columns, error) && add_leg(columns, error);
 }
 
 json_t *job_fields_parse(const json_t *fields, const struct job_context *context, GError **error)

@@ -24,6 +24,15 @@ static void note_without_value(GPtrArray *differences, const char *name, const c
         sentences_add(differences, "`%s` changed", name);
 }
 
+static void note_command(GPtrArray *differences, const char *subject, const char *base,
+                         const char *head)
+{
+    if (!base != !head)
+        sentences_add(differences, "%s was %s", subject, head ? "added" : "removed");
+    else
+        note_value(differences, subject, base, head);
+}
+
 GPtrArray *differences_in_work(const conditions *base, const conditions *head)
 {
     GPtrArray *differences = sentences_new();
@@ -31,6 +40,8 @@ GPtrArray *differences_in_work(const conditions *base, const conditions *head)
     note_without_value(differences, "env", base->work.env, head->work.env);
     note_without_value(differences, "stdin", base->work.stdin, head->work.stdin);
     note_without_value(differences, "inputs", base->work.inputs, head->work.inputs);
+    note_command(differences, "`load`", base->work.load, head->work.load);
+    note_command(differences, "`warmup`", base->work.warmup, head->work.warmup);
     return differences;
 }
 

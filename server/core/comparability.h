@@ -9,7 +9,7 @@
 /* The options that choose what a profile lists, and change no count. The list ends with NULL. */
 extern const char *const listing_options[];
 
-/* In what they were asked to do: args, env, stdin and inputs. Profiling again cannot undo these. */
+/* In what they were asked to do, their `work`. Profiling again cannot undo these. */
 GPtrArray *differences_in_work(const conditions *base, const conditions *head);
 
 /* In how they were measured: model, options, engine and libraries. Profiling again undoes these. */

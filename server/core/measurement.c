@@ -10,7 +10,9 @@ int place_compare(struct place left, struct place right)
 bool work_equal(const struct work *left, const struct work *right)
 {
     return g_strcmp0(left->args, right->args) == 0 && g_strcmp0(left->env, right->env) == 0 &&
-           g_strcmp0(left->stdin, right->stdin) == 0 && g_strcmp0(left->inputs, right->inputs) == 0;
+           g_strcmp0(left->stdin, right->stdin) == 0 &&
+           g_strcmp0(left->inputs, right->inputs) == 0 && g_strcmp0(left->load, right->load) == 0 &&
+           g_strcmp0(left->warmup, right->warmup) == 0;
 }
 
 void work_clear(struct work *work)
@@ -19,6 +21,8 @@ void work_clear(struct work *work)
     g_free(work->env);
     g_free(work->stdin);
     g_free(work->inputs);
+    g_free(work->load);
+    g_free(work->warmup);
 }
 
 static void setting_clear(void *data)

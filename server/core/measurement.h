@@ -22,7 +22,7 @@ int place_compare(struct place left, struct place right);
 
 /* What a program was asked to do. Each is canonical text or NULL, so equal work is equal text. */
 struct work {
-    char *args, *env, *stdin, *inputs;
+    char *args, *env, *stdin, *inputs, *load, *warmup;
 };
 
 bool work_equal(const struct work *left, const struct work *right);

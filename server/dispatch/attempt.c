@@ -72,7 +72,20 @@ static void note_seconds(struct attempt *attempt, enum stage stage, double secon
                         json_real(round(seconds * 1e3) / 1e3));
 }
 
-struct attempt *attempt_start(struct claim *claim, struct packet_pipe *pipe)
+static bool send_job(struct packet_pipe *pipe, const json_t *job, const json_t *hello,
+                     GError **error)
+{
+    /* An older worker would ignore the field, and profile an idle server until the timeout. */
+    if (json_object_get(job, "load") && !json_is_true(json_object_get(hello, "load")))
+        return fail(error, "worker_outdated",
+                    "The worker that took this job is too old to run `load`. Ask the operator to "
+                    "upgrade the workers to the server's release.");
+    return packet_pipe_send_json(pipe, PACKET_JOB, job) ||
+           fail(error, "too_large",
+                "args, env, setup, load, warmup and inputs together exceed 1 MiB as JSON");
+}
+
+struct attempt *attempt_start(struct claim *claim, struct packet_pipe *pipe, const json_t *hello)
 {
     struct attempt *attempt = g_new(struct attempt, 1);
     *attempt = (struct attempt){
@@ -86,9 +99,7 @@ struct attempt *attempt_start(struct claim *claim, struct packet_pipe *pipe)
         .seconds = json_object(),
     };
     note_seconds(attempt, STAGE_QUEUE, claim->queue_seconds);
-    if (!packet_pipe_send_json(pipe, PACKET_JOB, claim->order)) {
-        error_set(&attempt->failure, "too_large",
-                  "args, env, setup and inputs together exceed 1 MiB as JSON");
+    if (!send_job(pipe, claim->order, hello, &attempt->failure)) {
         attempt->has_result = true;
         attempt->pipe = NULL;
     }

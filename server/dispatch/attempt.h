@@ -9,8 +9,8 @@
 
 struct attempt;
 
-/* Takes ownership of the claim, and sends the job. */
-struct attempt *attempt_start(struct claim *claim, struct packet_pipe *pipe);
+/* Takes ownership of the claim, and sends the job to the worker that sent `hello`. */
+struct attempt *attempt_start(struct claim *claim, struct packet_pipe *pipe, const json_t *hello);
 void attempt_free(struct attempt *attempt);
 
 /* False once the worker has finished and only database writes remain. */

@@ -76,7 +76,7 @@ static void claim_job(struct session *session)
                  worker_name(session));
     session->job_id = claim.lease.job_id;
     session->silent_ticks = 0;
-    session->attempt = attempt_start(&claim, session->pipe);
+    session->attempt = attempt_start(&claim, session->pipe, session->hello);
     uv_async_send(&session->wake);
 }
 

@@ -23,7 +23,7 @@
     " 'stdin', (SELECT json_build_object('sha256', sha256, 'bytes', bytes)"                        \
     "           FROM uploads WHERE sha256 = stdin),"                                               \
     " 'command', command, 'setup', setup, 'inputs', inputs, 'args', args, 'env', env,"             \
-    " 'options', options, 'repeat', repeat,"                                                       \
+    " 'load', load, 'warmup', warmup, 'options', options, 'repeat', repeat,"                       \
     " 'timeout', timeout_seconds, 'memory', memory_bytes, 'disk', disk_bytes,"                     \
     " 'attempt', attempt, 'worker', worker, 'created_at', iso_time(jobs.created_at),"              \
     " 'started_at', iso_time(started_at), 'finished_at', iso_time(finished_at),"                   \
@@ -36,7 +36,7 @@
 /* What a submission says, and a rerun copies. */
 #define GIVEN_COLUMNS                                                                              \
     "benchmark, commit, commit_time, message, labels, ancestors, upload_name, command, setup,"     \
-    " merged_into, pull_requests,"                                                                 \
+    " merged_into, pull_requests, load, warmup,"                                                   \
     " inputs, args, env, repeat, timeout_seconds, memory_bytes, disk_bytes"
 
 json_t *job_load(int64_t id, GError **error)

@@ -20,10 +20,9 @@ struct work db_get_work(const PGresult *rows, int row, const char *column)
 {
     g_autoptr(json_t) work = db_get_json(rows, row, column);
     return (struct work){
-        text_of(json_object_get(work, "args")),
-        text_of(json_object_get(work, "env")),
-        text_of(json_object_get(work, "stdin")),
-        text_of(json_object_get(work, "inputs")),
+        text_of(json_object_get(work, "args")),  text_of(json_object_get(work, "env")),
+        text_of(json_object_get(work, "stdin")), text_of(json_object_get(work, "inputs")),
+        text_of(json_object_get(work, "load")),  text_of(json_object_get(work, "warmup")),
     };
 }
 

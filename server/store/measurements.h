@@ -11,6 +11,7 @@
 /* SQL for the work that the row `jobs` was given, as a JSON object. */
 #define JOB_WORK                                                                                   \
     "jsonb_build_object('args', jobs.args, 'stdin', jobs.stdin, 'inputs', jobs.inputs_hash,"       \
+    " 'load', jobs.load, 'warmup', jobs.warmup,"                                                   \
     " 'env', ARRAY(SELECT jsonb_array_elements_text(jobs.env) ORDER BY 1))"
 
 /* These read a column that holds one of those two. */

@@ -22,12 +22,13 @@ static const char claim_sql[] =
     "   started_at = clock_timestamp(), lease_until = clock_timestamp() + make_interval(secs => $2)"
     " WHERE id = (TABLE next)"
     " RETURNING id, attempt, upload, stdin, extract(epoch FROM started_at - created_at) AS waited,"
-    "   json_build_object('id', id,"
+    "   jsonb_build_object('id', id,"
     "     'upload_bytes', (SELECT bytes FROM uploads WHERE sha256 = upload),"
     "     'stdin_bytes', coalesce((SELECT bytes FROM uploads WHERE sha256 = stdin), 0),"
     "     'command', command, 'setup', setup, 'inputs', inputs, 'args', args, 'env', env,"
     "     'options', options, 'repeat', repeat, 'timeout', timeout_seconds,"
-    "     'memory', memory_bytes, 'disk', disk_bytes, 'order', function_order) AS job";
+    "     'memory', memory_bytes, 'disk', disk_bytes, 'order', function_order)"
+    "   || jsonb_strip_nulls(jsonb_build_object('load', load, 'warmup', warmup)) AS job";
 
 bool queue_claim(struct claim *claim, const char *worker, GError **error)
 {

@@ -15,6 +15,8 @@
     "  THEN 'env' END,"                                                                            \
     " CASE WHEN earlier.stdin IS DISTINCT FROM " other ".stdin THEN 'stdin' END,"                  \
     " CASE WHEN earlier.setup IS DISTINCT FROM " other ".setup THEN 'setup' END,"                  \
+    " CASE WHEN earlier.load IS DISTINCT FROM " other ".load THEN 'load' END,"                     \
+    " CASE WHEN earlier.warmup IS DISTINCT FROM " other ".warmup THEN 'warmup' END,"               \
     " CASE WHEN earlier.inputs <> " other ".inputs OR earlier.inputs_hash <> " other               \
     ".inputs_hash"                                                                                 \
     "  THEN 'inputs' END,"                                                                         \

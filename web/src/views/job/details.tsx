@@ -48,6 +48,8 @@ export function Details({ job }: { job: Job }) {
   const { name, bytes, sha256, expired } = job.upload;
   const facts = Object.entries({
     Command: [job.command ?? name, ...job.args].map(quote).join(" "),
+    "Warm-up": job.warmup?.map(quote).join(" "),
+    Load: job.load?.map(quote).join(" "),
     Environment: job.env.join("\n"),
     Upload: `${name}, ${format.bytes(bytes)}${expired ? ", expired" : ""}\nSHA-256 ${sha256}`,
     Commit: [job.commit, job.message].filter(Boolean).join("\n"),

@@ -15,6 +15,9 @@ const STAGES: Record<string, string> = {
   unpacking: "Unpacking the upload",
   setup: "Running the setup command",
   running: "Profiling",
+  starting: "Starting the server",
+  warmup: "Warming the server up",
+  load: "Profiling the server under its load",
 };
 
 const PAIR_COLUMNS: Column<ContextPair>[] = [

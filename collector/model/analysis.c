@@ -68,6 +68,7 @@ static const struct results *complete(struct results *results, const struct anal
     results->site_count = analysis->tree.site_count;
     results->scopes = analysis->tree.scopes;
     results->scope_count = analysis->tree.scope_count;
+    results->regions_folded = analysis->totals.regions_folded;
     results->contexts_folded = analysis->tree.folded;
     results->pairs_folded = analysis->totals.pair_budget.folded;
     for (int level = 0; level < LEVELS; level++) {

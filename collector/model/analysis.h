@@ -70,7 +70,7 @@ void image_enter_signal(struct image *image, uint64_t stack_pointer);
 void image_leave_signal(struct image *image, uint64_t stack_pointer);
 
 /* Callgrind's client requests. Toggling is for the current thread, the rest for the image. */
-void image_set_counting(struct image *image, bool on);
-void image_toggle_counting(struct image *image);
+void image_set_instrumentation(struct image *image, bool on);
+void image_toggle_collection(struct image *image);
 void image_zero(struct image *image);
 void image_dump(struct image *image, const char *region); /* NULL for a dump with no name */

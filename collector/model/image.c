@@ -2,7 +2,6 @@
 #include "collector/model/image.h"
 
 #include "collector/model/base/self_stats.h"
-#include "collector/model/markers.h"
 #include "collector/model/path_cache/plan.h"
 #include "common/util/error.h"
 
@@ -28,13 +27,13 @@ struct image *image_start(struct analysis *analysis, const char *program)
         .program = g_strdup(program),
         .process = analysis->images_started++,
         .threads = g_hash_table_new(NULL, NULL),
-        .switched_on = analysis->options.collect_at_start,
     };
     struct simulator *simulator = &image->simulator;
     block_table_init(&simulator->code,
                      has_fast_paths(analysis) ? STREAM_MAX_BLOCK_INSTRUCTIONS : 1);
     interval_init(&simulator->interval, &analysis->totals, &simulator->code, image->process);
     path_cache_init(&image->path_cache, simulator, &analysis->path_budget);
+    markers_init(image);
     g_ptr_array_add(analysis->images, image);
     return image;
 }
@@ -45,16 +44,15 @@ struct image *image_fork(struct image *parent, uint32_t thread)
     struct simulator *child = &image->simulator;
     block_table_inherit(&child->code, &parent->simulator.code);
     call_stack_copy_suspended(&child->suspended, &parent->simulator.suspended);
-    image->switched_on = parent->switched_on;
 
     image_switch_thread(image, thread, NULL);
     const struct thread *forking = parent->simulator.thread;
     if (forking) {
         call_stack_clear(&child->thread->call_stack);
         call_stack_copy(&child->thread->call_stack, &forking->call_stack);
-        child->thread->switched_on = forking->switched_on;
-        simulator_update_counting(child);
     }
+    markers_inherit(image, parent);
+    simulator_update_counting(child);
     return image;
 }
 
@@ -76,6 +74,7 @@ static void end_thread(void *thread, void *interval)
 void image_end(struct image *image)
 {
     struct simulator *simulator = &image->simulator;
+    markers_end_opening(image);
     image_dump(image, NULL);
     path_cache_clear(&image->path_cache);
     g_autoptr(GList) threads = g_hash_table_get_values(image->threads);
@@ -107,7 +106,7 @@ static struct thread *start_thread(struct image *image, uint32_t number)
     uint32_t row = totals_add_thread(&image->analysis->totals, image->process,
                                      image->threads_started++, image->program);
     interval_start_thread(&image->simulator.interval, &thread->counts, row);
-    thread->switched_on = image->switched_on;
+    thread->collecting = image->markers.collects_at_start;
     g_hash_table_insert(image->threads, GUINT_TO_POINTER(number), thread);
     return thread;
 }
@@ -134,6 +133,8 @@ void image_end_thread(struct image *image, uint32_t thread)
     struct thread *ending = g_hash_table_lookup(image->threads, GUINT_TO_POINTER(thread));
     if (!ending)
         return;
+    if (ending == image->markers.opener)
+        markers_end_opening(image);
     if (ending == image->simulator.thread) {
         image_flush_runs(image);
         image->simulator.thread = NULL;
@@ -165,7 +166,7 @@ bool image_run(struct image *image, const uint32_t *words, size_t count, GError 
         image_flush_runs(image);
     image->pending_words += count;
     SELF_COUNT(words, count);
-    markers_note_words(&image->simulator, words, count);
+    markers_note_words(image, words, count);
 
     image->simulator.unsampled = words;
     bool valid = run_words(image, words, count, error);
@@ -192,16 +193,4 @@ void image_leave_signal(struct image *image, uint64_t stack_pointer)
         return;
     call_stack_leave_signal(&image->simulator.thread->call_stack, (int64_t)stack_pointer);
     simulator_update_counting(&image->simulator);
-}
-
-void image_dump(struct image *image, const char *region)
-{
-    image_flush_runs(image);
-    interval_flush(&image->simulator.interval, region);
-}
-
-void image_zero(struct image *image)
-{
-    image_flush_runs(image);
-    interval_drop(&image->simulator.interval);
 }

@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "collector/model/markers.h"
 #include "collector/model/path_cache/path_cache.h"
 #include "collector/model/plain/simulator.h"
 #include "collector/model/results.h"
@@ -34,7 +35,7 @@ struct image {
 
     GHashTable *threads; /* by the front end's number */
     uint32_t threads_started;
-    bool switched_on;       /* for threads yet to start */
+    struct markers markers;
     uint64_t pending_words; /* run since the runs were last flushed */
 };
 

@@ -3,45 +3,161 @@
 #include "collector/model/image.h"
 
 enum {
-    /*
-     * Callgrind has two switches, and benchmarks that need both flip them together: a start or a
-     * stop, then at once a toggle. We have one, so a toggle this close behind is the same flip.
-     */
-    SAME_MARKER_INSTRUCTIONS = 32,
+    /* Two markers in a row are this close, even through a function and without optimisation. */
+    ADJACENT_INSTRUCTIONS = 32,
 };
 
-void markers_note_words(struct simulator *simulator, const uint32_t *words, size_t count)
+void markers_init(struct image *image)
 {
-    uint32_t *since = &simulator->thread->since_switching;
-    for (size_t i = 0; i < count && *since <= SAME_MARKER_INSTRUCTIONS; i++) {
+    const struct options *options = &image->analysis->options;
+    bool told = options->instr_at_start != SWITCH_NOT_GIVEN;
+    image->simulator.instrumenting = options->instr_at_start != SWITCH_OFF;
+    image->simulator.collect_toggles = told && *options->collect;
+    image->markers = (struct markers){
+        .collects_at_start = options->collect_at_start && !image->simulator.collect_toggles,
+        .opening = told || options->collect_at_start ? OPENING_SETTLED : OPENING_AWAITED,
+    };
+}
+
+void markers_inherit(struct image *child, const struct image *parent)
+{
+    const struct thread *forking = parent->simulator.thread;
+    struct markers *markers = &child->markers;
+    *markers = parent->markers;
+    if (markers->opener && markers->opener != forking)
+        markers->opening = OPENING_SETTLED;
+    markers->opener = forking && markers->opener == forking ? child->simulator.thread : NULL;
+    child->simulator.instrumenting = parent->simulator.instrumenting;
+    child->simulator.thread->collecting =
+        forking ? forking->collecting : markers->collects_at_start;
+}
+
+static bool follows_marker(const struct markers *markers)
+{
+    return markers->since_marker <= ADJACENT_INSTRUCTIONS;
+}
+
+void markers_note_words(struct image *image, const uint32_t *words, size_t count)
+{
+    struct markers *markers = &image->markers;
+    if (markers->opener != image->simulator.thread)
+        return;
+    for (size_t i = 0; i < count && follows_marker(markers); i++) {
         const struct block *block =
-            block_table_find(&simulator->code, ((const volatile uint32_t *)words)[i]);
+            block_table_find(&image->simulator.code, ((const volatile uint32_t *)words)[i]);
         if (block)
-            *since += block->count;
+            markers->since_marker += block->count;
     }
 }
 
-void image_set_counting(struct image *image, bool on)
+static void update_counting(struct image *image)
 {
-    struct thread *current = image->simulator.thread;
-    if (current && current->switched_on != on)
-        current->since_switching = 0;
-    image->switched_on = on;
-    GHashTableIter threads;
-    g_hash_table_iter_init(&threads, image->threads);
-    for (void *thread; g_hash_table_iter_next(&threads, NULL, &thread);)
-        ((struct thread *)thread)->switched_on = on;
-    if (current)
+    if (image->simulator.thread)
         simulator_update_counting(&image->simulator);
 }
 
-void image_toggle_counting(struct image *image)
+static void swap_readings(struct image *image)
 {
+    image_flush_runs(image);
+    interval_swap(&image->simulator.interval);
+}
+
+static void drop_other_reading(struct image *image)
+{
+    swap_readings(image);
+    interval_drop(&image->simulator.interval);
+    swap_readings(image);
+}
+
+/* Ends the opening. `closing` says that a stop or a dump does, and not the end of its thread. */
+static void settle(struct image *image, bool closing)
+{
+    struct markers *markers = &image->markers;
+    if (markers->opening == OPENING_IN_DOUBT) {
+        markers->starter_toggles = markers->counting_both || !closing || follows_marker(markers);
+        if (markers->starter_toggles != markers->counting_both) {
+            swap_readings(image);
+            markers->opener->collecting = false;
+            update_counting(image);
+        }
+        drop_other_reading(image);
+    }
+    if (markers->opener)
+        markers->opening = OPENING_SETTLED;
+    markers->opener = NULL;
+}
+
+void markers_end_opening(struct image *image)
+{
+    settle(image, false);
+}
+
+static void change_instrumentation(struct image *image, bool on)
+{
+    struct simulator *simulator = &image->simulator;
+    simulator->instrumenting = on;
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, image->threads);
+    for (void *thread; g_hash_table_iter_next(&threads, NULL, &thread);)
+        ((struct thread *)thread)->collecting = image->markers.collects_at_start;
+    if (image->markers.starter_toggles && simulator->thread)
+        simulator->thread->collecting = false;
+    update_counting(image);
+}
+
+/* The first start shows that the program expected instrumentation to be off. */
+static void begin_opening(struct image *image)
+{
+    struct markers *markers = &image->markers;
+    markers->collects_at_start = true;
+    markers->opener = markers->toggled ? NULL : image->simulator.thread;
+    markers->opening = markers->opener ? OPENING_STARTED : OPENING_SETTLED;
+    change_instrumentation(image, true);
+}
+
+void image_set_instrumentation(struct image *image, bool on)
+{
+    if (!on)
+        settle(image, true);
+    if (on && image->markers.opening == OPENING_AWAITED)
+        begin_opening(image);
+    else if (on != image->simulator.instrumenting)
+        change_instrumentation(image, on);
+}
+
+void image_toggle_collection(struct image *image)
+{
+    struct markers *markers = &image->markers;
     struct thread *thread = image->simulator.thread;
     if (!thread)
         return;
-    if (thread->since_switching > SAME_MARKER_INSTRUCTIONS)
-        thread->switched_on = !thread->switched_on;
-    thread->since_switching = UINT32_MAX;
-    simulator_update_counting(&image->simulator);
+    markers->toggled = true;
+    if (thread == markers->opener && markers->opening == OPENING_STARTED &&
+        !follows_marker(markers))
+        settle(image, false);
+
+    if (thread == markers->opener) {
+        swap_readings(image);
+        markers->opening = OPENING_IN_DOUBT;
+        markers->counting_both = !markers->counting_both;
+        markers->since_marker = 0;
+    } else {
+        thread->collecting = !thread->collecting;
+        update_counting(image);
+    }
+}
+
+void image_zero(struct image *image)
+{
+    image_flush_runs(image);
+    interval_drop(&image->simulator.interval);
+    if (image->markers.opening == OPENING_IN_DOUBT)
+        drop_other_reading(image);
+}
+
+void image_dump(struct image *image, const char *region)
+{
+    settle(image, true);
+    image_flush_runs(image);
+    interval_flush(&image->simulator.interval, region);
 }

@@ -23,6 +23,7 @@ struct results {
     GArray *edges;                /* struct edge, unsorted; empty without the `edges` option */
     const struct sample *samples; /* by enum sample_use */
 
+    bool regions_folded;  /* there were more names than RESULTS_MAX_REGIONS */
     bool contexts_folded; /* the tree reached its limit */
     bool pairs_folded;    /* the pair table reached its limit */
 };

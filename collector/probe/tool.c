@@ -148,16 +148,27 @@ static void thread_ends(ThreadId tid)
         current = VG_INVALID_THREADID;
 }
 
+static void record_named_dump(ThreadId tid, Addr name)
+{
+    SizeT length = guest_string_length(name, ~(SizeT)0);
+    ULong hash = 0xcbf29ce484222325; /* FNV-1a */
+    for (SizeT i = 0; i < length; i++)
+        hash = (hash ^ ((const UChar *)name)[i]) * 0x100000001b3;
+    switch_to(tid);
+    channel_record(RECORD_DUMP, name ? hash << 1 | 1 : 0, (const void *)name,
+                   VG_MIN(length, RECORD_MAX_TEXT + 1));
+}
+
 static Bool client_request(ThreadId tid, UWord *arguments, UWord *result)
 {
     switch (arguments[0]) {
     case VG_USERREQ__START_INSTRUMENTATION:
     case CACHEGRIND_START:
-        record(tid, RECORD_COUNTING, 1);
+        record(tid, RECORD_INSTRUMENTATION, 1);
         break;
     case VG_USERREQ__STOP_INSTRUMENTATION:
     case CACHEGRIND_STOP:
-        record(tid, RECORD_COUNTING, 0);
+        record(tid, RECORD_INSTRUMENTATION, 0);
         break;
     case VG_USERREQ__TOGGLE_COLLECT:
         record(tid, RECORD_TOGGLE, 0);
@@ -169,8 +180,7 @@ static Bool client_request(ThreadId tid, UWord *arguments, UWord *result)
         record(tid, RECORD_DUMP, 0);
         break;
     case VG_USERREQ__DUMP_STATS_AT:
-        channel_record(RECORD_DUMP, arguments[1] != 0, (const void *)arguments[1],
-                       guest_string_length(arguments[1], RECORD_MAX_TEXT));
+        record_named_dump(tid, arguments[1]);
         break;
     default:
         return False;

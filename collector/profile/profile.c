@@ -10,7 +10,7 @@ enum {
     /* Left for `program` and the other members that the run and the worker add. */
     RESERVED_BYTES = 4 << 20,
     MAX_MODULE_BYTES = 2 << 20,
-    MAX_LABEL_BYTES = 1024,
+    MAX_REGION_BYTES = 32 << 20,
 
     /* How the bytes that are left after the fixed parts are shared, in percent. */
     FUNCTIONS_SHARE = 34,
@@ -77,15 +77,16 @@ static json_t *build_threads(const struct results *results)
 static json_t *build_regions(const struct results *results)
 {
     json_t *regions = json_array();
+    size_t bytes = MAX_REGION_BYTES;
     for (size_t i = 0; i < results->regions->len; i++) {
         const struct region_result *region =
             &g_array_index(results->regions, struct region_result, i);
-        g_autofree char *name = g_strndup(region->name, MAX_LABEL_BYTES);
         json_t *row = json_object();
-        json_object_set_new(row, "name", text_to_json(name));
+        json_object_set_new(row, "name", text_to_json(region->name));
         put_count(row, "dumps", region->dumps);
         put_tally(row, &region->tally);
-        json_array_append_new(regions, row);
+        if (!append_within(regions, row, &bytes))
+            break;
     }
     return regions;
 }
@@ -102,12 +103,15 @@ json_t *profile_build(struct analysis *analysis, struct codemap *codemap,
     put_tally(profile, &results->tally);
     json_object_set_new(profile, "miss_curve", stats_miss_curve_to_json(&results->tally));
     json_object_set_new(profile, "threads", build_threads(results));
-    json_object_set_new(profile, "regions", build_regions(results));
-    json_object_set_new(
-        profile, "folded",
-        json_pack("{sb sb}", "contexts", results->contexts_folded, "pairs", results->pairs_folded));
+    json_t *regions = build_regions(results);
+    bool regions_folded =
+        results->regions_folded || json_array_size(regions) < results->regions->len;
+    json_object_set_new(profile, "regions", regions);
+    json_object_set_new(profile, "folded",
+                        json_pack("{sb sb sb}", "contexts", results->contexts_folded, "pairs",
+                                  results->pairs_folded, "regions", regions_folded));
 
-    /* The fixed parts are bounded by the analyser's limits, at under half of the whole. */
+    /* The fixed parts are bounded by their limits, and leave a part of the whole. */
     size_t percent = (PACKET_MAX_PROFILE_BYTES - RESERVED_BYTES - json_bytes(profile)) / 100;
     struct builder builder;
     builder_init(&builder, analysis, results, codemap, options);

@@ -65,10 +65,10 @@ enum record_type {
     RECORD_STACK_POINTER, /* the stack pointer */
     RECORD_SIGNAL,        /* the handler's stack pointer */
     RECORD_SIGNAL_END,    /* the restored stack pointer */
-    RECORD_COUNTING,      /* 0 or 1 */
+    RECORD_INSTRUMENTATION, /* 0 or 1 */
     RECORD_TOGGLE,
     RECORD_ZERO,
-    RECORD_DUMP,        /* 1 if it has a name; the name */
+    RECORD_DUMP,        /* 0 for no name, or an odd hash of the whole name; its first bytes */
     RECORD_UNDECODABLE, /* the instruction's address; its first bytes */
     RECORD_LOADER,      /* nothing; what the dynamic loader wrote to standard error */
     RECORD_EXIT,        /* where the last thread stopped; Valgrind ends in good order */

@@ -61,6 +61,23 @@ static char *take_text(struct bytes *bytes)
     return text;
 }
 
+/* A name that has to change ends in the hash of the whole. Only a case's name must be UTF-8. */
+static char *take_name(struct bytes *bytes, uint64_t hash, bool of_case)
+{
+    g_autofree char *given = take_text(bytes);
+    g_autofree char *name = of_case ? g_utf8_make_valid(given, -1) : g_strdup(given);
+    if (strlen(name) <= RECORD_MAX_TEXT && g_str_equal(name, given))
+        return g_steal_pointer(&name);
+    g_autofree char *ending = g_strdup_printf("...%016" G_GINT64_MODIFIER "x", hash);
+    size_t room = RECORD_MAX_TEXT - strlen(ending);
+    if (strlen(name) > room)
+        name[room] = '\0';
+    const char *end;
+    g_utf8_validate(name, -1, &end);
+    name[end - name] = '\0';
+    return g_strconcat(name, ending, NULL);
+}
+
 struct decoder *decoder_new(struct destination *destination, int pid)
 {
     struct decoder *decoder = g_new(struct decoder, 1);
@@ -196,17 +213,18 @@ static bool apply_event(struct decoder *decoder, const struct record *record, st
     case RECORD_SIGNAL_END:
         image_leave_signal(image, record->value);
         return true;
-    case RECORD_COUNTING:
-        image_set_counting(image, record->value);
+    case RECORD_INSTRUMENTATION:
+        image_set_instrumentation(image, record->value);
         return true;
     case RECORD_TOGGLE:
-        image_toggle_counting(image);
+        image_toggle_collection(image);
         return true;
     case RECORD_ZERO:
         image_zero(image);
         return true;
     case RECORD_DUMP: {
-        g_autofree char *name = record->value ? take_text(&tail) : NULL;
+        bool of_case = decoder->destination->options->suite;
+        g_autofree char *name = record->value ? take_name(&tail, record->value, of_case) : NULL;
         image_dump(image, name);
         return true;
     }

@@ -172,7 +172,14 @@ GError *failure_nothing_counted(const struct options *options, const struct code
     if (*options->process)
         g_string_append(why, " Check that the option `process` matches the name of a program that "
                              "ran.");
-    if (!options->collect_at_start)
+    if (options->instr_at_start == SWITCH_OFF)
+        g_string_append(why, " With `instr_at_start=0`, nothing is counted before the program runs "
+                             "CALLGRIND_START_INSTRUMENTATION.");
+    if (!options->collect_at_start && options->instr_at_start != SWITCH_NOT_GIVEN)
+        g_string_append(why,
+                        " With `collect_at_start=0` and `instr_at_start`, a thread counts only "
+                        "after CALLGRIND_TOGGLE_COLLECT, and needs another after each start.");
+    else if (!options->collect_at_start)
         g_string_append(why, " With `collect_at_start=0`, counting begins only when the program "
                              "runs CALLGRIND_START_INSTRUMENTATION or CALLGRIND_TOGGLE_COLLECT. "
                              "Check that it does, and that it was not built with -DNVALGRIND.");

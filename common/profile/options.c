@@ -18,6 +18,7 @@ enum option_type {
     OPTION_COUNT,
     OPTION_SEED,
     OPTION_SWITCH,
+    OPTION_OPTIONAL_SWITCH,
     OPTION_CHOICE, /* between two words, stored as a bool */
     OPTION_GLOB,
     OPTION_WHAT_IF,
@@ -67,6 +68,9 @@ static const struct definition definitions[] = {
     {{"collect_at_start", "0|1", "1", "0 leaves counting off until a CALLGRIND_* marker"},
      OPTION_SWITCH,
      AT(collect_at_start)},
+    {{"instr_at_start", "0|1", "", "0 counts nothing until CALLGRIND_START_INSTRUMENTATION"},
+     OPTION_OPTIONAL_SWITCH,
+     AT(instr_at_start)},
     {{"process", "GLOB", "", "Count only processes whose program's file name matches"},
      OPTION_GLOB,
      AT(process)},
@@ -226,6 +230,14 @@ static char *read_switch(const char *text, bool *on)
     return g_strdup("0 or 1");
 }
 
+static char *read_optional_switch(const char *text, enum optional_switch *value)
+{
+    bool on;
+    char *expected = read_switch(text, &on);
+    *value = on ? SWITCH_ON : SWITCH_OFF;
+    return expected;
+}
+
 static char *read_choice(const char *text, const struct definition *option, bool *second)
 {
     if (!read_word(text, option->words, second))
@@ -269,6 +281,8 @@ static char *read_value(const struct definition *option, const char *text, struc
         return read_seed(text, member);
     case OPTION_SWITCH:
         return read_switch(text, member);
+    case OPTION_OPTIONAL_SWITCH:
+        return read_optional_switch(text, member);
     case OPTION_CHOICE:
         return read_choice(text, option, member);
     case OPTION_GLOB:
@@ -395,6 +409,8 @@ static json_t *canonical_value(const struct definition *option, const struct opt
         return json_integer((json_int_t)options->seed);
     case OPTION_SWITCH:
         return json_integer(*(const bool *)member);
+    case OPTION_OPTIONAL_SWITCH:
+        return json_integer(*(const enum optional_switch *)member == SWITCH_ON);
     case OPTION_CHOICE:
         return json_string(option->words[*(const bool *)member]);
     case OPTION_GLOB:
@@ -407,11 +423,19 @@ static json_t *canonical_value(const struct definition *option, const struct opt
     g_assert_not_reached();
 }
 
+static bool is_recorded(const struct definition *option, const struct options *options)
+{
+    const void *member = (const char *)options + option->offset;
+    if (option->type == OPTION_OPTIONAL_SWITCH)
+        return *(const enum optional_switch *)member != SWITCH_NOT_GIVEN;
+    return option->type != OPTION_CPU && (options->suite || !option->of_suites);
+}
+
 json_t *options_to_json(const struct options *options)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++)
-        if (definitions[i].type != OPTION_CPU && (options->suite || !definitions[i].of_suites))
+        if (is_recorded(&definitions[i], options))
             json_object_set_new(object, definitions[i].help.name,
                                 canonical_value(&definitions[i], options));
     return object;

@@ -33,6 +33,13 @@ enum what_if {
     WHAT_IF_HUGE_PAGES = 2,
 };
 
+/* An option of 0 or 1 that has no default. */
+enum optional_switch {
+    SWITCH_NOT_GIVEN,
+    SWITCH_OFF,
+    SWITCH_ON,
+};
+
 struct options {
     struct geometry caches[CACHE_LEVELS];
     uint32_t capacities[LEVELS]; /* in instructions; for the iTLB, in entries */
@@ -42,6 +49,7 @@ struct options {
     char collect[OPTIONS_MAX_GLOB + 1]; /* empty for everything */
     char process[OPTIONS_MAX_GLOB + 1];
     bool collect_at_start;
+    enum optional_switch instr_at_start;
     uint64_t seed;
     bool virtual_clock;
     bool edges;       /* count every branch and call */
@@ -63,7 +71,8 @@ bool options_apply(struct options *options, const json_t *given, GError **error)
 
 /*
  * Every option in its canonical spelling, with `cpu` resolved into the geometries that it stands
- * for, and those of suites only for a suite. options_parse() reads it back to the same options.
+ * for, those of suites only for a suite, and one with no default only if it was given.
+ * options_parse() reads it back to the same options.
  */
 json_t *options_to_json(const struct options *options);
 

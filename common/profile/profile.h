@@ -21,7 +21,7 @@
 enum {
     PROFILE_TOP_FUNCTIONS = 30,  /* how many are read without PROFILE_FUNCTIONS */
     PROFILE_CHECKED_PAIRS = 100, /* of each `by_function`; the server stores these as rows */
-    PROFILE_MAX_SECTIONS = 8192, /* threads, and regions; the collector writes fewer */
+    PROFILE_MAX_SECTIONS = 8192, /* threads, and regions; the collector writes no more */
     PROFILE_MAX_STACK = 1024,    /* frames */
     ROW_STATS = 10,
 };
@@ -227,8 +227,8 @@ struct profile {
     struct profile_placement placement;
 
     unsigned variation; /* bits of enum variation; 0 too if the profile is too old to say */
-    bool contexts_folded, pairs_folded; /* that table reached its limit during the run */
-    bool unstable;                      /* repeated runs gave different counts */
+    bool contexts_folded, pairs_folded, regions_folded; /* that table reached its limit */
+    bool unstable;                                      /* repeated runs gave different counts */
     double user_seconds, system_seconds;
     uint64_t peak_rss_bytes;
 

@@ -463,6 +463,7 @@ static void read_run(struct profile *profile, const json_t *json)
               read_module);
 
     const json_t *folded = json_object_get(json, "folded"), *usage = json_object_get(json, "usage");
+    profile->regions_folded = get_flag(folded, "regions");
     profile->contexts_folded = get_flag(folded, "contexts");
     profile->pairs_folded = get_flag(folded, "pairs");
     profile->variation = variation_read(json_object_get(json, "variation"));

@@ -1,8 +1,12 @@
 """Counting a part of a run."""
 
+import json
+import re
+import subprocess
+
 import pytest
 
-from support.probe import EXIT, collect, work_instructions
+from support.probe import COLLECT, EXIT, collect, work_instructions
 
 OFF_AT_START = ["--collect-at-start", "0"]
 REQUEST = ("lea {}(%rip), %rax; rol $3, %rdi; rol $13, %rdi; rol $61, %rdi; rol $51, %rdi;"
@@ -51,6 +55,21 @@ def test_named_dumps_become_regions_and_a_zero_drops_what_came_before(program):
 
 
 def test_a_regions_name_may_be_too_long_not_utf8_or_unreadable(program):
-    names = [region["name"] for region in collect(program, "odd_names").profile["regions"]]
-    assert set(names[0]) == {"x"} and len(names[0]) <= 4096
-    assert names[1:] == ["caf\ufffd", ""]
+    regions = collect(program, "odd_names").profile["regions"]
+    names = [region["name"] for region in regions]
+    assert all(re.fullmatch(r"x{4077}\.\.\.[0-9a-f]{16}", name) for name in names[:2])
+    assert names[0] != names[1]
+    assert names[2:] == ["x" * 4096, "caf\ufffd", ""]
+    assert [region["dumps"] for region in regions] == [1, 2, 1, 1, 1]
+
+
+@pytest.mark.parametrize("names", [8192, 8193])
+def test_regions_are_kept_up_to_a_limit_that_is_reported(program, tmp_path, names):
+    output = tmp_path / "profile.json"
+    done = subprocess.run([COLLECT, "-o", output, program, "many_names", str(names)],
+                          capture_output=True, text=True, check=True)
+    profile = json.loads(output.read_text())
+    assert [region["name"] for region in profile["regions"]] == [str(i) for i in range(8192)]
+    assert profile["regions"][0]["dumps"] == 2
+    assert profile["folded"]["regions"] == (names > 8192)
+    assert ("reached its limit at 8,192 names" in done.stderr) == (names > 8192)

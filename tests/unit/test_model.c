@@ -387,22 +387,32 @@ static void a_pair_keeps_its_chains_when_its_process_ends_with_the_table_full(vo
     assert_int_equal(results->unlisted[LEVEL_L1I], 6 - FEW_PAIRS);
 }
 
-static void a_toggle_right_after_a_start_is_the_same_flip(void **state)
+/* Every stretch is a block of its own, and reaches the analyser apart from its markers. */
+static void an_opening_in_doubt_keeps_the_counts_of_one_reading(void **state)
 {
     struct fixture *fixture = *state;
+    fixture->image->analysis->options.collect_at_start = false;
+    markers_init(fixture->image);
     uint32_t marker = block(fixture, 0, 0, 12, BLOCK_FALLS, 0);
-    uint32_t work = block(fixture, 1, 0, 100, BLOCK_BRANCH, 0);
-    image_set_counting(fixture->image, false);
-    add(fixture, work);
-    image_set_counting(flush(fixture), true);
+    uint32_t setup = block(fixture, 1, 0, 70, BLOCK_BRANCH, 0);
+    uint32_t work = block(fixture, 2, 0, 100, BLOCK_BRANCH, 0);
+    image_set_instrumentation(fixture->image, true);
     add(fixture, marker);
-    image_toggle_counting(flush(fixture));
-    add(fixture, work);
-    image_toggle_counting(flush(fixture));
-    add(fixture, work);
+    for (int round = 0; round < 3; round++) {
+        image_toggle_collection(flush(fixture));
+        add(fixture, setup);
+        image_toggle_collection(flush(fixture));
+        add(fixture, work);
+        assert_true(image_switch_thread(flush(fixture), 2, NULL));
+        add(fixture, work);
+        image_end_thread(flush(fixture), 2);
+        assert_true(image_switch_thread(fixture->image, 1, NULL));
+    }
+    image_set_instrumentation(fixture->image, false);
     const struct tally *tally = &finish(fixture)->tally;
-    assert_int_equal(tally->costs.instructions, 12 + 100);
-    assert_int_equal(tally->reuse[GRAIN_INSTRUCTION].cold, 12);
+    assert_int_equal(tally->costs.instructions, 12 + 6 * 100);
+    assert_int_equal(tally->reuse[GRAIN_INSTRUCTION].cold, 12 + 4 * 100);
+    assert_int_equal(tally->footprint[GRAIN_INSTRUCTION], 12 + 100);
 }
 
 static void threads_past_the_limit_share_the_last_row(void **state)
@@ -467,7 +477,7 @@ int main(void)
                   a_snapshot_finds_a_pair_that_is_heaviest_only_over_all_processes),
         TEST_FROM(start_with_few_pairs,
                   a_pair_keeps_its_chains_when_its_process_ends_with_the_table_full),
-        TEST(a_toggle_right_after_a_start_is_the_same_flip),
+        TEST(an_opening_in_doubt_keeps_the_counts_of_one_reading),
         TEST(threads_past_the_limit_share_the_last_row),
         TEST(words_that_mean_nothing_are_refused),
         TEST(a_block_id_that_skips_ahead_is_refused),

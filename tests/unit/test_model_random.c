@@ -32,6 +32,10 @@ static struct options random_options(uint32_t seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(~seed);
     struct options options = {.cct = true, .collect_at_start = true, .edges = pick(random, 0, 1)};
+    if (seed % 3 == 2) {
+        options.instr_at_start = seed & 1 ? SWITCH_ON : SWITCH_OFF;
+        options.collect_at_start = seed & 6;
+    }
     for (uint32_t level = 0; level < CACHE_LEVELS; level++) {
         uint32_t ways = pick(random, 1, 8), sets = pick(random, 1, 4 + 2 * level);
         options.caches[level] = (struct geometry){(uint64_t)ways * sets * LINE_BYTES, ways};
@@ -131,7 +135,6 @@ static void counting_inside_one_function_equals_the_oracle(G_GNUC_UNUSED void **
     for (uint32_t seed = 0; seed < seeds; seed++) {
         struct options options = random_options(seed);
         g_strlcpy(options.collect, "second_function", sizeof options.collect);
-        options.collect_at_start = seed % 4;
         check(seed, &options, analysis_default_limits);
     }
     assert_true(self_stats.short_paths_run > 0);

@@ -301,7 +301,7 @@ reports_take_any_accepted_profile_and_print_no_control_characters(G_GNUC_UNUSED 
     g_autoptr(json_t) original = profile_of_file(SELF);
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     int accepted = 0;
-    for (int round = 0; round < 1000 && accepted < 100; round++) {
+    for (int round = 0; round < 5000 && accepted < 100; round++) {
         g_autoptr(json_t) profile = json_deep_copy(original);
         mutate(profile, random);
         /* Hardly any profile would pass the checks with these mutated too. */

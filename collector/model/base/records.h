@@ -37,7 +37,7 @@ enum {
     NO_SITE = 0, /* sites[0] is no instruction */
     NO_SCOPE = 0,
     RESULTS_MAX_THREADS = 4096, /* the last row also holds all later threads */
-    RESULTS_MAX_REGIONS = 1024, /* later names count only toward the totals */
+    RESULTS_MAX_REGIONS = 8192, /* later names count only toward the totals */
 };
 
 struct site {

@@ -48,6 +48,24 @@ void footprint_merge(struct footprint *whole, const struct footprint *part)
     }
 }
 
+void footprint_merge_sparse(struct flat_map *sets, uint64_t set, const struct footprint *part,
+                            uint64_t counts[GRAINS])
+{
+    for (int grain = 0; grain < GRAINS; grain++) {
+        for (uint32_t i = 0; i < part->capacities[grain]; i++) {
+            uint64_t bits = part->bits[grain][i], word = (uint64_t)i * GRAINS + grain;
+            if (!bits)
+                continue;
+            uint64_t *known = flat_map_find(sets, set, word);
+            counts[grain] += __builtin_popcountll(known ? bits & ~*known : bits);
+            if (known)
+                *known |= bits;
+            else
+                flat_map_insert(sets, set, word, bits);
+        }
+    }
+}
+
 void footprint_clear(struct footprint *footprint)
 {
     for (int grain = 0; grain < GRAINS; grain++)

@@ -4,6 +4,13 @@
 
 #include "collector/model/base/self_stats.h"
 
+#define SWAP(a, b)                                                                                 \
+    do {                                                                                           \
+        __typeof__(a) swapped = (a);                                                               \
+        (a) = (b);                                                                                 \
+        (b) = swapped;                                                                             \
+    } while (0)
+
 /* What a thread had counted in the interval when it ended, with its footprints filled in. */
 struct ended_thread {
     uint32_t row;
@@ -29,12 +36,6 @@ static void tally_add(struct tally *sum, const struct tally *part)
     }
 }
 
-static void free_footprint(void *footprint)
-{
-    footprint_clear(footprint);
-    g_free(footprint);
-}
-
 void interval_init(struct interval *interval, struct totals *totals, const struct block_table *code,
                    uint32_t process)
 {
@@ -45,24 +46,32 @@ void interval_init(struct interval *interval, struct totals *totals, const struc
         .pending_blocks = g_array_new(false, false, sizeof(uint32_t)),
         .flushed_blocks = g_array_new(false, false, sizeof(uint32_t)),
         .ended_threads = g_array_new(false, false, sizeof(struct ended_thread)),
-        .region_footprints = g_hash_table_new_full(NULL, NULL, NULL, free_footprint),
+        .aside.attribution.budget = &totals->pair_budget,
+        .aside.ended_threads = g_array_new(false, false, sizeof(struct ended_thread)),
     };
-    for (int use = 0; use < SAMPLES; use++)
+    for (int use = 0; use < SAMPLES; use++) {
         sampler_init(&interval->samplers[use], &totals->samples[use], process);
+        sample_init(&interval->aside.samples[use], use);
+    }
 }
 
 void interval_clear(struct interval *interval)
 {
     attribution_clear(&interval->attribution);
-    for (int use = 0; use < SAMPLES; use++)
+    attribution_clear(&interval->aside.attribution);
+    for (int use = 0; use < SAMPLES; use++) {
         sample_clear(&interval->samplers[use].sample);
+        sample_clear(&interval->aside.samples[use]);
+    }
     g_free(interval->runs);
     g_array_unref(interval->pending_blocks);
     g_array_unref(interval->flushed_blocks);
     g_array_unref(interval->ended_threads);
     footprint_clear(&interval->footprint);
     footprint_clear(&interval->earlier_footprint);
-    g_hash_table_unref(interval->region_footprints);
+    flat_map_clear(&interval->region_footprints);
+    g_array_unref(interval->aside.ended_threads);
+    footprint_clear(&interval->aside.footprint);
 }
 
 void interval_start_thread(struct interval *interval, struct thread_counts *thread, uint32_t row)
@@ -79,9 +88,14 @@ static struct tally tally_of(const struct thread_counts *thread)
     return tally;
 }
 
-void interval_end_thread(struct interval *interval, struct thread_counts *thread)
+static void swap_thread(struct thread_counts *thread)
 {
-    GArray *all = interval->ended_threads;
+    SWAP(thread->tally, thread->tally_aside);
+    SWAP(thread->footprint, thread->footprint_aside);
+}
+
+static void keep_ended(struct thread_counts *thread, GArray *all, struct footprint *footprint)
+{
     struct ended_thread ended = {thread->row, tally_of(thread)};
     struct ended_thread *last =
         all->len ? &g_array_index(all, struct ended_thread, all->len - 1) : NULL;
@@ -90,8 +104,16 @@ void interval_end_thread(struct interval *interval, struct thread_counts *thread
     else
         g_array_append_val(all, ended);
 
-    footprint_merge(&interval->footprint, &thread->footprint);
+    footprint_merge(footprint, &thread->footprint);
     footprint_clear(&thread->footprint);
+}
+
+void interval_end_thread(struct interval *interval, struct thread_counts *thread)
+{
+    keep_ended(thread, interval->ended_threads, &interval->footprint);
+    swap_thread(thread);
+    if (thread->tally.costs.instructions)
+        keep_ended(thread, interval->aside.ended_threads, &interval->aside.footprint);
     footprint_clear(&thread->earlier_footprint);
     g_queue_unlink(&interval->threads, &thread->link);
 }
@@ -182,13 +204,10 @@ static void add_to_region(struct interval *interval, const struct tally *sum, co
     struct region_result *region = totals_region(interval->totals, name);
     if (!region)
         return;
-    struct footprint *footprint = g_hash_table_lookup(interval->region_footprints, region->name);
-    if (!footprint) {
-        footprint = g_new0(struct footprint, 1);
-        g_hash_table_insert(interval->region_footprints, (void *)region->name, footprint);
-    }
     region->dumps++;
-    add_sum(interval, sum, &region->tally, footprint);
+    tally_add(&region->tally, sum);
+    footprint_merge_sparse(&interval->region_footprints, (uintptr_t)region->name,
+                           &interval->footprint, region->tally.footprint);
 }
 
 static void add_to_thread_rows(struct interval *interval)
@@ -237,4 +256,19 @@ void interval_drop(struct interval *interval)
     attribution_clear(&interval->attribution);
     for (int use = 0; use < SAMPLES; use++)
         sampler_drop(&interval->samplers[use]);
+}
+
+void interval_swap(struct interval *interval)
+{
+    attribute_runs(interval);
+    for (const GList *link = interval->threads.head; link; link = link->next) {
+        struct thread_counts *thread = link->data;
+        swap_thread(thread);
+        thread->id = ++interval->last_id;
+    }
+    SWAP(interval->attribution, interval->aside.attribution);
+    for (int use = 0; use < SAMPLES; use++)
+        SWAP(interval->samplers[use].sample, interval->aside.samples[use]);
+    SWAP(interval->ended_threads, interval->aside.ended_threads);
+    SWAP(interval->footprint, interval->aside.footprint);
 }

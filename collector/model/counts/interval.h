@@ -19,6 +19,8 @@ struct thread_counts {
     uint64_t id;                        /* differs for each thread and interval of the image */
     uint32_t row;                       /* in the totals' threads */
     GList link;                         /* in the interval's threads */
+    struct tally tally_aside;
+    struct footprint footprint_aside;
 };
 
 /* How often a block ran while counting was on. */
@@ -45,7 +47,14 @@ struct interval {
 
     struct footprint footprint;         /* of all threads; complete only while they are summed */
     struct footprint earlier_footprint; /* of the image's intervals that are in the totals */
-    GHashTable *region_footprints;      /* likewise for each region, by its name in the totals */
+    struct flat_map region_footprints;  /* likewise for each region, by the address of its name */
+
+    struct {
+        struct attribution attribution;
+        struct sample samples[SAMPLES];
+        GArray *ended_threads;
+        struct footprint footprint;
+    } aside; /* see interval_swap() */
 };
 
 void interval_init(struct interval *interval, struct totals *totals, const struct block_table *code,
@@ -77,3 +86,9 @@ void interval_read(struct interval *interval, struct tally *tally);
 void interval_flush(struct interval *interval, const char *region);
 
 void interval_drop(struct interval *interval);
+
+/*
+ * Exchanges all that the interval has counted with what is set aside, which is nothing at first.
+ * No other function reads what is set aside. It must be nothing again before a flush.
+ */
+void interval_swap(struct interval *interval);

@@ -1,13 +1,13 @@
 #include "collector/model/counts/totals.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 void totals_init(struct totals *totals, uint32_t pair_limit)
 {
     *totals = (struct totals){
         .threads = g_array_new(false, false, sizeof(struct thread_result)),
         .regions = g_array_new(false, false, sizeof(struct region_result)),
+        .region_rows = g_hash_table_new(g_str_hash, g_str_equal),
         .names = g_string_chunk_new(1024),
         .pair_budget.limit = pair_limit,
         .attribution.budget = &totals->pair_budget,
@@ -23,6 +23,7 @@ void totals_clear(struct totals *totals)
         sample_clear(&totals->samples[use]);
     g_array_unref(totals->threads);
     g_array_unref(totals->regions);
+    g_hash_table_unref(totals->region_rows);
     g_string_chunk_free(totals->names);
 }
 
@@ -61,12 +62,15 @@ void totals_sort_threads(struct totals *totals)
 struct region_result *totals_region(struct totals *totals, const char *name)
 {
     GArray *regions = totals->regions;
-    for (guint i = 0; i < regions->len; i++)
-        if (!strcmp(g_array_index(regions, struct region_result, i).name, name))
-            return &g_array_index(regions, struct region_result, i);
-    if (regions->len == RESULTS_MAX_REGIONS)
+    void *row;
+    if (g_hash_table_lookup_extended(totals->region_rows, name, NULL, &row))
+        return &g_array_index(regions, struct region_result, GPOINTER_TO_UINT(row));
+    if (regions->len == RESULTS_MAX_REGIONS) {
+        totals->regions_folded = true;
         return NULL;
+    }
     struct region_result region = {.name = g_string_chunk_insert(totals->names, name)};
+    g_hash_table_insert(totals->region_rows, (void *)region.name, GUINT_TO_POINTER(regions->len));
     g_array_append_val(regions, region);
     return &g_array_index(regions, struct region_result, regions->len - 1);
 }

@@ -6,9 +6,11 @@
 
 struct totals {
     struct tally tally;
-    GArray *threads;      /* struct thread_result */
-    GArray *regions;      /* struct region_result */
-    bool last_row_shared; /* by threads past the limit on rows */
+    GArray *threads;         /* struct thread_result */
+    GArray *regions;         /* struct region_result */
+    GHashTable *region_rows; /* from a name to its index in `regions` */
+    bool regions_folded;     /* a name came after the limit */
+    bool last_row_shared;    /* by threads past the limit on rows */
     GStringChunk *names;
     struct pair_budget pair_budget;
     struct attribution attribution;

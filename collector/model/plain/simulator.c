@@ -27,7 +27,10 @@ void simulator_flush_accesses(struct simulator *simulator)
 void simulator_update_counting(struct simulator *simulator)
 {
     const struct thread *thread = simulator->thread;
-    bool counting = thread->switched_on && thread->call_stack.inside != NOT_INSIDE;
+    bool inside = thread->call_stack.inside != NOT_INSIDE;
+    bool collecting =
+        simulator->collect_toggles ? thread->collecting != inside : thread->collecting && inside;
+    bool counting = simulator->instrumenting && collecting;
     if (counting != simulator->counting)
         simulator_flush_accesses(simulator);
     simulator->counting = counting;

@@ -15,6 +15,9 @@ struct simulator {
     struct context_tree *tree;
     struct batch_queue *batches;
 
+    bool instrumenting;   /* Callgrind's switch for a process */
+    bool collect_toggles; /* functions that match `collect` flip collection, and do not limit it */
+
     struct thread *thread;     /* the current one, or NULL */
     bool counting;             /* whether that thread's instructions count now */
     const uint32_t *unsampled; /* the first of the words at hand that the samples have not seen */

@@ -13,7 +13,6 @@ struct thread *thread_new(const struct options *options)
     cache_init(&thread->caches[LEVEL_ITLB], 1, options->capacities[LEVEL_ITLB]);
     code_cache_init(&thread->code_cache, options->caches[LEVEL_L1I].bytes / LINE_BYTES);
     call_stack_init(&thread->call_stack, !*options->collect);
-    thread->since_switching = UINT32_MAX;
     return thread;
 }
 

@@ -18,8 +18,7 @@ struct thread {
     struct call_stack call_stack;
 
     uint32_t splits_followed;
-    uint32_t since_switching; /* instructions since a start or stop marker took effect; saturates */
-    bool switched_on;         /* by the program's markers */
+    bool collecting; /* Callgrind's switch for a thread */
 };
 
 /* Its `counts` are for interval_start_thread() and interval_end_thread() to set up and free. */

@@ -76,6 +76,11 @@ static void write_notes(const struct profile *profile, GString *out)
     if (profile->pairs_folded)
         g_string_append(out, "Note: the pair table reached its limit, so some evictions show "
                              "without their callers, or as other. Totals are exact.\n");
+    if (profile->regions_folded)
+        g_string_append_printf(out,
+                               "Note: the table of regions reached its limit at %s names. Later "
+                               "names count only toward the totals.\n",
+                               text_count(profile->region_count).text);
     g_autofree char *variation = variation_describe(profile->variation);
     if (*variation)
         g_string_append_printf(

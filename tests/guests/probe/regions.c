@@ -37,8 +37,24 @@ static void odd_names(void)
     static char long_name[100000];
     memset(long_name, 'x', sizeof long_name - 1);
     CALLGRIND_DUMP_STATS_AT(long_name);
+    long_name[sizeof long_name - 2] = 'y';
+    CALLGRIND_DUMP_STATS_AT(long_name);
+    CALLGRIND_DUMP_STATS_AT(long_name);
+    long_name[4096] = '\0';
+    CALLGRIND_DUMP_STATS_AT(long_name);
     CALLGRIND_DUMP_STATS_AT("caf\xe9");
     CALLGRIND_DUMP_STATS_AT((const char *)8);
+}
+
+static void many_names(void)
+{
+    for (int i = 0; i < atoi(arguments[2]); i++) {
+        char name[20];
+        sprintf(name, "%d", i);
+        work(1);
+        CALLGRIND_DUMP_STATS_AT(name);
+    }
+    CALLGRIND_DUMP_STATS_AT("0");
 }
 
 FRAME void measured_part(void)
@@ -55,4 +71,5 @@ static void unmarked(void)
     }
 }
 
-SCENES(SCENE(start_and_stop), SCENE(toggle), SCENE(dumps), SCENE(odd_names), SCENE(unmarked))
+SCENES(SCENE(start_and_stop), SCENE(toggle), SCENE(dumps), SCENE(odd_names), SCENE(many_names),
+       SCENE(unmarked))

@@ -31,7 +31,7 @@ struct code {
 };
 
 struct core {
-    bool started, on;
+    bool started, collecting;
     uint32_t number; /* the oracle's */
     uint32_t next;
     uint64_t stack_pointer;
@@ -49,9 +49,28 @@ struct machine {
     GArray *words;
     struct code code[MAX_FUNCTIONS * MAX_FUNCTION_SIZE];
     uint32_t size, longest_block, blocks, threads_started;
-    bool on;
+    bool instrumenting;
     struct core cores[THREADS];
 };
+
+static bool collect_toggles(const struct machine *machine)
+{
+    return *machine->options->collect && machine->options->instr_at_start != SWITCH_NOT_GIVEN;
+}
+
+static bool collects_at_start(const struct machine *machine)
+{
+    return machine->options->collect_at_start && !collect_toggles(machine);
+}
+
+static bool is_counted(const struct machine *machine, const struct core *core)
+{
+    if (!machine->instrumenting)
+        return false;
+    if (collect_toggles(machine))
+        return core->inside ? !core->collecting : core->collecting;
+    return core->collecting && (core->inside || !*machine->options->collect);
+}
 
 static uint32_t below(struct machine *machine, uint32_t limit)
 {
@@ -164,7 +183,7 @@ static void tell_oracle(struct machine *machine, struct core *core, const struct
         chain[i] = machine->code[core->callers[i]].instruction.address;
     if (code->instruction.collected && !core->inside)
         core->inside = core->depth + 1;
-    bool counted = core->on && (core->inside || !*machine->options->collect);
+    bool counted = is_counted(machine, core);
     oracle_fetch(machine->oracle, core->number, &code->instruction, code->function_start,
                  end_of(code->operation), chain, core->depth, counted);
 }
@@ -207,7 +226,7 @@ static struct core *switch_to(struct machine *machine, uint32_t index)
     struct core *core = &machine->cores[index];
     assert_true(image_switch_thread(machine->image, index, NULL));
     if (!core->started) {
-        *core = (struct core){.started = true, .on = machine->on};
+        *core = (struct core){.started = true, .collecting = collects_at_start(machine)};
         core->number = machine->threads_started++;
         core->stack_pointer = (uint64_t)(index + 1) << 40;
         image_set_stack_pointer(machine->image, core->stack_pointer);
@@ -221,26 +240,29 @@ static void end_thread(struct machine *machine, uint32_t index)
     machine->cores[index].started = false;
 }
 
-static void set_counting(struct machine *machine, bool on)
+static void set_instrumentation(struct machine *machine, bool on)
 {
-    image_set_counting(machine->image, on);
-    machine->on = on;
-    for (int i = 0; i < THREADS; i++)
-        machine->cores[i].on = on;
+    image_set_instrumentation(machine->image, on);
+    for (int i = 0; on != machine->instrumenting && i < THREADS; i++)
+        machine->cores[i].collecting = collects_at_start(machine);
+    machine->instrumenting = on;
 }
 
-static void send_marker(struct machine *machine)
+static void send_marker(struct machine *machine, struct core *core)
 {
     static const char *const regions[] = {NULL, "first", "second"};
     uint32_t roll = below(machine, 12);
     if (roll < 4) {
-        set_counting(machine, roll > 0);
+        set_instrumentation(machine, roll > 0);
     } else if (roll < 7) {
         image_dump(machine->image, regions[roll - 4]);
         oracle_dump(machine->oracle, regions[roll - 4]);
     } else if (roll == 7) {
         image_zero(machine->image);
         oracle_zero(machine->oracle);
+    } else if (roll < 10) {
+        image_toggle_collection(machine->image);
+        core->collecting = !core->collecting;
     }
 }
 
@@ -252,10 +274,10 @@ void machine_run(uint32_t seed, uint32_t instructions, const struct options *opt
     g_autofree struct machine *machine = g_new(struct machine, 1);
     *machine = (struct machine){random, options,
                                 oracle, image_start(analysis, "random"),
-                                words,  .on = options->collect_at_start};
+                                words,  .instrumenting = options->instr_at_start != SWITCH_OFF};
     write_program(machine);
     uint32_t threads = 1 + below(machine, THREADS);
-    bool markers = !options->collect_at_start || !below(machine, 3);
+    bool markers = options->instr_at_start != SWITCH_NOT_GIVEN || !below(machine, 3);
 
     for (uint32_t done = 0; done < instructions;) {
         uint32_t index = below(machine, threads);
@@ -269,7 +291,7 @@ void machine_run(uint32_t seed, uint32_t instructions, const struct options *opt
         }
         flush(machine);
         if (markers)
-            send_marker(machine);
+            send_marker(machine, core);
         if (!below(machine, 10))
             analysis_snapshot(analysis, SNAPSHOT_PAIRS);
         if (!below(machine, 30))

@@ -175,13 +175,12 @@ static void add_called(struct collector *collector)
 }
 
 void call_sites_collect(struct codemap *codemap, const struct module_state *module,
-                        const struct debug_info *info, const struct analysis *analysis,
-                        const struct results *results)
+                        const struct debug_info *info, const struct results *results)
 {
     g_autoptr(GHashTable) edges = g_hash_table_new_full(hash_edge, equal_edges, g_free, NULL);
     g_autofree uint64_t *runs = g_new(uint64_t, info->sites->len);
     for (size_t i = 0; i < info->sites->len; i++)
-        runs[i] = analysis_site_costs(analysis, debug_info_site(info, i)->site).instructions;
+        runs[i] = results_site_costs(results, debug_info_site(info, i)->site).instructions;
     struct collector collector = {codemap, module, info, results, .runs = runs, .edges = edges};
     ZydisDecoderInit(&collector.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     ZydisDecoderEnableMode(&collector.decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);

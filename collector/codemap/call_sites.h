@@ -5,5 +5,4 @@
 
 /* Appends the module's edges to the code map's. Its file must be mapped. */
 void call_sites_collect(struct codemap *codemap, const struct module_state *module,
-                        const struct debug_info *info, const struct analysis *analysis,
-                        const struct results *results);
+                        const struct debug_info *info, const struct results *results);

@@ -64,13 +64,12 @@ static void describe_functions(struct codemap *codemap, const struct module_stat
 
 /* Takes `sites`. */
 static void read_sources(struct codemap *codemap, struct module_state *module, Dwarf *dwarf,
-                         GArray *sites, const struct analysis *analysis,
-                         const struct results *results)
+                         GArray *sites, const struct results *results)
 {
     g_auto(debug_info_t) info = debug_info_read(sites, dwarf, codemap->strings);
     module->sources = source_map_new(&info);
     describe_functions(codemap, module, &info, results);
-    call_sites_collect(codemap, module, &info, analysis, results);
+    call_sites_collect(codemap, module, &info, results);
 }
 
 /* Names run-time code, and returns the sites of each module that has debug information. */
@@ -105,8 +104,7 @@ static void find_families(struct codemap *codemap)
     }
 }
 
-void codemap_finish(struct codemap *codemap, const struct analysis *analysis,
-                    const struct results *results)
+void codemap_finish(struct codemap *codemap, const struct results *results)
 {
     if (codemap->finished)
         return;
@@ -123,8 +121,7 @@ void codemap_finish(struct codemap *codemap, const struct analysis *analysis,
         if (!own_sites) /* stops the thread that may be mapping the file */
             g_clear_pointer(&modules[i]->dwarf, dwarf_file_free);
         if (dwarf)
-            read_sources(codemap, modules[i], dwarf, g_steal_pointer(&own_sites), analysis,
-                         results);
+            read_sources(codemap, modules[i], dwarf, g_steal_pointer(&own_sites), results);
         identity_assign(codemap, modules[i], dwarf);
         if (modules[i]->public.main)
             static_libc_mark(codemap, modules[i]);

@@ -87,8 +87,7 @@ char *address_space_describe(struct address_space *space, uint64_t address);
  * Reads debug information for the code that ran, and perf maps. Call it after the last image has
  * ended; a second call does nothing. Until then there are no files, lines or inlined frames.
  */
-void codemap_finish(struct codemap *codemap, const struct analysis *analysis,
-                    const struct results *results);
+void codemap_finish(struct codemap *codemap, const struct results *results);
 
 /* What follows lasts as long as the code map. Equal names, and equal files, are equal pointers. */
 

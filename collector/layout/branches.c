@@ -79,11 +79,12 @@ static void add_transfers(struct finder *finder)
 }
 
 /* A call falls through as often as it is made, which is all but exact: few never return. */
-static void add_fall_throughs(struct finder *finder, const struct analysis *analysis)
+static void add_fall_throughs(struct finder *finder)
 {
     const struct graph *graph = finder->graph;
     for (uint32_t site = 1; site < graph->results->site_count; site++) {
-        struct branch branch = {.count = analysis_site_costs(analysis, site).instructions};
+        struct branch branch = {.count =
+                                    results_site_costs(finder->graph->results, site).instructions};
         branch.from = branch.to = locate(graph, site, &branch.from_offset);
         branch.to_offset = branch.from_offset + graph->results->sites[site].length;
         if (!branch.count || branch.from == NO_PIECE ||
@@ -119,7 +120,7 @@ static void sum_equals(GArray *branches)
     g_array_set_size(branches, sums);
 }
 
-GArray *branches_find(const struct graph *graph, const struct analysis *analysis)
+GArray *branches_find(const struct graph *graph)
 {
     g_autofree uint8_t **marks = g_new0(uint8_t *, graph->text->count);
     struct finder finder = {.graph = graph,
@@ -127,7 +128,7 @@ GArray *branches_find(const struct graph *graph, const struct analysis *analysis
                             .marks = marks};
     ZydisDecoderInit(&finder.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     add_transfers(&finder);
-    add_fall_throughs(&finder, analysis);
+    add_fall_throughs(&finder);
     sum_equals(finder.branches);
     for (uint32_t i = 0; i < graph->text->count; i++)
         g_free(marks[i]);

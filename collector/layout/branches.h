@@ -13,4 +13,4 @@ struct branch {
  * An array of struct branch, sorted by place: calls, branches taken and not, and each step into a
  * basic block that the one before falls through to. Returns are left out.
  */
-GArray *branches_find(const struct graph *graph, const struct analysis *analysis);
+GArray *branches_find(const struct graph *graph);

@@ -99,10 +99,9 @@ static int compare_counts(const void *left, const void *right)
     return ORDER(b->count, a->count);
 }
 
-static json_t *build_branches(const struct graph *graph, const struct analysis *analysis,
-                              const uint32_t *rows, size_t bytes)
+static json_t *build_branches(const struct graph *graph, const uint32_t *rows, size_t bytes)
 {
-    g_autoptr(GArray) found = branches_find(graph, analysis);
+    g_autoptr(GArray) found = branches_find(graph);
     size_t most = MIN(bytes / ROW_BYTES, MAX_ROWS);
     if (found->len > most)
         g_array_sort(found, compare_counts);
@@ -118,13 +117,11 @@ static json_t *build_branches(const struct graph *graph, const struct analysis *
     return branches;
 }
 
-void export_add_edges(json_t *layout, const struct graph *graph, const struct analysis *analysis,
-                      size_t bytes)
+void export_add_edges(json_t *layout, const struct graph *graph, size_t bytes)
 {
     g_autofree uint32_t *rows = g_new(uint32_t, graph->text->count);
     size_t percent = bytes / 100;
     json_object_set_new(layout, "symbols", build_symbols(graph, rows, SYMBOLS_SHARE * percent));
     json_object_set_new(layout, "calls", build_calls(graph, rows, CALLS_SHARE * percent));
-    json_object_set_new(layout, "branches",
-                        build_branches(graph, analysis, rows, BRANCHES_SHARE * percent));
+    json_object_set_new(layout, "branches", build_branches(graph, rows, BRANCHES_SHARE * percent));
 }

@@ -9,5 +9,4 @@
 json_t *export_name_order(const struct text_section *text, const GArray *order);
 
 /* Adds `symbols`, `calls` and `branches`. The lightest are left out to stay within `bytes`. */
-void export_add_edges(json_t *layout, const struct graph *graph, const struct analysis *analysis,
-                      size_t bytes);
+void export_add_edges(json_t *layout, const struct graph *graph, size_t bytes);

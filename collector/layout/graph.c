@@ -28,9 +28,9 @@ void graph_sum_arcs(GArray *arcs)
     g_array_sort(g_array_set_size(arcs, sums), compare_weights); /* stable */
 }
 
-uint64_t pair_conflicts(const struct analysis *analysis, const struct pair *pair)
+uint64_t pair_conflicts(const struct results *results, const struct pair *pair)
 {
-    struct costs costs = analysis_site_costs(analysis, pair->incoming.site);
+    struct costs costs = results_site_costs(results, pair->incoming.site);
     if (!costs.l1i_misses[MISS_CONFLICT])
         return 0;
     return (uint64_t)((double)pair->count * (double)costs.l1i_misses[MISS_CONFLICT] /
@@ -64,20 +64,19 @@ static GArray *find_calls(const struct graph *graph)
     return arcs;
 }
 
-static GArray *find_conflicts(const struct graph *graph, const struct analysis *analysis)
+static GArray *find_conflicts(const struct graph *graph)
 {
     GArray *arcs = g_array_new(FALSE, FALSE, sizeof(struct arc));
     for (size_t i = 0; i < graph->results->pairs[LEVEL_L1I]->len; i++) {
         const struct pair *pair = &g_array_index(graph->results->pairs[LEVEL_L1I], struct pair, i);
         add_arc(graph, arcs, pair->evicted.site, pair->incoming.site,
-                pair_conflicts(analysis, pair));
+                pair_conflicts(graph->results, pair));
     }
     graph_sum_arcs(arcs);
     return arcs;
 }
 
-void graph_init(struct graph *graph, const struct text_section *text,
-                const struct analysis *analysis, const struct results *results,
+void graph_init(struct graph *graph, const struct text_section *text, const struct results *results,
                 const struct codemap *codemap)
 {
     *graph = (struct graph){.text = text,
@@ -90,12 +89,12 @@ void graph_init(struct graph *graph, const struct text_section *text,
         uint32_t piece = in_main ? text_section_piece_at(text, site->offset) : NO_PIECE;
         graph->site_pieces[id] = piece;
         if (piece != NO_PIECE) {
-            struct costs costs = analysis_site_costs(analysis, id);
+            struct costs costs = results_site_costs(results, id);
             costs_add(&graph->costs[text->pieces[piece].leader], &costs);
         }
     }
     graph->calls = find_calls(graph);
-    graph->conflicts = find_conflicts(graph, analysis);
+    graph->conflicts = find_conflicts(graph);
 }
 
 void graph_clear(struct graph *graph)

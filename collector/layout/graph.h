@@ -21,8 +21,7 @@ struct graph {
     GArray *conflicts; /* L1i conflict misses of `to` that evicted `from` */
 };
 
-void graph_init(struct graph *graph, const struct text_section *text,
-                const struct analysis *analysis, const struct results *results,
+void graph_init(struct graph *graph, const struct text_section *text, const struct results *results,
                 const struct codemap *codemap);
 void graph_clear(struct graph *graph);
 
@@ -33,4 +32,4 @@ void graph_sum_arcs(GArray *arcs);
  * The L1i conflict misses that a pair stands for. A pair does not say which kind its misses were,
  * so it takes the share that conflicts have at its incoming instruction.
  */
-uint64_t pair_conflicts(const struct analysis *analysis, const struct pair *pair);
+uint64_t pair_conflicts(const struct results *results, const struct pair *pair);

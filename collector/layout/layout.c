@@ -104,10 +104,10 @@ void layout_report(const struct layout *layout, struct analysis *analysis,
         return;
     }
     const struct results *results = analysis_results(analysis);
-    json_t *placement = placement_build(analysis, results, codemap, options);
+    json_t *placement = placement_build(results, codemap, options);
     if (placement)
         json_object_set_new(profile, "placement", placement);
-    struct miss_causes causes = miss_causes_find(analysis, results, codemap, options);
+    struct miss_causes causes = miss_causes_find(results, codemap, options);
     if (!layout->text) {
         json_object_set_new(member, "advice",
                             advice_build(&results->tally, options, &causes, NULL, LINKER_LLD,
@@ -116,14 +116,14 @@ void layout_report(const struct layout *layout, struct analysis *analysis,
     }
 
     struct graph graph;
-    graph_init(&graph, layout->text, analysis, results, codemap);
+    graph_init(&graph, layout->text, results, codemap);
     struct proposal proposal = search_order(&graph, options);
     json_object_set_new(member, "advice",
                         advice_build(&results->tally, options, &causes, &proposal,
                                      layout->text->linker, codemap_toolchain(codemap)));
     json_object_set_new(member, "order", export_name_order(layout->text, proposal.order));
     size_t taken = MIN(json_bytes(profile) + RESERVED_BYTES, PACKET_MAX_PROFILE_BYTES);
-    export_add_edges(member, &graph, analysis, PACKET_MAX_PROFILE_BYTES - taken);
+    export_add_edges(member, &graph, PACKET_MAX_PROFILE_BYTES - taken);
     g_array_unref(proposal.order);
     graph_clear(&graph);
 }

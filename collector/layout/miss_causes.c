@@ -28,12 +28,11 @@ static void mark_bytes(struct flat_map *lines, uint32_t module, uint64_t line, u
 }
 
 /* From a line and its module to a bit for each of its bytes that ran. */
-static void find_live_bytes(struct flat_map *lines, const struct analysis *analysis,
-                            const struct results *results)
+static void find_live_bytes(struct flat_map *lines, const struct results *results)
 {
     for (uint32_t id = 1; id < results->site_count; id++) {
         const struct site *site = &results->sites[id];
-        if (!analysis_site_costs(analysis, id).instructions)
+        if (!results_site_costs(results, id).instructions)
             continue;
         uint64_t bytes = (UINT64_C(1) << site->length) - 1, line = site->offset / LINE_BYTES;
         unsigned start = site->offset % LINE_BYTES;
@@ -110,8 +109,8 @@ static void add_rivalry(GArray *rivals, struct flat_map *known, const struct fun
     cause->functions[!incoming_first].misses += misses;
 }
 
-static void find_rivals(struct miss_causes *causes, const struct analysis *analysis,
-                        const struct results *results, const struct codemap *codemap)
+static void find_rivals(struct miss_causes *causes, const struct results *results,
+                        const struct codemap *codemap)
 {
     /* Lighter pairs are the great majority, and would take most of the time. */
     enum {
@@ -122,7 +121,7 @@ static void find_rivals(struct miss_causes *causes, const struct analysis *analy
     __attribute__((cleanup(flat_map_clear))) struct flat_map known = {0};
     for (size_t i = 0; i < results->pairs[LEVEL_L1I]->len; i++) {
         const struct pair *pair = &g_array_index(results->pairs[LEVEL_L1I], struct pair, i);
-        uint64_t misses = pair->count > negligible ? pair_conflicts(analysis, pair) : 0;
+        uint64_t misses = pair->count > negligible ? pair_conflicts(results, pair) : 0;
         if (!misses)
             continue;
         const struct function *evicted =
@@ -137,17 +136,17 @@ static void find_rivals(struct miss_causes *causes, const struct analysis *analy
         causes->rivals[i] = g_array_index(rivals, struct miss_cause, i);
 }
 
-struct miss_causes miss_causes_find(const struct analysis *analysis, const struct results *results,
-                                    const struct codemap *codemap, const struct options *options)
+struct miss_causes miss_causes_find(const struct results *results, const struct codemap *codemap,
+                                    const struct options *options)
 {
     struct miss_causes causes = {0};
     __attribute__((cleanup(flat_map_clear))) struct flat_map lines = {0};
-    find_live_bytes(&lines, analysis, results);
+    find_live_bytes(&lines, results);
 
     size_t count = codemap_function_count(codemap);
     g_autofree struct account *accounts = g_new0(struct account, count);
     for (uint32_t id = 1; id < results->site_count; id++) {
-        struct costs costs = analysis_site_costs(analysis, id);
+        struct costs costs = results_site_costs(results, id);
         if (!costs.misses[LEVEL_L1I] && !costs.misses[LEVEL_ITLB])
             continue;
         const struct function *function = codemap_function(codemap, &results->sites[id]);
@@ -159,6 +158,6 @@ struct miss_causes miss_causes_find(const struct analysis *analysis, const struc
     causes.main_conflicts = sum_accounts(accounts, count, MAIN_CONFLICTS);
     causes.main_pages = sum_accounts(accounts, count, MAIN_PAGES);
     if (!options->capacity_pairs)
-        find_rivals(&causes, analysis, results, codemap);
+        find_rivals(&causes, results, codemap);
     return causes;
 }

@@ -30,5 +30,5 @@ struct miss_causes {
         rivals[MISS_CAUSES_MAX_RIVALS]; /* two functions each, that evict one another */
 };
 
-struct miss_causes miss_causes_find(const struct analysis *analysis, const struct results *results,
-                                    const struct codemap *codemap, const struct options *options);
+struct miss_causes miss_causes_find(const struct results *results, const struct codemap *codemap,
+                                    const struct options *options);

@@ -127,12 +127,11 @@ static int compare_descending(const void *left, const void *right)
 }
 
 /* By piece, in counts that no order changes. The system's libraries cost nothing. */
-static uint64_t *find_costs(const struct own_code *code, const struct analysis *analysis,
-                            const struct results *results)
+static uint64_t *find_costs(const struct own_code *code, const struct results *results)
 {
     uint64_t *costs = g_new0(uint64_t, code->pieces->len + 1);
     for (uint32_t id = 0; id < results->site_count; id++) {
-        struct costs site = analysis_site_costs(analysis, id);
+        struct costs site = results_site_costs(results, id);
         costs[MIN(code->site_pieces[id], code->pieces->len)] +=
             site.instructions + MISS_COST * site.code_misses;
     }
@@ -163,10 +162,9 @@ static uint64_t least_hot_cost(const uint64_t *costs, uint32_t count)
 }
 
 /* The hot functions' share of themselves and the gaps between them. A gap counts up to a page. */
-static double find_density(const struct own_code *code, const struct analysis *analysis,
-                           const struct results *results)
+static double find_density(const struct own_code *code, const struct results *results)
 {
-    g_autofree uint64_t *costs = find_costs(code, analysis, results);
+    g_autofree uint64_t *costs = find_costs(code, results);
     uint64_t least = least_hot_cost(costs, code->pieces->len), hot = 0, spread = 0;
     g_autoptr(GArray) gaps = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (guint i = 0; i < code->modules->len; i++) {
@@ -188,18 +186,17 @@ static double find_density(const struct own_code *code, const struct analysis *a
     return spread ? (double)hot / (double)(hot + spread) : 1;
 }
 
-json_t *placement_build(const struct analysis *analysis, const struct results *results,
-                        const struct codemap *codemap, const struct options *options)
+json_t *placement_build(const struct results *results, const struct codemap *codemap,
+                        const struct options *options)
 {
     struct own_code code;
     own_code_init(&code, results, codemap);
     json_t *placement = NULL;
     double low, high;
     if (find_range(&code, results, options, &low, &high))
-        placement = json_pack("{sI sI sf si}", "low", (json_int_t)floor(low), "high",
-                              (json_int_t)ceil(high), "density",
-                              round(find_density(&code, analysis, results) * 1000) / 1000,
-                              "layouts", LAYOUTS);
+        placement = json_pack(
+            "{sI sI sf si}", "low", (json_int_t)floor(low), "high", (json_int_t)ceil(high),
+            "density", round(find_density(&code, results) * 1000) / 1000, "layouts", LAYOUTS);
     own_code_clear(&code);
     return placement;
 }

@@ -6,5 +6,5 @@
 #include "collector/codemap/codemap.h"
 
 /* The profile's `placement`, or NULL if the sample has nothing that was counted. */
-json_t *placement_build(const struct analysis *analysis, const struct results *results,
-                        const struct codemap *codemap, const struct options *options);
+json_t *placement_build(const struct results *results, const struct codemap *codemap,
+                        const struct options *options);

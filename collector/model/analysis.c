@@ -38,12 +38,16 @@ struct analysis *analysis_new(const struct options *options, const struct analys
         .options = *options,
         .path_budget = {.bytes = path_bytes, .most_sightings = limits->sightings},
         .images = g_ptr_array_new(),
+        .watching = true,
     };
     analysis->batches = batch_queue_new(&analysis->options, path_bytes ? limits->batches : 1);
     totals_init(&analysis->totals, options->cct ? limits->pairs : 0);
+    if (options->suite)
+        totals_keep_cases(&analysis->totals, options->caches[LEVEL_L1I].bytes / LINE_BYTES);
     context_tree_init(&analysis->tree, options->cct ? limits->contexts : 0);
     results_init(&analysis->results);
     results_init(&analysis->snapshot);
+    results_init(&analysis->case_results);
     return analysis;
 }
 
@@ -56,6 +60,9 @@ void analysis_free(struct analysis *analysis)
     totals_clear(&analysis->totals);
     results_clear(&analysis->results);
     results_clear(&analysis->snapshot);
+    results_clear(&analysis->case_results);
+    unpacked_case_clear(&analysis->unpacked_case);
+    g_free(analysis->open_region);
     g_ptr_array_unref(analysis->images);
     batch_queue_free(analysis->batches);
     g_free(analysis);
@@ -69,6 +76,7 @@ static const struct results *complete(struct results *results, const struct anal
     results->scopes = analysis->tree.scopes;
     results->scope_count = analysis->tree.scope_count;
     results->regions_folded = analysis->totals.regions_folded;
+    results->attribution = &analysis->totals.attribution;
     results->contexts_folded = analysis->tree.folded;
     results->pairs_folded = analysis->totals.pair_budget.folded;
     for (int level = 0; level < LEVELS; level++) {
@@ -113,14 +121,34 @@ const struct results *analysis_results(struct analysis *analysis)
     return complete(results, analysis);
 }
 
-struct costs analysis_site_costs(const struct analysis *analysis, uint32_t site)
+const struct results *analysis_case_results(struct analysis *analysis, const char *region)
 {
-    return attribution_read(&analysis->totals.attribution.sites, site);
+    const struct region_result *found = totals_find_region(&analysis->totals, region);
+    if (!found || !found->counts)
+        return NULL;
+    struct results *results = &analysis->case_results;
+    struct unpacked_case *unpacked = &analysis->unpacked_case;
+    unpacked_case_clear(unpacked);
+    case_counts_unpack(found->counts, &analysis->tree, unpacked, results->pairs);
+    results->tally = found->tally;
+    complete(results, analysis);
+    results->sites = (const struct site *)unpacked->sites->data;
+    results->site_count = unpacked->sites->len;
+    results->scopes = (const struct scope *)unpacked->scopes->data;
+    results->scope_count = unpacked->scopes->len;
+    results->attribution = &unpacked->attribution;
+    results->samples = unpacked->samples;
+    return results;
 }
 
-struct costs analysis_scope_costs(const struct analysis *analysis, uint32_t scope)
+struct costs results_site_costs(const struct results *results, uint32_t site)
 {
-    return attribution_read(&analysis->totals.attribution.scopes, scope);
+    return attribution_read(&results->attribution->sites, site);
+}
+
+struct costs results_scope_costs(const struct results *results, uint32_t scope)
+{
+    return attribution_read(&results->attribution->scopes, scope);
 }
 
 static void add_if_used(GPtrArray *maps, struct flat_map *map)

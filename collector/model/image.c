@@ -2,6 +2,7 @@
 #include "collector/model/image.h"
 
 #include "collector/model/base/self_stats.h"
+#include "collector/model/cases.h"
 #include "collector/model/path_cache/plan.h"
 #include "common/util/error.h"
 
@@ -75,7 +76,7 @@ void image_end(struct image *image)
 {
     struct simulator *simulator = &image->simulator;
     markers_end_opening(image);
-    image_dump(image, NULL);
+    image_dump(image, image->analysis->open_region);
     path_cache_clear(&image->path_cache);
     g_autoptr(GList) threads = g_hash_table_get_values(image->threads);
     g_list_foreach(threads, end_thread, &simulator->interval);
@@ -162,6 +163,8 @@ bool image_run(struct image *image, const uint32_t *words, size_t count, GError 
     if (count > MAX_PENDING_WORDS)
         return fail(error, "bad_stream", "The probe sent more than %d words at once.",
                     MAX_PENDING_WORDS);
+    if (!cases_admit_words(image))
+        return true;
     if (image->pending_words > MAX_PENDING_WORDS)
         image_flush_runs(image);
     image->pending_words += count;

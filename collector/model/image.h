@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "collector/model/counts/case_counts.h"
 #include "collector/model/markers.h"
 #include "collector/model/path_cache/path_cache.h"
 #include "collector/model/plain/simulator.h"
@@ -24,6 +25,12 @@ struct analysis {
     uint32_t images_started;
     struct results results;
     struct results snapshot;
+
+    /* Of a suite: see cases.h. */
+    bool watching;
+    char *open_region;
+    struct results case_results;
+    struct unpacked_case unpacked_case;
 };
 
 struct image {

@@ -1,5 +1,6 @@
 model_sources = files(
   'analysis.c',
+  'cases.c',
   'image.c',
   'markers.c',
   'base/flat_map.c',
@@ -10,6 +11,7 @@ model_sources = files(
   'code/context_tree.c',
   'code/units.c',
   'counts/attribution.c',
+  'counts/case_counts.c',
   'counts/footprint.c',
   'counts/heaviest_pairs.c',
   'counts/interval.c',

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "collector/model/analysis.h"
+#include "collector/model/counts/attribution.h"
 #include "collector/model/counts/sample.h"
 
 struct results {
@@ -16,6 +17,7 @@ struct results {
     const struct site *sites;
     uint32_t scope_count;
     const struct scope *scopes;
+    const struct attribution *attribution; /* read it with the two functions below */
 
     /* Unsorted. With `unlisted`, a level's pairs add up to its evictions in the chosen model. */
     GArray *pairs[LEVELS];        /* struct pair */
@@ -32,8 +34,14 @@ struct results {
 const struct results *analysis_results(struct analysis *analysis);
 
 /* Own costs. Over all sites, and over all scopes, they add up to the tally's. */
-struct costs analysis_site_costs(const struct analysis *analysis, uint32_t site);
-struct costs analysis_scope_costs(const struct analysis *analysis, uint32_t scope);
+struct costs results_site_costs(const struct results *results, uint32_t site);
+struct costs results_scope_costs(const struct results *results, uint32_t scope);
+
+/*
+ * The same for one region of a suite, with only its own sites and scopes, numbered anew. It has no
+ * threads, regions or edges. NULL if there is no such region. It lasts until the next call.
+ */
+const struct results *analysis_case_results(struct analysis *analysis, const char *region);
 
 /*
  * A look at a run in progress, cheap enough to take every second: the tally, the sites and scopes,

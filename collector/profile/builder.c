@@ -14,12 +14,10 @@ GHashTable *json_table_new(void)
     return g_hash_table_new_full(NULL, NULL, NULL, release);
 }
 
-void builder_init(struct builder *builder, const struct analysis *analysis,
-                  const struct results *results, const struct codemap *codemap,
-                  const struct options *options)
+void builder_init(struct builder *builder, const struct results *results,
+                  const struct codemap *codemap, const struct options *options)
 {
     *builder = (struct builder){
-        .analysis = analysis,
         .results = results,
         .codemap = codemap,
         .options = options,

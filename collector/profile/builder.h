@@ -12,7 +12,6 @@
 #include "collector/codemap/codemap.h"
 
 struct builder {
-    const struct analysis *analysis;
     const struct results *results;
     const struct codemap *codemap;
     const struct options *options;
@@ -20,9 +19,8 @@ struct builder {
     GHashTable *frames;  /* a site, to an array of its frames */
 };
 
-void builder_init(struct builder *builder, const struct analysis *analysis,
-                  const struct results *results, const struct codemap *codemap,
-                  const struct options *options);
+void builder_init(struct builder *builder, const struct results *results,
+                  const struct codemap *codemap, const struct options *options);
 void builder_clear(struct builder *builder);
 
 json_t *build_functions(struct builder *builder, size_t bytes);

@@ -92,7 +92,7 @@ static void sum_subtrees(struct context_tree *tree)
     g_autofree uint32_t *standing = g_new0(uint32_t, results->scope_count);
     for (uint32_t id = 0; id < results->scope_count; id++) {
         const struct scope *scope = &results->scopes[id];
-        struct costs costs = analysis_scope_costs(builder->analysis, id);
+        struct costs costs = results_scope_costs(builder->results, id);
         tree->subtrees[id].parent = standing[scope->caller];
         standing[id] = codemap_is_provisional(builder->codemap, scope->function) && id != NO_SCOPE
                            ? merge_run_time(tree, firsts, id, &costs)
@@ -210,7 +210,7 @@ static uint32_t held_costs(const struct context_tree *tree, uint32_t scope, stru
 static void put_folded(const struct context_tree *tree, json_t *row, uint32_t scope, uint32_t nodes,
                        struct costs held)
 {
-    struct costs own = analysis_scope_costs(tree->builder->analysis, scope);
+    struct costs own = results_scope_costs(tree->builder->results, scope);
     const struct costs *merged = g_hash_table_lookup(tree->merged, GUINT_TO_POINTER(scope));
     if (merged)
         costs_add(&own, merged);

@@ -37,7 +37,7 @@ static void counts_add(struct counts *sum, const struct counts *part)
 
 static struct counts site_counts(const struct builder *builder, uint32_t site)
 {
-    struct costs costs = analysis_site_costs(builder->analysis, site);
+    struct costs costs = results_site_costs(builder->results, site);
     return (struct counts){costs, costs.instructions > 0};
 }
 

@@ -95,7 +95,7 @@ json_t *profile_build(struct analysis *analysis, struct codemap *codemap,
                       const struct options *options)
 {
     const struct results *results = analysis_results(analysis);
-    codemap_finish(codemap, analysis, results);
+    codemap_finish(codemap, results);
 
     json_t *profile =
         json_pack("{si s{si so} so}", "format", FORMAT, "model", "version", PROFILE_MODEL_VERSION,
@@ -114,7 +114,7 @@ json_t *profile_build(struct analysis *analysis, struct codemap *codemap,
     /* The fixed parts are bounded by their limits, and leave a part of the whole. */
     size_t percent = (PACKET_MAX_PROFILE_BYTES - RESERVED_BYTES - json_bytes(profile)) / 100;
     struct builder builder;
-    builder_init(&builder, analysis, results, codemap, options);
+    builder_init(&builder, results, codemap, options);
     json_object_set_new(profile, "functions", build_functions(&builder, FUNCTIONS_SHARE * percent));
     json_object_set_new(profile, "evictions", build_evictions(&builder, EVICTIONS_SHARE * percent));
     json_object_set_new(profile, "contexts", build_contexts(&builder, CONTEXTS_SHARE * percent));
@@ -129,7 +129,7 @@ json_t *profile_snapshot(struct analysis *analysis, struct codemap *codemap,
     uint32_t top = MIN(options->topn, SNAPSHOT_PAIRS);
     const struct results *results = analysis_snapshot(analysis, top);
     struct builder builder;
-    builder_init(&builder, analysis, results, codemap, options);
+    builder_init(&builder, results, codemap, options);
     json_t *snapshot = json_object(), *evictions = json_object();
     put_tally(snapshot, &results->tally);
     for (int level = 0; level < LEVELS; level++)

@@ -122,7 +122,7 @@ static uint64_t instructions_in(struct fixture *fixture, const char *chain)
         for (uint32_t at = id; at != NO_SCOPE; at = results->scopes[at].caller)
             g_string_prepend_c(digits, '0' + results->scopes[at].function);
         if (g_str_equal(digits->str, chain))
-            sum += analysis_scope_costs(fixture->analysis, id).instructions;
+            sum += results_scope_costs(results, id).instructions;
     }
     return sum;
 }

@@ -52,7 +52,7 @@ static void check(uint32_t seed, const struct options *options, struct analysis_
     machine_run(seed, INSTRUCTIONS, options, analysis, oracle);
     const struct results *results = analysis_results(analysis);
     oracle_check_tallies(oracle, results);
-    oracle_check_attribution(oracle, analysis, results);
+    oracle_check_attribution(oracle, results);
     oracle_free(oracle);
     analysis_free(analysis);
 }
@@ -166,7 +166,7 @@ static void totals_stay_exact_when_the_tables_are_full(G_GNUC_UNUSED void **stat
 
         struct costs sum = {0};
         for (uint32_t id = 0; id < results->scope_count; id++) {
-            struct costs costs = analysis_scope_costs(analysis, id);
+            struct costs costs = results_scope_costs(results, id);
             costs_add(&sum, &costs);
         }
         assert_memory_equal(&sum, &results->tally.costs, sizeof sum);

@@ -89,6 +89,7 @@ struct region_result {
     const char *name;
     uint64_t dumps;
     struct tally tally;
+    struct case_counts *counts; /* in a suite; the totals own it */
 };
 
 static inline uint64_t context_key(struct context context)

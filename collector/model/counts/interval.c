@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "collector/model/base/self_stats.h"
+#include "collector/model/counts/case_counts.h"
 
 #define SWAP(a, b)                                                                                 \
     do {                                                                                           \
@@ -208,6 +209,13 @@ static void add_to_region(struct interval *interval, const struct tally *sum, co
     tally_add(&region->tally, sum);
     footprint_merge_sparse(&interval->region_footprints, (uintptr_t)region->name,
                            &interval->footprint, region->tally.footprint);
+    if (!interval->totals->keeps_cases)
+        return;
+    if (!region->counts)
+        region->counts = case_counts_new();
+    case_counts_add(region->counts, &interval->attribution);
+    if (region->tally.footprint[GRAIN_LINE] > interval->totals->sampled_lines)
+        case_counts_add_sample(region->counts, &interval->samplers[SAMPLE_PLACEMENT].sample);
 }
 
 static void add_to_thread_rows(struct interval *interval)
@@ -230,13 +238,14 @@ void interval_flush(struct interval *interval, const char *region)
 {
     struct tally sum = sum_threads(interval);
     add_sum(interval, &sum, &interval->totals->tally, &interval->earlier_footprint);
+    attribute_runs(interval);
     if (region)
         add_to_region(interval, &sum, region);
     add_to_thread_rows(interval);
-    attribute_runs(interval);
     attribution_merge(&interval->totals->attribution, &interval->attribution);
     for (int use = 0; use < SAMPLES; use++)
-        sample_merge(&interval->totals->samples[use], &interval->samplers[use].sample);
+        if (use != SAMPLE_PLACEMENT || !interval->totals->keeps_cases)
+            sample_merge(&interval->totals->samples[use], &interval->samplers[use].sample);
     interval_drop(interval);
 }
 
@@ -256,6 +265,8 @@ void interval_drop(struct interval *interval)
     attribution_clear(&interval->attribution);
     for (int use = 0; use < SAMPLES; use++)
         sampler_drop(&interval->samplers[use]);
+    if (interval->totals->keeps_cases)
+        sampler_rewind(&interval->samplers[SAMPLE_PLACEMENT]);
 }
 
 void interval_swap(struct interval *interval)

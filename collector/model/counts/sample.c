@@ -91,6 +91,18 @@ void sample_merge(struct sample *whole, const struct sample *part)
     keep_within_limit(whole);
 }
 
+void sample_append(struct sample *whole, struct sample *part, uint64_t *next)
+{
+    uint64_t stride = UINT64_C(1) << part->doublings;
+    uint64_t first = (*next + stride - 1) / stride * stride;
+    for (guint i = 0; i < part->windows->len; i++) {
+        struct sampled_window *window = &g_array_index(part->windows, struct sampled_window, i);
+        window->number += first;
+        *next = window->number + stride;
+    }
+    sample_merge(whole, part);
+}
+
 static int compare_windows(const void *left, const void *right)
 {
     const struct sampled_window *a = left, *b = right;
@@ -119,6 +131,11 @@ void sampler_drop(struct sampler *sampler)
     g_array_set_size(sampler->sample.windows, 0);
     sampler->sample.counted = 0;
     sampler->sample.doublings = sampler->totals->doublings;
+}
+
+void sampler_rewind(struct sampler *sampler)
+{
+    sampler->position = sampler->gap_left = 0;
 }
 
 /* The inner loop has a fixed length, to be vectorised. */

@@ -69,6 +69,9 @@ void sample_clear(struct sample *sample);
 
 void sample_merge(struct sample *whole, const struct sample *part);
 
+/* The same for a part whose windows are numbered from 0. They get numbers after `*next`. */
+void sample_append(struct sample *whole, struct sample *part, uint64_t *next);
+
 /* Puts the windows in the order of their processes, and joins the parts of each. */
 void sample_sort(struct sample *sample);
 
@@ -79,3 +82,6 @@ void sampler_add(struct sampler *sampler, const struct block_table *code, struct
 
 /* Empties the interval's sample. */
 void sampler_drop(struct sampler *sampler);
+
+/* Numbers windows from 0 again, so that the next sample does not depend on what ran before. */
+void sampler_rewind(struct sampler *sampler);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "collector/model/counts/case_counts.h"
+
 void totals_init(struct totals *totals, uint32_t pair_limit)
 {
     *totals = (struct totals){
@@ -21,10 +23,19 @@ void totals_clear(struct totals *totals)
     attribution_clear(&totals->attribution);
     for (int use = 0; use < SAMPLES; use++)
         sample_clear(&totals->samples[use]);
+    for (guint i = 0; i < totals->regions->len; i++)
+        case_counts_free(g_array_index(totals->regions, struct region_result, i).counts);
     g_array_unref(totals->threads);
     g_array_unref(totals->regions);
     g_hash_table_unref(totals->region_rows);
     g_string_chunk_free(totals->names);
+}
+
+void totals_keep_cases(struct totals *totals, uint64_t l1i_lines)
+{
+    totals->keeps_cases = true;
+    /* Code that fills half of the cache hardly ever overfills a set, in any order. */
+    totals->sampled_lines = l1i_lines / 2;
 }
 
 uint32_t totals_add_thread(struct totals *totals, uint32_t process, uint32_t thread,
@@ -59,12 +70,21 @@ void totals_sort_threads(struct totals *totals)
         qsort(totals->threads->data, sorted, sizeof(struct thread_result), compare_threads);
 }
 
-struct region_result *totals_region(struct totals *totals, const char *name)
+struct region_result *totals_find_region(const struct totals *totals, const char *name)
 {
     GArray *regions = totals->regions;
     void *row;
-    if (g_hash_table_lookup_extended(totals->region_rows, name, NULL, &row))
-        return &g_array_index(regions, struct region_result, GPOINTER_TO_UINT(row));
+    if (!g_hash_table_lookup_extended(totals->region_rows, name, NULL, &row))
+        return NULL;
+    return &g_array_index(regions, struct region_result, GPOINTER_TO_UINT(row));
+}
+
+struct region_result *totals_region(struct totals *totals, const char *name)
+{
+    GArray *regions = totals->regions;
+    struct region_result *known = totals_find_region(totals, name);
+    if (known)
+        return known;
     if (regions->len == RESULTS_MAX_REGIONS) {
         totals->regions_folded = true;
         return NULL;

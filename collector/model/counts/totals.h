@@ -15,10 +15,16 @@ struct totals {
     struct pair_budget pair_budget;
     struct attribution attribution;
     struct sample samples[SAMPLES];
+
+    bool keeps_cases; /* each region has its own `counts`, and the placement sample is theirs */
+    uint64_t sampled_lines; /* a case with no more lines than this keeps no sample */
 };
 
 void totals_init(struct totals *totals, uint32_t pair_limit);
 void totals_clear(struct totals *totals);
+
+/* For a suite, before anything is counted. */
+void totals_keep_cases(struct totals *totals, uint64_t l1i_lines);
 
 /* Returns the row of `threads` that a new thread counts in. */
 uint32_t totals_add_thread(struct totals *totals, uint32_t process, uint32_t thread,
@@ -26,6 +32,9 @@ uint32_t totals_add_thread(struct totals *totals, uint32_t process, uint32_t thr
 
 /* Sorts `threads` for the results. No thread may count in a row after that. */
 void totals_sort_threads(struct totals *totals);
+
+/* NULL if nothing was dumped under the name. */
+struct region_result *totals_find_region(const struct totals *totals, const char *name);
 
 /* Adds the region if it is new. NULL if there are too many. */
 struct region_result *totals_region(struct totals *totals, const char *name);

@@ -88,6 +88,13 @@ static void pop_below(struct call_stack *stack, int64_t stack_pointer)
         pop(stack);
 }
 
+void call_stack_resume(struct call_stack *stack)
+{
+    pop_below(stack, stack->stack_pointer);
+    stack->position.last_end = BLOCK_FALLS;
+    stack->switched = false;
+}
+
 static void forget_chain(struct suspended_stacks *suspended, int64_t slot)
 {
     const struct chain *chain = g_hash_table_lookup(suspended->chains, &slot);

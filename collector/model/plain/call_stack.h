@@ -64,6 +64,9 @@ void call_stack_arrive(struct call_stack *stack, struct suspended_stacks *suspen
 void call_stack_depart(struct call_stack *stack, struct suspended_stacks *suspended,
                        enum block_end end, int64_t stack_delta);
 
+/* Blocks have run unseen, and `stack_pointer` was set anew. Drops the frames that have ended. */
+void call_stack_resume(struct call_stack *stack);
+
 /* The depth of the newest handler's frame, or 0. */
 uint32_t call_stack_signal_depth(const struct call_stack *stack);
 

@@ -1,8 +1,7 @@
 #include "collector/model/plain/thread.h"
 
-struct thread *thread_new(const struct options *options)
+static void init_history(struct thread *thread, const struct options *options)
 {
-    struct thread *thread = g_aligned_alloc0(1, sizeof *thread, CACHE_LINE);
     for (int grain = 0; grain < GRAINS; grain++)
         reuse_stack_init(&thread->stacks[grain]);
     for (int level = 0; level < CACHE_LEVELS; level++) {
@@ -12,20 +11,42 @@ struct thread *thread_new(const struct options *options)
     }
     cache_init(&thread->caches[LEVEL_ITLB], 1, options->capacities[LEVEL_ITLB]);
     code_cache_init(&thread->code_cache, options->caches[LEVEL_L1I].bytes / LINE_BYTES);
-    call_stack_init(&thread->call_stack, !*options->collect);
-    return thread;
+    thread->capacity = (struct capacity_model){0};
+    thread->splits_followed = 0;
+    thread->has_history = false;
 }
 
-void thread_free(struct thread *thread)
+static void clear_history(struct thread *thread)
 {
     for (int grain = 0; grain < GRAINS; grain++)
         reuse_stack_clear(&thread->stacks[grain]);
     for (int level = 0; level < LEVELS; level++)
         cache_clear(&thread->caches[level]);
     code_cache_clear(&thread->code_cache);
-    call_stack_clear(&thread->call_stack);
     capacity_model_clear(&thread->capacity);
+}
+
+struct thread *thread_new(const struct options *options)
+{
+    struct thread *thread = g_aligned_alloc0(1, sizeof *thread, CACHE_LINE);
+    init_history(thread, options);
+    call_stack_init(&thread->call_stack, !*options->collect);
+    return thread;
+}
+
+void thread_free(struct thread *thread)
+{
+    clear_history(thread);
+    call_stack_clear(&thread->call_stack);
     g_aligned_free(thread);
+}
+
+void thread_forget(struct thread *thread, const struct options *options)
+{
+    if (!thread->has_history)
+        return;
+    clear_history(thread);
+    init_history(thread, options);
 }
 
 void thread_catch_up(struct thread *thread, const struct units *units)

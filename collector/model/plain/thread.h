@@ -9,6 +9,13 @@
 #include "collector/model/plain/reuse_stack.h"
 #include "common/profile/options.h"
 
+/* Whether a thread's instructions enter the model at all. */
+enum watch {
+    WATCH_AS_OTHERS,
+    WATCH_ON,
+    WATCH_OFF,
+};
+
 struct thread {
     struct reuse_stack stacks[GRAINS];
     struct cache caches[LEVELS];
@@ -17,6 +24,9 @@ struct thread {
     struct capacity_model capacity;
     struct call_stack call_stack;
 
+    enum watch watch;
+    bool missed_words; /* it has run unwatched since the model last saw it */
+    bool has_history;  /* its stacks and caches are not empty */
     uint32_t splits_followed;
     bool collecting; /* Callgrind's switch for a thread */
 };
@@ -24,6 +34,9 @@ struct thread {
 /* Its `counts` are for interval_start_thread() and interval_end_thread() to set up and free. */
 struct thread *thread_new(const struct options *options);
 void thread_free(struct thread *thread);
+
+/* Empties its stacks and caches. It must then catch up. */
+void thread_forget(struct thread *thread, const struct options *options);
 
 /* Makes room for the image's new units, and follows its splits. */
 void thread_catch_up(struct thread *thread, const struct units *units);

@@ -384,8 +384,7 @@ static struct user user_of(const struct results *results, struct context context
     return (struct user){chain_of(results, context.scope), results->sites[context.site].offset};
 }
 
-void oracle_check_attribution(const struct oracle *oracle, const struct analysis *analysis,
-                              const struct results *results)
+void oracle_check_attribution(const struct oracle *oracle, const struct results *results)
 {
     g_autoptr(GHashTable) balance = g_hash_table_new(NULL, NULL);
     const struct site *sites = results->sites;
@@ -393,10 +392,10 @@ void oracle_check_attribution(const struct oracle *oracle, const struct analysis
         add_record(balance, &oracle->options, &g_array_index(oracle->records, struct record, i));
 
     for (uint32_t id = 0; id < results->site_count; id++)
-        add_costs(balance, site_subject(sites[id].offset), analysis_site_costs(analysis, id), -1);
+        add_costs(balance, site_subject(sites[id].offset), results_site_costs(results, id), -1);
     for (uint32_t id = 0; id < results->scope_count; id++)
         add_costs(balance, scope_subject(chain_of(results, id), results->scopes[id].function),
-                  analysis_scope_costs(analysis, id), -1);
+                  results_scope_costs(results, id), -1);
     for (guint i = 0; i < results->edges->len; i++) {
         const struct edge *edge = &g_array_index(results->edges, struct edge, i);
         add(balance, edge_subject(sites[edge->from].offset, sites[edge->to].offset, edge->kind),

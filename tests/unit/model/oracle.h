@@ -21,8 +21,7 @@ void oracle_zero(struct oracle *oracle);
 void oracle_check_tallies(const struct oracle *oracle, const struct results *results);
 
 /* The same for costs by site and scope, pairs and edges. */
-void oracle_check_attribution(const struct oracle *oracle, const struct analysis *analysis,
-                              const struct results *results);
+void oracle_check_attribution(const struct oracle *oracle, const struct results *results);
 
 /* The same for a snapshot's tally and, if no table is full, the counts of its `top` pairs. */
 void oracle_check_snapshot(const struct oracle *oracle, const struct results *snapshot,

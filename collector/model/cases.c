@@ -1,0 +1,78 @@
+#include "collector/model/cases.h"
+
+#include "collector/model/image.h"
+
+void analysis_watch(struct analysis *analysis, bool on)
+{
+    analysis->watching = on;
+}
+
+void image_watch_thread(struct image *image, bool on)
+{
+    if (image->simulator.thread)
+        image->simulator.thread->watch = on ? WATCH_ON : WATCH_OFF;
+}
+
+bool cases_admit_words(struct image *image)
+{
+    struct thread *thread = image->simulator.thread;
+    if (thread->watch == WATCH_AS_OTHERS ? !image->analysis->watching
+                                         : thread->watch == WATCH_OFF) {
+        thread->missed_words = true;
+        return false;
+    }
+    if (thread->missed_words) {
+        call_stack_resume(&thread->call_stack);
+        simulator_update_counting(&image->simulator);
+    }
+    thread->missed_words = false;
+    thread->has_history = true;
+    return true;
+}
+
+void image_forget(struct image *image)
+{
+    struct simulator *simulator = &image->simulator;
+    image_flush_runs(image);
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, image->threads);
+    for (void *thread; g_hash_table_iter_next(&threads, NULL, &thread);)
+        thread_forget(thread, simulator->options);
+    if (simulator->thread)
+        thread_catch_up(simulator->thread, &simulator->code.units);
+}
+
+static void start_afresh(struct image *image)
+{
+    image_zero(image);
+    image_forget(image);
+    call_stack_clear_suspended(&image->simulator.suspended);
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, image->threads);
+    for (void *value; g_hash_table_iter_next(&threads, NULL, &value);) {
+        struct thread *thread = value;
+        int64_t stack_pointer = thread->call_stack.stack_pointer;
+        call_stack_clear(&thread->call_stack);
+        call_stack_init(&thread->call_stack, !*image->simulator.options->collect);
+        thread->call_stack.stack_pointer = stack_pointer;
+        thread->watch = WATCH_AS_OTHERS;
+        thread->missed_words = true;
+    }
+}
+
+void analysis_open_case(struct analysis *analysis, const char *region)
+{
+    for (guint i = 0; i < analysis->images->len; i++)
+        start_afresh(analysis->images->pdata[i]);
+    g_free(analysis->open_region);
+    analysis->open_region = g_strdup(region);
+}
+
+struct costs analysis_dump_case(struct analysis *analysis)
+{
+    const char *name = analysis->open_region;
+    for (guint i = 0; i < analysis->images->len; i++)
+        image_dump(analysis->images->pdata[i], name);
+    const struct region_result *region = name ? totals_find_region(&analysis->totals, name) : NULL;
+    return region ? region->tally.costs : (struct costs){0};
+}

@@ -1,0 +1,233 @@
+#include "collector/model/counts/case_counts.h"
+
+#include "common/util/sorting.h"
+
+/* A struct costs, as the counters that it consists of. */
+union counters {
+    struct costs costs;
+    uint64_t values[sizeof(struct costs) / sizeof(uint64_t)];
+};
+
+struct case_counts {
+    struct flat_map sites, scopes; /* id, index of a counter -> count */
+    struct flat_map pairs[LEVELS];
+    struct sample sample;
+    uint64_t next_window;
+};
+
+/* The ids of the tree that a case uses. Once numbered, `known` gives each its new id plus one. */
+struct numbering {
+    struct flat_map known;
+    GArray *ids;
+};
+
+struct case_counts *case_counts_new(void)
+{
+    struct case_counts *counts = g_new0(struct case_counts, 1);
+    sample_init(&counts->sample, SAMPLE_PLACEMENT);
+    return counts;
+}
+
+void case_counts_free(struct case_counts *counts)
+{
+    if (!counts)
+        return;
+    flat_map_clear(&counts->sites);
+    flat_map_clear(&counts->scopes);
+    for (int level = 0; level < LEVELS; level++)
+        flat_map_clear(&counts->pairs[level]);
+    sample_clear(&counts->sample);
+    g_free(counts);
+}
+
+static void add_to_map(struct flat_map *map, uint64_t first, uint64_t second, uint64_t count)
+{
+    uint64_t *known = flat_map_find(map, first, second);
+    if (known)
+        *known += count;
+    else
+        flat_map_insert(map, first, second, count);
+}
+
+static void add_costs(struct flat_map *map, const struct cost_array *array)
+{
+    for (uint32_t chunk = 0; chunk < array->capacity; chunk++) {
+        for (uint32_t i = 0; array->chunks[chunk] && i < COSTS_PER_CHUNK; i++) {
+            union counters counters = {array->chunks[chunk][i]};
+            for (size_t index = 0; index < G_N_ELEMENTS(counters.values); index++)
+                if (counters.values[index])
+                    add_to_map(map, chunk * COSTS_PER_CHUNK + i, index, counters.values[index]);
+        }
+    }
+}
+
+void case_counts_add(struct case_counts *counts, const struct attribution *interval)
+{
+    add_costs(&counts->sites, &interval->sites);
+    add_costs(&counts->scopes, &interval->scopes);
+    for (int level = 0; level < LEVELS; level++) {
+        const struct flat_map *pairs = &interval->pairs[level];
+        flat_map_reserve(&counts->pairs[level], pairs->count);
+        for (const struct flat_map_entry *pair = NULL; (pair = flat_map_next(pairs, pair));)
+            add_to_map(&counts->pairs[level], pair->first, pair->second, pair->value);
+    }
+}
+
+void case_counts_add_sample(struct case_counts *counts, struct sample *interval)
+{
+    sample_append(&counts->sample, interval, &counts->next_window);
+}
+
+/* False if it was in use already. */
+static bool use(struct numbering *numbering, uint32_t id)
+{
+    if (flat_map_find(&numbering->known, id, 0))
+        return false;
+    flat_map_insert(&numbering->known, id, 0, 1);
+    g_array_append_val(numbering->ids, id);
+    return true;
+}
+
+static struct numbering numbering_new(uint32_t none)
+{
+    struct numbering numbering = {.ids = g_array_new(false, false, sizeof(uint32_t))};
+    use(&numbering, none);
+    return numbering;
+}
+
+static void numbering_clear(struct numbering *numbering)
+{
+    flat_map_clear(&numbering->known);
+    g_array_unref(numbering->ids);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    return ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* The order stays, so a caller's id is still below its callee's. */
+static void number(struct numbering *numbering)
+{
+    g_array_sort(numbering->ids, compare_ids);
+    for (guint i = 0; i < numbering->ids->len; i++)
+        *flat_map_find(&numbering->known, g_array_index(numbering->ids, uint32_t, i), 0) = i + 1;
+}
+
+static uint32_t new_id(const struct numbering *numbering, uint32_t id)
+{
+    return *flat_map_find(&numbering->known, id, 0) - 1;
+}
+
+static void use_context(struct numbering *sites, struct numbering *scopes,
+                        const struct context_tree *tree, struct context context)
+{
+    use(sites, context.site);
+    for (uint32_t id = context.scope; use(scopes, id); id = tree->scopes[id].caller) {
+        use(sites, tree->scopes[id].call_site);
+        use(sites, tree->scopes[id].site);
+    }
+}
+
+static void find_used(const struct case_counts *counts, const struct context_tree *tree,
+                      struct numbering *sites, struct numbering *scopes)
+{
+    const struct flat_map_entry *entry = NULL;
+    while ((entry = flat_map_next(&counts->sites, entry)))
+        use(sites, entry->first);
+    while ((entry = flat_map_next(&counts->scopes, entry)))
+        use_context(sites, scopes, tree, (struct context){entry->first, NO_SITE});
+    for (int level = 0; level < LEVELS; level++) {
+        while ((entry = flat_map_next(&counts->pairs[level], entry))) {
+            use_context(sites, scopes, tree, attribution_pair(entry).evicted);
+            use_context(sites, scopes, tree, attribution_pair(entry).incoming);
+        }
+    }
+    for (guint i = 0; i < counts->sample.blocks->len; i++) {
+        use(sites, g_array_index(counts->sample.blocks, struct sampled_block, i).first);
+        use(sites, g_array_index(counts->sample.blocks, struct sampled_block, i).last);
+    }
+    number(sites);
+    number(scopes);
+}
+
+static void unpack_tree(struct unpacked_case *unpacked, const struct context_tree *tree,
+                        const struct numbering *sites, const struct numbering *scopes)
+{
+    unpacked->sites = g_array_sized_new(false, false, sizeof(struct site), sites->ids->len);
+    for (guint i = 0; i < sites->ids->len; i++)
+        g_array_append_val(unpacked->sites, tree->sites[g_array_index(sites->ids, uint32_t, i)]);
+    unpacked->scopes = g_array_sized_new(false, false, sizeof(struct scope), scopes->ids->len);
+    for (guint i = 0; i < scopes->ids->len; i++) {
+        const struct scope *old = &tree->scopes[g_array_index(scopes->ids, uint32_t, i)];
+        struct scope scope = {new_id(scopes, old->caller), new_id(sites, old->call_site),
+                              old->function, new_id(sites, old->site)};
+        g_array_append_val(unpacked->scopes, scope);
+    }
+}
+
+static void unpack_costs(struct attribution *attribution, struct cost_array *array,
+                         const struct flat_map *map, const struct numbering *numbering)
+{
+    for (const struct flat_map_entry *entry = NULL; (entry = flat_map_next(map, entry));) {
+        union counters counters = {0};
+        counters.values[entry->second] = entry->value;
+        costs_add(attribution_costs(attribution, array, new_id(numbering, entry->first)),
+                  &counters.costs);
+    }
+}
+
+static void unpack_pairs(GArray *pairs, const struct flat_map *map, const struct numbering *sites,
+                         const struct numbering *scopes)
+{
+    g_array_set_size(pairs, 0);
+    for (const struct flat_map_entry *entry = NULL; (entry = flat_map_next(map, entry));) {
+        struct pair old = attribution_pair(entry);
+        struct pair pair = {{new_id(scopes, old.evicted.scope), new_id(sites, old.evicted.site)},
+                            {new_id(scopes, old.incoming.scope), new_id(sites, old.incoming.site)},
+                            old.count};
+        g_array_append_val(pairs, pair);
+    }
+}
+
+static void unpack_sample(struct sample *sample, const struct sample *packed,
+                          const struct numbering *sites)
+{
+    sample_merge(sample, packed);
+    for (guint i = 0; i < sample->blocks->len; i++) {
+        struct sampled_block *block = &g_array_index(sample->blocks, struct sampled_block, i);
+        block->first = new_id(sites, block->first);
+        block->last = new_id(sites, block->last);
+    }
+}
+
+void case_counts_unpack(const struct case_counts *counts, const struct context_tree *tree,
+                        struct unpacked_case *unpacked, GArray *pairs[LEVELS])
+{
+    __attribute__((cleanup(numbering_clear))) struct numbering sites = numbering_new(NO_SITE);
+    __attribute__((cleanup(numbering_clear))) struct numbering scopes = numbering_new(NO_SCOPE);
+    find_used(counts, tree, &sites, &scopes);
+    unpack_tree(unpacked, tree, &sites, &scopes);
+
+    struct attribution *attribution = &unpacked->attribution;
+    *attribution = (struct attribution){.budget = &unpacked->no_pairs};
+    unpack_costs(attribution, &attribution->sites, &counts->sites, &sites);
+    unpack_costs(attribution, &attribution->scopes, &counts->scopes, &scopes);
+    for (int level = 0; level < LEVELS; level++)
+        unpack_pairs(pairs[level], &counts->pairs[level], &sites, &scopes);
+    for (int kind = 0; kind < SAMPLES; kind++)
+        sample_init(&unpacked->samples[kind], kind);
+    unpack_sample(&unpacked->samples[SAMPLE_PLACEMENT], &counts->sample, &sites);
+}
+
+void unpacked_case_clear(struct unpacked_case *unpacked)
+{
+    if (!unpacked->sites)
+        return;
+    g_array_unref(unpacked->sites);
+    g_array_unref(unpacked->scopes);
+    attribution_clear(&unpacked->attribution);
+    for (int kind = 0; kind < SAMPLES; kind++)
+        sample_clear(&unpacked->samples[kind]);
+    *unpacked = (struct unpacked_case){0};
+}

@@ -10,7 +10,7 @@
 #include "collector/arguments.h"
 #include "collector/job/job.h"
 #include "collector/layout/order_files.h"
-#include "collector/run/run.h"
+#include "collector/measure/measure.h"
 #include "common/profile/report/cases.h"
 #include "common/profile/report/report.h"
 #include "common/util/cleanup.h"

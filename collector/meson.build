@@ -4,6 +4,7 @@ subdir('profile')
 subdir('layout')
 subdir('probe')
 subdir('run')
+subdir('measure')
 subdir('job')
 
 executable('fetchline-collect', 'arguments.c', 'main.c', dependencies: job, install: true)

@@ -15,7 +15,7 @@ SERVER = [*COMMON, "server/core", "server/runtime", "server/store server/compare
 COLLECTOR = [*COMMON, "collector/model/base", "collector/ring collector/model/code",
              "collector/model/counts", "collector/model/plain", "collector/model/path_cache",
              "collector/model", "collector/codemap", "collector/profile", "collector/layout",
-             "collector/run", "collector/job", "collector"]
+             "collector/run", "collector/suite", "collector/measure", "collector/job", "collector"]
 PROBE = ["collector/ring collector/probe/valgrind", "collector/probe/link collector/probe/machine",
          "collector/probe/translator", "collector/probe"]
 PROGRAMS = [SERVER, COLLECTOR, PROBE, [*COMMON, "worker"]]

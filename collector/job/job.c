@@ -15,7 +15,7 @@
 #include "collector/job/watchdog.h"
 #include "collector/job/worker_pipe.h"
 #include "collector/job/workspace.h"
-#include "collector/run/run.h"
+#include "collector/measure/measure.h"
 #include "common/protocol/sandbox.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"

@@ -9,12 +9,8 @@ run = declare_dependency(
       'follow.c',
       'launch.c',
       'link.c',
-      'run.c',
     ),
-    c_args: [
-      '-DHELPER_DIR="@0@"'.format(helper_dir),
-      '-DVALGRIND_VERSION="@0@"'.format(valgrind.version()),
-    ],
+    c_args: '-DHELPER_DIR="@0@"'.format(helper_dir),
     dependencies: run_deps,
   ),
 )

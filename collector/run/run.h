@@ -1,5 +1,4 @@
-/* One profiled run: starts a program under the probe, analyses its stream, and says how it ended.
- */
+/* What to run under the probe, and how. */
 #pragma once
 
 #include <glib.h>
@@ -20,24 +19,3 @@ struct run_request {
     void (*progress)(const json_t *snapshot, void *data);
     void *data;
 };
-
-struct run_outcome {
-    json_t *profile; /* also after a crash: what ran until then */
-    int wait_status;
-    double symbolize_seconds; /* from the program's end to the finished profile */
-    /*
-     * NULL, or the run's failure as a job reports it: "exit_status", "signal", "nothing_counted",
-     * "unsupported_instruction", "missing_library", "memory_limit", "engine_failure".
-     */
-    GError *failure;
-};
-
-/*
- * The program inherits the standard descriptors and the working directory. The run ends when it
- * does; what it left running is stopped, and counted so far. Meanwhile SIGHUP, SIGINT, SIGQUIT and
- * SIGTERM go to the program.
- *
- * False means that there is no profile: "program_not_found", "bad_program", "missing_library" (its
- * loader), "process_limit", "bad_order", "bad_stream" or "internal".
- */
-bool run_profile(const struct run_request *request, struct run_outcome *outcome, GError **error);

@@ -1,4 +1,4 @@
-#include "collector/run/run.h"
+#include "collector/measure/measure.h"
 
 #include <sys/wait.h>
 

@@ -17,8 +17,8 @@ static char *respell(const char *word, bool *takes_next_word)
     size_t length = strcspn(bare, "=");
     g_autofree char *name = g_strdelimit(g_strndup(bare, length), "-", '_');
     bool option = options_is_name(name);
-    static const char *const with_value[] = {"output", "o",     "format", "case",
-                                             "layout", "order", NULL};
+    static const char *const with_value[] = {"output", "o",    "format", "case", "layout",
+                                             "order",  "load", "warmup", NULL};
     *takes_next_word = !bare[length] && (option || g_strv_contains(with_value, name));
     return option ? g_strconcat("--", g_strdelimit(name, "_", '-'), bare + length, NULL)
                   : g_strdup(word);
@@ -70,9 +70,19 @@ static void add_profile_options(GOptionGroup *group, GStringChunk *strings)
     }
 }
 
+/* As a shell splits words, with no expansion. A blank line leaves `words` NULL. */
+static bool split_command(const char *flag, const char *line, GStrv *words, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    return !line || g_shell_parse_argv(line, NULL, words, &cause) ||
+           cause->code == G_SHELL_ERROR_EMPTY_STRING ||
+           fail(error, "bad_option", "%s has an unclosed quote, or ends in a backslash.", flag);
+}
+
 static bool parse_flags(struct arguments *arguments, char ***flags, json_t *given, char **format,
                         char **order, GError **error)
 {
+    g_autofree char *load = NULL, *warmup = NULL;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output,
          "Write the profile to FILE, or to standard output for -", "FILE"},
@@ -84,6 +94,10 @@ static bool parse_flags(struct arguments *arguments, char ***flags, json_t *give
          "Write a function order and a profile for BOLT in FOLDER", "FOLDER"},
         {"order", 0, 0, G_OPTION_ARG_FILENAME, order,
          "Predict the counts after a link with this order for lld", "FILE"},
+        {"load", 0, 0, G_OPTION_ARG_FILENAME, &load,
+         "Count a server while COMMAND runs beside it, and then stop it", "COMMAND"},
+        {"warmup", 0, 0, G_OPTION_ARG_FILENAME, &warmup,
+         "Run COMMAND before the load, while nothing is counted", "COMMAND"},
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &arguments->quiet, "Print no progress and no summary",
          NULL},
         {"reference", 0, 0, G_OPTION_ARG_NONE, &arguments->reference,
@@ -102,8 +116,10 @@ static bool parse_flags(struct arguments *arguments, char ***flags, json_t *give
                  "error, and exits as PROGRAM did.");
     g_option_context_set_main_group(context, group);
     g_autoptr(GError) cause = NULL;
-    return g_option_context_parse_strv(context, flags, &cause) ||
-           fail(error, "bad_option", "%s. See --help.", cause->message);
+    if (!g_option_context_parse_strv(context, flags, &cause))
+        return fail(error, "bad_option", "%s. See --help.", cause->message);
+    return split_command("--load", load, &arguments->load, error) &&
+           split_command("--warmup", warmup, &arguments->warmup, error);
 }
 
 /* --layout stands for edges=1 too, and --order for what_if=order. */
@@ -158,6 +174,13 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv, GError 
     if (arguments->case_name && !arguments->options.suite)
         return fail(error, "bad_option",
                     "--case is for a suite, so it cannot go with --harness none.");
+    if (arguments->warmup && !arguments->load)
+        return fail(error, "bad_option",
+                    "--warmup needs --load, the command during which the server is counted.");
+    if (arguments->load && arguments->options.suite)
+        return fail(
+            error, "bad_option",
+            "--load is for a server and --harness auto for a benchmark suite: give one of them.");
     return arguments->command[0] ||
            fail(error, "bad_option",
                 "Name the program to profile: fetchline-collect [OPTIONS] -- PROGRAM [ARG...]");
@@ -169,4 +192,6 @@ void arguments_clear(struct arguments *arguments)
     g_free(arguments->case_name);
     g_free(arguments->layout);
     g_strfreev(arguments->order);
+    g_strfreev(arguments->load);
+    g_strfreev(arguments->warmup);
 }

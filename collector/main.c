@@ -153,6 +153,8 @@ static int collect(const struct arguments *arguments)
                                   .argv = arguments->command,
                                   .envp = environ,
                                   .order = arguments->order,
+                                  .load = arguments->load,
+                                  .warmup = arguments->warmup,
                                   .reference = arguments->reference,
                                   .inherit_descriptors = true,
                                   .progress = arguments->quiet ? NULL : show_progress,

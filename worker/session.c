@@ -195,8 +195,8 @@ static void greet(struct session *session, const char *name)
     for (char **limit = names; *limit; limit++)
         json_array_append_new(limits, json_string(*limit));
     g_autoptr(json_t) hello =
-        json_pack("{s:i, s:o, s:s, s:o}", "protocol", PACKET_PROTOCOL, "name", text_to_json(name),
-                  "version", FETCHLINE_VERSION, "limits", limits);
+        json_pack("{s:i, s:o, s:s, s:o, s:b}", "protocol", PACKET_PROTOCOL, "name",
+                  text_to_json(name), "version", FETCHLINE_VERSION, "limits", limits, "load", true);
     packet_pipe_send_json(session->pipe, PACKET_HELLO, hello);
 }
 

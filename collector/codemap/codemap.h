@@ -67,6 +67,9 @@ struct source_call {
 struct codemap *codemap_new(const struct options *options);
 void codemap_free(struct codemap *codemap);
 
+/* Makes this file the main module in place of the one so far, whether or not it has run. */
+void codemap_set_main(struct codemap *codemap, const char *path);
+
 /* `program` is the path of the image's executable. The first one given is the main module. */
 struct address_space *address_space_new(struct codemap *codemap, const char *program, int pid);
 struct address_space *address_space_fork(const struct address_space *parent, int pid);

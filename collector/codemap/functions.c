@@ -48,6 +48,20 @@ static struct function_state *function_new(struct codemap *codemap, struct modul
     return function;
 }
 
+void module_rename(struct codemap *codemap, struct module_state *module, const char *name)
+{
+    module->public.name = names_intern(codemap->strings, name);
+    for (guint i = 0; i < codemap->functions->len; i++) {
+        struct function_state *state = codemap->functions->pdata[i];
+        struct function *function = state ? &state->public : NULL;
+        if (!function || function->module != &module->public || function->symbol ||
+            function->name[0] != '[' || !strstr(function->name, "+0x"))
+            continue;
+        g_autofree char *own = module_symbol_name(module, NULL, function->offset, true);
+        function->name = names_intern(codemap->strings, own);
+    }
+}
+
 void module_add_unknown(struct codemap *codemap)
 {
     struct module_state *module = module_new(codemap, "[unknown]");

@@ -217,13 +217,15 @@ struct module_state *module_for_file(struct codemap *codemap, const char *path)
 
     bool is_main =
         status.st_dev == codemap->main_file.st_dev && status.st_ino == codemap->main_file.st_ino;
-    g_autofree char *name = is_main ? g_strdup("main") : module_name(path, file);
+    g_autofree char *file_name = module_name(path, file);
+    const char *name = is_main ? "main" : file_name;
     /* A file that was copied or touched is still the same module. */
     g_autofree char *build_key =
         file->build_id ? g_strconcat("build ", file->build_id, " ", name, NULL) : NULL;
     module = build_key ? g_hash_table_lookup(codemap->by_key, build_key) : NULL;
     if (!module) {
         module = module_new(codemap, name);
+        module->file_name = names_intern(codemap->strings, file_name);
         module->public.main = is_main;
         read_file(codemap, module, path, g_steal_pointer(&file));
         make_slots(module);
@@ -232,6 +234,24 @@ struct module_state *module_for_file(struct codemap *codemap, const char *path)
     }
     g_hash_table_insert(codemap->by_key, g_steal_pointer(&disk_key), module);
     return module;
+}
+
+void codemap_set_main(struct codemap *codemap, const char *path)
+{
+    g_autoptr(elf_file_t) file = elf_file_open(path);
+    codemap->has_main = true;
+    if (!file || stat(path, &codemap->main_file) != 0)
+        return;
+    struct module_state *chosen = module_for_file(codemap, path);
+    for (guint i = 0; i < codemap->modules->len; i++) {
+        struct module_state *module = codemap->modules->pdata[i];
+        if (module->public.main == (module == chosen))
+            continue;
+        module->public.main = module == chosen;
+        module_rename(codemap, module, module == chosen ? "main" : module->file_name);
+        if (module == chosen)
+            module->public.toolchain = find_toolchain(&module->symbols, file);
+    }
 }
 
 struct module_state *module_for_run_time(struct codemap *codemap, int pid,

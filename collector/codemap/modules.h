@@ -18,6 +18,7 @@ struct segment {
 
 struct module_state {
     struct module public;
+    const char *file_name;           /* its name unless it is the main module */
     GArray *segments;                /* struct segment, executable ones first */
     uint64_t fixed_start, fixed_end; /* its addresses, unless it can be loaded anywhere */
     struct symbols symbols;
@@ -93,6 +94,9 @@ void module_free(struct module_state *module);
 /* The name of the function at `start`. `symbol` is NULL for a gap. The caller frees it. */
 char *module_symbol_name(const struct module_state *module, const struct symbol *symbol,
                          uint64_t start, bool parameters);
+
+/* Gives the module another name, and with it the functions that are named after it. */
+void module_rename(struct codemap *codemap, struct module_state *module, const char *name);
 
 /* Makes the function at an offset if it is new. */
 struct extent module_extent(struct codemap *codemap, struct module_state *module, uint64_t offset);

@@ -53,19 +53,24 @@ static int wait_for(pid_t child)
     return status;
 }
 
+/* NULL for no words. A bare name means the bundle's program if there is one, as in `command`. */
+static GStrv find_command(GStrv words)
+{
+    GStrv argv = words[0] ? g_strdupv(words) : NULL;
+    if (argv && !strchr(argv[0], '/') && g_file_test(argv[0], G_FILE_TEST_IS_REGULAR)) {
+        g_free(argv[0]);
+        argv[0] = g_build_filename(SANDBOX_WORK, words[0], NULL);
+    }
+    return argv;
+}
+
 static bool run_setup(const struct job_spec *spec, GError **error)
 {
     if (!spec->setup[0])
         return true;
     worker_pipe_send_progress("setup", NULL);
 
-    /* A bare name means the bundle's program if there is one, as it does in `command`. */
-    g_auto(GStrv) argv = g_strdupv(spec->setup);
-    if (!strchr(argv[0], '/') && g_file_test(argv[0], G_FILE_TEST_IS_REGULAR)) {
-        g_free(argv[0]);
-        argv[0] = g_build_filename(SANDBOX_WORK, spec->setup[0], NULL);
-    }
-
+    g_auto(GStrv) argv = find_command(spec->setup);
     g_auto(GStrv) environment = workspace_environment(spec);
     g_autoptr(GError) problem = NULL;
     GPid child;
@@ -85,7 +90,8 @@ static bool run_setup(const struct job_spec *spec, GError **error)
 
 static void on_progress(const json_t *snapshot, G_GNUC_UNUSED void *data)
 {
-    worker_pipe_send_progress("running", snapshot);
+    const char *stage = json_string_value(json_object_get(snapshot, "stage"));
+    worker_pipe_send_progress(stage ? stage : "running", snapshot);
 }
 
 static bool run_command(const struct job_spec *spec, struct run_outcome *outcome, GError **error)
@@ -102,13 +108,16 @@ static bool run_command(const struct job_spec *spec, struct run_outcome *outcome
     g_strv_builder_addv(words, (const char **)spec->args);
     g_auto(GStrv) argv = g_strv_builder_end(words);
     g_auto(GStrv) environment = workspace_environment(spec);
+    g_auto(GStrv) load = find_command(spec->load), warmup = find_command(spec->warmup);
 
-    worker_pipe_send_progress("running", NULL);
+    worker_pipe_send_progress(load ? "starting" : "running", NULL);
     struct run_request request = {
         .options = &options,
         .argv = argv,
         .envp = environment,
         .order = spec->order,
+        .load = load,
+        .warmup = warmup,
         .progress = on_progress,
     };
     if (!run_profile(&request, outcome, error))

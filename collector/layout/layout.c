@@ -27,11 +27,16 @@ struct layout *layout_new(const struct options *options, char *const *order)
     return layout;
 }
 
+static void forget_program(struct layout *layout)
+{
+    g_clear_pointer(&layout->text, text_section_free);
+    g_clear_pointer(&layout->order, g_array_unref);
+    g_clear_pointer(&layout->addresses, g_free);
+}
+
 void layout_free(struct layout *layout)
 {
-    text_section_free(layout->text);
-    g_clear_pointer(&layout->order, g_array_unref);
-    g_free(layout->addresses);
+    forget_program(layout);
     g_free(layout);
 }
 
@@ -57,6 +62,7 @@ static void place(const struct text_section *text, const GArray *order, uint64_t
 
 bool layout_open(struct layout *layout, const char *path, GError **error)
 {
+    forget_program(layout);
     unsigned what_if = layout->options->what_if;
     if (what_if ? what_if & WHAT_IF_ORDER : layout->options->edges)
         layout->text = text_section_read(path);
@@ -81,7 +87,7 @@ void layout_move(struct layout *layout, const struct codemap *codemap,
         return;
     instruction->huge = layout->options->what_if & WHAT_IF_HUGE_PAGES;
     uint32_t piece =
-        layout->order ? text_section_piece_at(layout->text, instruction->offset) : NO_PIECE;
+        layout->addresses ? text_section_piece_at(layout->text, instruction->offset) : NO_PIECE;
     if (piece != NO_PIECE)
         instruction->address += layout->addresses[piece] - layout->text->pieces[piece].start;
 }

@@ -17,7 +17,7 @@ void layout_free(struct layout *layout);
 
 /*
  * Reads the main program, before it runs, if the options need it. Fails with "bad_order" if there
- * is an order to try and the program has none of its functions.
+ * is an order to try and the program has none of its functions. A later call replaces the program.
  */
 bool layout_open(struct layout *layout, const char *path, GError **error);
 

@@ -49,6 +49,7 @@ static bool run(const struct run_request *request, struct destination *destinati
     struct ending ending = {0};
     bool followed = follow(request, destination, &ending, error);
     g_autofree char *place = ending.place;
+    g_autoptr(GError) failure = ending.failure;
     if (!followed)
         return false;
     if (!destination->started && destination->evidence.cause) {
@@ -76,11 +77,13 @@ static bool run(const struct run_request *request, struct destination *destinati
         .profile = profile,
         .wait_status = ending.wait_status,
         .symbolize_seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC,
-        .failure = failure_explain(&destination->evidence, ending.wait_status, place),
+        .failure = failure ? g_steal_pointer(&failure)
+                           : failure_explain(&destination->evidence, ending.wait_status, place),
     };
     if (!outcome->failure && json_array_size(json_object_get(profile, "functions")) == 0)
-        outcome->failure = failure_nothing_counted(request->options, destination->codemap,
-                                                   analysis_results(destination->analysis));
+        outcome->failure =
+            failure_nothing_counted(request->options, request->load != NULL, destination->codemap,
+                                    analysis_results(destination->analysis));
     return true;
 }
 
@@ -93,7 +96,14 @@ bool run_profile(const struct run_request *request, struct run_outcome *outcome,
                                       .analysis = analysis_new(request->options, &limits),
                                       .codemap = codemap_new(request->options),
                                       .layout = layout_new(request->options, request->order)};
+    struct server server = {
+        .options = request->options, .codemap = destination.codemap, .layout = destination.layout};
+    if (request->load) {
+        destination.server = &server;
+        destination.variation = VARIATION_LOAD;
+    }
     bool profiled = run(request, &destination, outcome, error);
+    server_clear(&server);
     evidence_clear(&destination.evidence);
     analysis_free(destination.analysis);
     codemap_free(destination.codemap);

@@ -10,7 +10,8 @@ struct run_outcome {
     double symbolize_seconds; /* from the program's end to the finished profile */
     /*
      * NULL, or the run's failure as a job reports it: "exit_status", "signal", "nothing_counted",
-     * "unsupported_instruction", "missing_library", "memory_limit", "engine_failure".
+     * "unsupported_instruction", "missing_library", "memory_limit", "engine_failure"; and with a
+     * load "load_failed", "warmup_failed", "server_exited", "server_not_listening".
      */
     GError *failure;
 };

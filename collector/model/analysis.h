@@ -69,6 +69,9 @@ void image_set_stack_pointer(struct image *image, uint64_t stack_pointer);
 void image_enter_signal(struct image *image, uint64_t stack_pointer);
 void image_leave_signal(struct image *image, uint64_t stack_pointer);
 
+/* While an image is paused it fills the caches, and counts nothing. A new image is not paused. */
+void image_set_paused(struct image *image, bool paused);
+
 /* Callgrind's client requests. Toggling is for the current thread, the rest for the image. */
 void image_set_instrumentation(struct image *image, bool on);
 void image_toggle_collection(struct image *image);

@@ -184,6 +184,13 @@ void image_set_stack_pointer(struct image *image, uint64_t stack_pointer)
         image->simulator.thread->call_stack.stack_pointer = (int64_t)stack_pointer;
 }
 
+void image_set_paused(struct image *image, bool paused)
+{
+    image->simulator.paused = paused;
+    if (image->simulator.thread)
+        simulator_update_counting(&image->simulator);
+}
+
 void image_enter_signal(struct image *image, uint64_t stack_pointer)
 {
     if (image->simulator.thread)

@@ -39,6 +39,7 @@ executable(
     'machine/startup.c',
     'process.c',
     'real_clock.c',
+    'server.c',
     'tool.c',
     'translator/direct.c',
     'translator/emit.c',

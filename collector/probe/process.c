@@ -6,6 +6,7 @@
 #include "collector/probe/machine/hardware.h"
 #include "collector/probe/machine/random.h"
 #include "collector/probe/machine/startup.h"
+#include "collector/probe/server.h"
 #include "collector/probe/translator/translator.h"
 
 static Int socket_option = -1;
@@ -32,6 +33,8 @@ Bool process_option(const HChar *option)
         name_option = value;
     else if ((value = after_prefix(option, "--reference")))
         translator_valgrind_only = true;
+    else if ((value = after_prefix(option, "--server")))
+        server_enable();
     return value != NULL;
 }
 

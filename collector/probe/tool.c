@@ -12,6 +12,7 @@
 #include "collector/probe/machine/random.h"
 #include "collector/probe/process.h"
 #include "collector/probe/real_clock.h"
+#include "collector/probe/server.h"
 #include "collector/probe/translator/direct.h"
 #include "collector/probe/translator/instrument.h"
 #include "collector/probe/translator/translator.h"
@@ -22,10 +23,14 @@ enum {
 };
 
 static syscall_filter *const filters_before[] = {process_before_syscall, hardware_before_syscall,
-                                                 clock_before_syscall, NULL};
-static syscall_filter *const filters_after[] = {process_after_syscall, hardware_after_syscall,
-                                                clock_after_syscall,   real_clock_after_syscall,
-                                                random_after_syscall,  NULL};
+                                                 clock_before_syscall, server_before_syscall, NULL};
+static syscall_filter *const filters_after[] = {process_after_syscall,
+                                                hardware_after_syscall,
+                                                clock_after_syscall,
+                                                real_clock_after_syscall,
+                                                random_after_syscall,
+                                                server_after_syscall,
+                                                NULL};
 
 static ThreadId current; /* as far as the collector knows */
 static ThreadId highest_thread;
@@ -52,6 +57,7 @@ static void record_stack_pointer(ThreadId tid, enum record_type type)
 static void start_slice(ThreadId tid, UNUSED ULong blocks)
 {
     clock_start_slice(tid);
+    server_start_slice();
     switch_to(tid);
     state_set(tid, SHADOW_CURSOR, (Addr)channel_reserve());
     in_slice = true;

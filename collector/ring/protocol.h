@@ -73,6 +73,8 @@ enum record_type {
     RECORD_LOADER,      /* nothing; what the dynamic loader wrote to standard error */
     RECORD_EXIT,        /* where the last thread stopped; Valgrind ends in good order */
     RECORD_CLOCK,       /* nothing; the image reads a real clock for the first time */
+    RECORD_TIME,        /* in a server, the monotonic clock as a slice starts, in nanoseconds */
+    RECORD_ACCEPTING,   /* nothing; a server waits for a connection for the first time */
 };
 
 /* Records are packed, with no alignment. */

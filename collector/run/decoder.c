@@ -14,6 +14,8 @@ struct decoder {
     int pid;
     struct address_space *space; /* NULL before the first record */
     struct image *image;         /* NULL too if the `process` option leaves it out */
+    char *file;                  /* its program */
+    bool paused;                 /* outside a server's load */
     uint32_t blocks;
     uint32_t thread; /* 0 before the first */
     bool exited;
@@ -89,6 +91,7 @@ struct decoder *decoder_fork(const struct decoder *parent, int pid)
 {
     struct decoder *child = decoder_new(parent->destination, pid);
     parent->destination->variation |= VARIATION_PROCESSES;
+    child->file = g_strdup(parent->file);
     child->blocks = parent->blocks;
     child->thread = parent->thread;
     if (parent->space)
@@ -102,6 +105,7 @@ void decoder_free(struct decoder *decoder)
 {
     g_clear_pointer(&decoder->image, image_end);
     g_clear_pointer(&decoder->space, address_space_free);
+    g_free(decoder->file);
     g_free(decoder);
 }
 
@@ -133,6 +137,10 @@ static bool start_image(struct decoder *decoder, uint64_t cpu, struct bytes tail
     decoder->space = address_space_new(destination->codemap, file, decoder->pid);
     if (!glob[0] || fnmatch(glob, given_name, 0) == 0 || fnmatch(glob, file_name, 0) == 0)
         decoder->image = image_start(destination->analysis, given_name);
+    decoder->file = g_strdup(file);
+    if (destination->server)
+        return !decoder->image ||
+               server_note_program(destination->server, decoder->pid, file, error);
     return !first || layout_open(destination->layout, file, error);
 }
 
@@ -188,6 +196,25 @@ static bool describe_block(struct decoder *decoder, const struct record *record,
                                             .dynamic_stack = block.dynamic_stack,
                                             .stack_delta = block.stack_delta};
     return image_describe(decoder->image, block.id, &description, error);
+}
+
+static bool follow_load(struct decoder *decoder, const struct record *record, struct words *words,
+                        GError **error)
+{
+    struct server *server = decoder->destination->server;
+    if (!server)
+        return corrupt(error, "a server's record");
+    if (record->type == RECORD_ACCEPTING) {
+        server_note_accepting(server, decoder->image ? decoder->file : NULL);
+        return true;
+    }
+    if (!decoder->image || decoder->paused == !server_counts_at(server, record->value))
+        return true;
+    if (!run_up_to(decoder, words, record->position, error))
+        return false;
+    decoder->paused = !decoder->paused;
+    image_set_paused(decoder->image, decoder->paused);
+    return true;
 }
 
 /* A record that takes effect between two words. */
@@ -262,6 +289,9 @@ static bool apply(struct decoder *decoder, const struct record *record, struct b
     case RECORD_CLOCK:
         decoder->destination->variation |= decoder->image ? VARIATION_CLOCK : 0;
         return true;
+    case RECORD_TIME:
+    case RECORD_ACCEPTING:
+        return follow_load(decoder, record, words, error);
     case RECORD_BLOCK:
         return !decoder->image || describe_block(decoder, record, tail, words, error);
     default:

@@ -5,6 +5,7 @@
 #include "collector/layout/layout.h"
 #include "collector/ring/protocol.h"
 #include "collector/run/failure.h"
+#include "collector/run/server.h"
 
 /* What the images of a run share. */
 struct destination {
@@ -12,6 +13,7 @@ struct destination {
     struct analysis *analysis;
     struct codemap *codemap;
     struct layout *layout;
+    struct server *server; /* NULL unless the run has a load */
     struct evidence evidence;
     bool started; /* some image has */
     enum cpu_model cpu;

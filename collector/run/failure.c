@@ -165,10 +165,13 @@ GError *failure_explain(const struct evidence *evidence, int wait_status, const 
     return failure;
 }
 
-GError *failure_nothing_counted(const struct options *options, const struct codemap *codemap,
-                                const struct results *results)
+GError *failure_nothing_counted(const struct options *options, bool has_load,
+                                const struct codemap *codemap, const struct results *results)
 {
     g_autoptr(GString) why = g_string_new(NULL);
+    if (has_load)
+        g_string_append(why, " A server is counted only while `load` runs. Check that `load` sends "
+                             "it requests, and waits for the answers.");
     if (*options->process)
         g_string_append(why, " Check that the option `process` matches the name of a program that "
                              "ran.");

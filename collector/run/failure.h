@@ -33,5 +33,5 @@ void evidence_add_engine_log(struct evidence *evidence, const char *log, gboolea
 GError *failure_explain(const struct evidence *evidence, int wait_status, const char *place);
 
 /* Why a run counted no instruction. The code map must be finished. */
-GError *failure_nothing_counted(const struct options *options, const struct codemap *codemap,
-                                const struct results *results);
+GError *failure_nothing_counted(const struct options *options, bool has_load,
+                                const struct codemap *codemap, const struct results *results);

@@ -13,6 +13,7 @@
 #include "collector/profile/profile.h"
 #include "collector/run/launch.h"
 #include "collector/run/link.h"
+#include "collector/run/load.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
 
@@ -28,6 +29,7 @@ struct follower {
     GPtrArray *links;
     struct link *first; /* the program itself, until its link is finished */
     bool stopping;      /* it has ended, and the others are being killed */
+    struct load *load;  /* or NULL */
     int64_t next_progress;
 };
 
@@ -55,6 +57,8 @@ static void reap(struct follower *follower, int flags)
         pid_t pid = wait4(getpid() == 1 ? -1 : program_pid, &status, flags, &usage);
         if (pid <= 0)
             return;
+        if (follower->load)
+            load_note_reaped(follower->load, pid, status);
         if (pid == program_pid) {
             program_pid = 0;
             follower->ending->wait_status = status;
@@ -88,14 +92,18 @@ static struct link *next_link(const struct follower *follower)
 static void receive(struct follower *follower)
 {
     guint count = follower->links->len;
-    g_autofree struct pollfd *sockets = g_new0(struct pollfd, count);
+    g_autofree struct pollfd *sockets = g_new0(struct pollfd, count + 1);
     bool idle = !next_link(follower);
     for (guint i = 0; i < count; i++) {
         const struct link *link = follower->links->pdata[i];
         bool full = link->has_message || link->ended;
         sockets[i] = (struct pollfd){.fd = idle && full ? -1 : link->socket, .events = POLLIN};
     }
-    poll(sockets, count, idle ? IDLE_MILLISECONDS : 0);
+    bool serving = follower->load && !follower->stopping;
+    if (serving)
+        sockets[count] = (struct pollfd){.fd = load_descriptor(follower->load), .events = POLLIN};
+    int patience = serving ? LOAD_LOOK_MILLISECONDS : IDLE_MILLISECONDS;
+    poll(sockets, count + serving, idle ? patience : 0);
 
     for (guint i = 0; i < count; i++) {
         struct link *link = follower->links->pdata[i];
@@ -118,6 +126,8 @@ static bool finish_link(struct follower *follower, struct link *link, GError **e
         if (link->decoder && WIFSIGNALED(follower->ending->wait_status))
             follower->ending->place = decoder_last_place(link->decoder);
     }
+    if (follower->load)
+        load_note_link_ended(follower->load, link->pid);
     g_ptr_array_remove(follower->links, link);
     return true;
 }
@@ -145,8 +155,21 @@ static void report_progress(struct follower *follower)
         return;
     g_autoptr(json_t) snapshot = profile_snapshot(follower->destination->analysis,
                                                   follower->destination->codemap, request->options);
+    if (follower->load)
+        json_object_set_new(snapshot, "stage", json_string(load_stage(follower->load)));
     request->progress(snapshot, request->data);
     follower->next_progress = g_get_monotonic_time() + PROGRESS_MICROSECONDS;
+}
+
+static bool advance_load(struct follower *follower, GError **error)
+{
+    if (!follower->load || follower->stopping || program_pid == 0)
+        return true;
+    const char *stage = load_stage(follower->load);
+    bool advanced = load_advance(follower->load, error);
+    if (!g_str_equal(stage, load_stage(follower->load)))
+        follower->next_progress = 0;
+    return advanced;
 }
 
 static bool read_streams(struct follower *follower, GError **error)
@@ -159,6 +182,8 @@ static bool read_streams(struct follower *follower, GError **error)
             return false;
         if (getpid() == 1)
             reap(follower, WNOHANG);
+        if (!advance_load(follower, error))
+            return false;
         report_progress(follower);
     }
     return true;
@@ -206,9 +231,16 @@ bool follow(const struct run_request *request, struct destination *destination,
                                 .links = links,
                                 .first = link_new(destination, socket, pid)};
     g_ptr_array_add(links, follower.first);
+    if (request->load) {
+        destination->server->pid = pid;
+        follower.load = load_new(request, destination, links);
+    }
     bool followed = read_streams(&follower, error);
     stop_the_rest(&follower);
     reap(&follower, 0);
+    if (follower.load && followed)
+        load_conclude(follower.load, ending);
+    g_clear_pointer(&follower.load, load_free);
 
     setrlimit(RLIMIT_NOFILE, &old_files);
     for (size_t i = 0; i < G_N_ELEMENTS(passed_signals); i++)

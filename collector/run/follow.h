@@ -14,6 +14,7 @@ struct ending {
     int wait_status;
     struct rusage usage; /* with the children that it waited for */
     char *place;         /* for a signal, the function that it stopped in, or NULL */
+    GError *failure;     /* why a run with a load failed, or NULL */
 };
 
 /* Starts the program, and returns when it has ended and every stream is read. */

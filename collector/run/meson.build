@@ -4,11 +4,15 @@ run = declare_dependency(
   link_with: static_library(
     'run',
     files(
+      'client.c',
       'decoder.c',
       'failure.c',
       'follow.c',
       'launch.c',
       'link.c',
+      'load.c',
+      'rest.c',
+      'server.c',
     ),
     c_args: '-DHELPER_DIR="@0@"'.format(helper_dir),
     dependencies: run_deps,

@@ -12,10 +12,13 @@ struct run_request {
     char *const *argv;
     char *const *envp;
     char *const *order;       /* linker names, for what_if=order; else it may be NULL */
+    char *const *load;        /* for a server, the command during which it is counted; else NULL */
+    char *const *warmup;      /* the one before that, or NULL */
     bool reference;           /* take the plain paths of the probe and the analyser */
     bool inherit_descriptors; /* also those above the standard three, unless close-on-exec */
 
-    /* Called about once a second with profile_snapshot(). May be NULL. */
+    /* Called about once a second with profile_snapshot(), and with a load its `stage`. May be NULL.
+     */
     void (*progress)(const json_t *snapshot, void *data);
     void *data;
 };

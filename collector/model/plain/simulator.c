@@ -30,7 +30,7 @@ void simulator_update_counting(struct simulator *simulator)
     bool inside = thread->call_stack.inside != NOT_INSIDE;
     bool collecting =
         simulator->collect_toggles ? thread->collecting != inside : thread->collecting && inside;
-    bool counting = simulator->instrumenting && collecting;
+    bool counting = !simulator->paused && simulator->instrumenting && collecting;
     if (counting != simulator->counting)
         simulator_flush_accesses(simulator);
     simulator->counting = counting;

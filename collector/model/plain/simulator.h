@@ -18,6 +18,8 @@ struct simulator {
     bool instrumenting;   /* Callgrind's switch for a process */
     bool collect_toggles; /* functions that match `collect` flip collection, and do not limit it */
 
+    bool paused; /* by the collector: nothing counts, whatever the markers say */
+
     struct thread *thread;     /* the current one, or NULL */
     bool counting;             /* whether that thread's instructions count now */
     const uint32_t *unsampled; /* the first of the words at hand that the samples have not seen */

@@ -45,11 +45,16 @@ static Word send_datagram(const struct vki_msghdr *datagram)
     }
 }
 
-static void send_message(enum message_type type, Int fd)
+ULong channel_nanoseconds(void)
 {
     struct vki_timespec now = {0};
     kernel(clock_gettime, VKI_CLOCK_MONOTONIC, (UWord)&now);
-    struct message message = {.type = type, .nanoseconds = now.tv_sec * 1000000000 + now.tv_nsec};
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void send_message(enum message_type type, Int fd)
+{
+    struct message message = {.type = type, .nanoseconds = channel_nanoseconds()};
     struct {
         struct vki_cmsghdr header;
         Int fd;

@@ -34,3 +34,6 @@ void channel_after_fork_in_child(void);
 
 /* The socket's descriptor, which stays open over exec. */
 Int channel_socket(void);
+
+/* The real monotonic clock, which the collector and all probes share. */
+ULong channel_nanoseconds(void);

@@ -4,6 +4,7 @@ subdir('profile')
 subdir('layout')
 subdir('probe')
 subdir('run')
+subdir('suite')
 subdir('measure')
 subdir('job')
 

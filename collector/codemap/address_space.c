@@ -1,4 +1,7 @@
 /* Follows an image's mappings, to turn each address into a module, an offset and a function. */
+#include <fnmatch.h>
+#include <string.h>
+
 #include "collector/codemap/modules.h"
 #include "common/util/sorting.h"
 
@@ -136,6 +139,31 @@ void address_space_locate(struct address_space *space, uint64_t address, uint8_t
         .collected = space->last.collected,
         .code_byte = (address + space->last.bias - space->last.origin) % LINE_BYTES,
     };
+}
+
+static void find_among(const GArray *symbols, const struct mapping *mapping, const char *glob,
+                       GArray *addresses)
+{
+    uint64_t first = offset_of(mapping->module, mapping->file_offset);
+    for (guint i = 0; i < symbols->len; i++) {
+        const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
+        if (symbol->name && symbol->kind != SYMBOL_STUB &&
+            symbol->start - first < mapping->end - mapping->start &&
+            fnmatch(glob, symbol->name, 0) == 0 && !strstr(symbol->name, ".cold")) {
+            uint64_t address = mapping->start + (symbol->start - first);
+            g_array_append_val(addresses, address);
+        }
+    }
+}
+
+void address_space_find(const struct address_space *space, uint64_t address, const char *glob,
+                        GArray *addresses)
+{
+    const struct mapping *mapping = mapping_at(space, first_ending_after(space, address));
+    if (!mapping || mapping->start > address)
+        return;
+    find_among(mapping->module->symbols.table, mapping, glob, addresses);
+    find_among(mapping->module->symbols.aliases, mapping, glob, addresses);
 }
 
 char *address_space_describe(struct address_space *space, uint64_t address)

@@ -1,5 +1,6 @@
 #include "collector/codemap/codemap.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "collector/codemap/call_sites.h"
@@ -169,6 +170,16 @@ bool codemap_is_provisional(const struct codemap *codemap, uint32_t function)
 uint32_t codemap_function_count(const struct codemap *codemap)
 {
     return codemap->functions->len;
+}
+
+bool codemap_ran(const struct codemap *codemap, const char *glob)
+{
+    for (size_t i = 0; i < codemap->functions->len; i++) {
+        const struct function *function = codemap->functions->pdata[i];
+        if (function && function->symbol && fnmatch(glob, function->symbol, 0) == 0)
+            return true;
+    }
+    return false;
 }
 
 GArray *codemap_function_bounds(const struct codemap *codemap, const struct module *module)

@@ -83,6 +83,14 @@ void address_space_map(struct address_space *space, uint64_t start, uint64_t len
 void address_space_locate(struct address_space *space, uint64_t address, uint8_t length,
                           struct instruction *instruction);
 
+/*
+ * Appends to `addresses`, an array of uint64_t, where the functions start that lie in the same
+ * mapping as `address`, and have a linker name that matches `glob`. It leaves out PLT stubs, and
+ * the cold parts of functions.
+ */
+void address_space_find(const struct address_space *space, uint64_t address, const char *glob,
+                        GArray *addresses);
+
 /* The function's name and module at an address, for an error message. The caller frees it. */
 char *address_space_describe(struct address_space *space, uint64_t address);
 
@@ -105,6 +113,9 @@ enum toolchain codemap_toolchain(const struct codemap *codemap); /* of that modu
 const struct function *codemap_function(const struct codemap *codemap, const struct site *site);
 bool codemap_is_provisional(const struct codemap *codemap, uint32_t function);
 uint32_t codemap_function_count(const struct codemap *codemap);
+
+/* Whether a function whose linker name matches `glob` has run, counted or not. */
+bool codemap_ran(const struct codemap *codemap, const char *glob);
 
 struct function_bounds {
     uint64_t start, end; /* offsets */

@@ -92,35 +92,55 @@ void layout_move(struct layout *layout, const struct codemap *codemap,
         instruction->address += layout->addresses[piece] - layout->text->pieces[piece].start;
 }
 
-static void report_what_if(const struct layout *layout, json_t *member)
+static void put_placement(json_t *profile, const struct results *results,
+                          const struct codemap *codemap, const struct options *options)
 {
-    json_object_set_new(member, "advice", json_array());
-    if (layout->order)
-        json_object_set_new(member, "order", export_name_order(layout->text, layout->order));
+    json_t *placement = results->samples[SAMPLE_PLACEMENT].counted
+                            ? placement_build(results, codemap, options)
+                            : NULL;
+    if (placement)
+        json_object_set_new(profile, "placement", placement);
+}
+
+/* All that needs no search for an order. */
+static void report_plainly(const struct options *options, const struct results *results,
+                           const struct codemap *codemap, json_t *profile)
+{
+    json_t *advice = NULL;
+    if (!options->what_if) {
+        struct miss_causes causes = miss_causes_find(results, codemap, options);
+        advice = advice_build(&results->tally, options, &causes, NULL, LINKER_LLD,
+                              codemap_toolchain(codemap));
+    }
+    json_object_set_new(profile, "layout",
+                        json_pack("{so}", "advice", advice ? advice : json_array()));
+    if (!options->what_if)
+        put_placement(profile, results, codemap, options);
+}
+
+void layout_report_case(const struct layout *layout, const struct results *results,
+                        const struct codemap *codemap, json_t *entry)
+{
+    report_plainly(layout->options, results, codemap, entry);
 }
 
 void layout_report(const struct layout *layout, struct analysis *analysis,
                    const struct codemap *codemap, json_t *profile)
 {
-    json_t *member = json_object();
-    json_object_set_new(profile, "layout", member);
     const struct options *options = layout->options;
-    if (options->what_if) {
-        report_what_if(layout, member);
-        return;
-    }
     const struct results *results = analysis_results(analysis);
-    json_t *placement = placement_build(results, codemap, options);
-    if (placement)
-        json_object_set_new(profile, "placement", placement);
-    struct miss_causes causes = miss_causes_find(results, codemap, options);
-    if (!layout->text) {
-        json_object_set_new(member, "advice",
-                            advice_build(&results->tally, options, &causes, NULL, LINKER_LLD,
-                                         codemap_toolchain(codemap)));
+    if (options->what_if || !layout->text) {
+        report_plainly(options, results, codemap, profile);
+        if (layout->order)
+            json_object_set_new(json_object_get(profile, "layout"), "order",
+                                export_name_order(layout->text, layout->order));
         return;
     }
 
+    json_t *member = json_object();
+    json_object_set_new(profile, "layout", member);
+    put_placement(profile, results, codemap, options);
+    struct miss_causes causes = miss_causes_find(results, codemap, options);
     struct graph graph;
     graph_init(&graph, layout->text, results, codemap);
     struct proposal proposal = search_order(&graph, options);

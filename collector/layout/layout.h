@@ -25,6 +25,10 @@ bool layout_open(struct layout *layout, const char *path, GError **error);
 void layout_move(struct layout *layout, const struct codemap *codemap,
                  struct instruction *instruction);
 
+/* As below, for one case of a suite. An order is found only for the whole suite. */
+void layout_report_case(const struct layout *layout, const struct results *results,
+                        const struct codemap *codemap, json_t *entry);
+
 /* Adds the members `layout` and `placement` to a profile that profile_build() gave. */
 void layout_report(const struct layout *layout, struct analysis *analysis,
                    const struct codemap *codemap, json_t *profile);

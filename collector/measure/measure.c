@@ -4,6 +4,7 @@
 
 #include "collector/profile/profile.h"
 #include "collector/run/follow.h"
+#include "collector/suite/report.h"
 #include "common/profile/variation.h"
 #include "common/util/error.h"
 #include "common/util/text.h"
@@ -47,7 +48,10 @@ static bool run(const struct run_request *request, struct destination *destinati
     struct rusage before;
     getrusage(RUSAGE_SELF, &before);
     struct ending ending = {0};
-    bool followed = follow(request, destination, &ending, error);
+    __attribute__((cleanup(driver_clear))) struct driver driver = {0};
+    bool followed = request->options->suite
+                        ? driver_follow(&driver, request, destination, &ending, error)
+                        : follow(request, destination, &ending, error);
     g_autofree char *place = ending.place;
     g_autoptr(GError) failure = ending.failure;
     if (!followed)
@@ -62,6 +66,10 @@ static bool run(const struct run_request *request, struct destination *destinati
 
     int64_t start = g_get_monotonic_time();
     json_t *profile = profile_build(destination->analysis, destination->codemap, request->options);
+    if (request->options->suite)
+        suite_report(&driver, profile);
+    else
+        suite_report_likeness(destination->codemap, profile);
     layout_report(destination->layout, destination->analysis, destination->codemap, profile);
     json_object_set_new(profile, "variation", variation_to_json(destination->variation));
     json_object_set_new(profile, "program", program_to_json(request->argv));
@@ -80,7 +88,9 @@ static bool run(const struct run_request *request, struct destination *destinati
         .failure = failure ? g_steal_pointer(&failure)
                            : failure_explain(&destination->evidence, ending.wait_status, place),
     };
-    if (!outcome->failure && json_array_size(json_object_get(profile, "functions")) == 0)
+    /* In a suite, each case says so for itself. */
+    if (!outcome->failure && !request->options->suite &&
+        json_array_size(json_object_get(profile, "functions")) == 0)
         outcome->failure =
             failure_nothing_counted(request->options, request->load != NULL, destination->codemap,
                                     analysis_results(destination->analysis));

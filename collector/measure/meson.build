@@ -1,9 +1,9 @@
 measure = declare_dependency(
-  dependencies: run,
+  dependencies: suite,
   link_with: static_library(
     'measure',
     'measure.c',
     c_args: '-DVALGRIND_VERSION="@0@"'.format(valgrind.version()),
-    dependencies: run,
+    dependencies: suite,
   ),
 )

@@ -36,6 +36,7 @@ struct analysis *analysis_new(const struct options *options, const struct analys
     struct analysis *analysis = g_new(struct analysis, 1);
     *analysis = (struct analysis){
         .options = *options,
+        .limits = *limits,
         .path_budget = {.bytes = path_bytes, .most_sightings = limits->sightings},
         .images = g_ptr_array_new(),
         .watching = true,
@@ -66,6 +67,13 @@ void analysis_free(struct analysis *analysis)
     g_ptr_array_unref(analysis->images);
     batch_queue_free(analysis->batches);
     g_free(analysis);
+}
+
+void analysis_renew(struct analysis **analysis)
+{
+    struct analysis *old = *analysis;
+    *analysis = analysis_new(&old->options, &old->limits);
+    analysis_free(old);
 }
 
 /* Fills in what follows from the tree, the tally and the listed pairs. */
@@ -121,6 +129,12 @@ const struct results *analysis_results(struct analysis *analysis)
     return complete(results, analysis);
 }
 
+const struct tally *analysis_case_tally(const struct analysis *analysis, const char *region)
+{
+    const struct region_result *found = totals_find_region(&analysis->totals, region);
+    return found ? &found->tally : NULL;
+}
+
 const struct results *analysis_case_results(struct analysis *analysis, const char *region)
 {
     const struct region_result *found = totals_find_region(&analysis->totals, region);
@@ -132,6 +146,7 @@ const struct results *analysis_case_results(struct analysis *analysis, const cha
     case_counts_unpack(found->counts, &analysis->tree, unpacked, results->pairs);
     results->tally = found->tally;
     complete(results, analysis);
+    results->regions_folded = false;
     results->sites = (const struct site *)unpacked->sites->data;
     results->site_count = unpacked->sites->len;
     results->scopes = (const struct scope *)unpacked->scopes->data;

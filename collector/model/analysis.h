@@ -32,6 +32,9 @@ extern const struct analysis_limits analysis_default_limits;
 struct analysis *analysis_new(const struct options *options, const struct analysis_limits *limits);
 void analysis_free(struct analysis *analysis);
 
+/* Replaces it with one that has the same options and limits, and has seen nothing. */
+void analysis_renew(struct analysis **analysis);
+
 /* Starts an image with no blocks and no thread. */
 struct image *image_start(struct analysis *analysis, const char *program);
 

@@ -17,6 +17,7 @@
 
 struct analysis {
     struct options options;
+    struct analysis_limits limits;
     struct context_tree tree;
     struct totals totals;
     struct batch_queue *batches;

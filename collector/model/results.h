@@ -42,6 +42,7 @@ struct costs results_scope_costs(const struct results *results, uint32_t scope);
  * threads, regions or edges. NULL if there is no such region. It lasts until the next call.
  */
 const struct results *analysis_case_results(struct analysis *analysis, const char *region);
+const struct tally *analysis_case_tally(const struct analysis *analysis, const char *region);
 
 /*
  * A look at a run in progress, cheap enough to take every second: the tally, the sites and scopes,

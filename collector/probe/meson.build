@@ -33,6 +33,7 @@ executable(
   files(
     'link/block_ids.c',
     'link/channel.c',
+    'link/stops.c',
     'machine/clock.c',
     'machine/hardware.c',
     'machine/random.c',

@@ -2,6 +2,7 @@
 #include "collector/probe/process.h"
 
 #include "collector/probe/link/channel.h"
+#include "collector/probe/link/stops.h"
 #include "collector/probe/machine/clock.h"
 #include "collector/probe/machine/hardware.h"
 #include "collector/probe/machine/random.h"
@@ -33,6 +34,8 @@ Bool process_option(const HChar *option)
         name_option = value;
     else if ((value = after_prefix(option, "--reference")))
         translator_valgrind_only = true;
+    else if ((value = after_prefix(option, "--stops")))
+        stops_init();
     else if ((value = after_prefix(option, "--server")))
         server_enable();
     return value != NULL;

@@ -7,6 +7,7 @@
  */
 #include "callgrind.h"
 #include "collector/probe/link/block_ids.h"
+#include "collector/probe/link/stops.h"
 #include "collector/probe/machine/clock.h"
 #include "collector/probe/machine/hardware.h"
 #include "collector/probe/machine/random.h"
@@ -58,6 +59,9 @@ static void start_slice(ThreadId tid, UNUSED ULong blocks)
 {
     clock_start_slice(tid);
     server_start_slice();
+    /* In a suite, the analyser may not have followed the thread's last blocks. */
+    if (stops_enabled && tid != current)
+        record_stack_pointer(tid, RECORD_STACK_POINTER);
     switch_to(tid);
     state_set(tid, SHADOW_CURSOR, (Addr)channel_reserve());
     in_slice = true;
@@ -70,6 +74,7 @@ static void end_slice(ThreadId tid, UNUSED ULong blocks)
     channel_commit((uint32_t *)state_get(tid, SHADOW_CURSOR));
     clock_count_blocks(tid);
     in_slice = false;
+    stops_after_slice(tid);
 }
 
 static void note_fault(ThreadId tid, UInt mark)

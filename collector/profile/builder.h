@@ -28,6 +28,9 @@ json_t *build_evictions(struct builder *builder, size_t bytes);
 json_t *build_contexts(struct builder *builder, size_t bytes);
 json_t *build_code_map(struct builder *builder, size_t bytes);
 
+/* With only the calls between source functions that the builder's results have sites in. */
+json_t *build_case_code_map(struct builder *builder, size_t bytes);
+
 /* `total`, `pairs` and `other`, with at most `top` pairs. */
 json_t *build_context_pairs(struct builder *builder, enum level level, size_t top, size_t bytes);
 

@@ -37,13 +37,19 @@ static json_t *call_to_json(struct builder *builder, const struct source_call *c
     return row;
 }
 
-json_t *build_code_map(struct builder *builder, size_t bytes)
+/* `names` is a set of source functions, or NULL for all. */
+static json_t *build_calls(struct builder *builder, GHashTable *names, size_t bytes)
 {
+    size_t count = 0;
     const GArray *calls = codemap_source_calls(builder->codemap);
     struct top_n heaviest = top_n_new(sizeof(struct source_call *), MAX_CALLS, compare_calls, NULL);
     for (size_t i = 0; i < calls->len; i++) {
         const struct source_call *call = &g_array_index(calls, struct source_call, i);
+        if (names && !(g_hash_table_contains(names, call->caller) &&
+                       g_hash_table_contains(names, call->callee)))
+            continue;
         top_n_offer(&heaviest, &call);
+        count++;
     }
     g_autoptr(GArray) chosen = top_n_finish(&heaviest);
     json_t *listed = json_array();
@@ -59,6 +65,23 @@ json_t *build_code_map(struct builder *builder, size_t bytes)
     put_count(map, "bytes", map_bytes);
     put_count(map, "code_bytes", MIN(code_bytes, INT64_MAX));
     json_object_set_new(map, "calls", listed);
-    put_count(map, "unlisted_calls", calls->len - json_array_size(listed));
+    put_count(map, "unlisted_calls", count - json_array_size(listed));
     return map;
+}
+
+json_t *build_code_map(struct builder *builder, size_t bytes)
+{
+    return build_calls(builder, NULL, bytes);
+}
+
+json_t *build_case_code_map(struct builder *builder, size_t bytes)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    for (uint32_t site = NO_SITE + 1; site < builder->results->site_count; site++) {
+        struct source_frame frames[CODEMAP_MAX_FRAMES];
+        size_t count = codemap_frames(builder->codemap, &builder->results->sites[site], frames);
+        for (size_t i = 0; i < count; i++)
+            g_hash_table_add(names, (void *)frames[i].function);
+    }
+    return build_calls(builder, names, bytes);
 }

@@ -3,6 +3,7 @@
 
 #include "collector/profile/builder.h"
 #include "common/profile/stats.h"
+#include "common/util/cleanup.h"
 #include "common/util/sorting.h"
 
 enum {
@@ -174,6 +175,31 @@ static json_t *rest_to_json(struct builder *builder, const GPtrArray *sorted, si
     return object;
 }
 
+/* Takes the lines from the last rows until all rows fit, or none has lines. */
+static void make_room(struct builder *builder, const GPtrArray *sorted, size_t bytes)
+{
+    size_t needed = 0;
+    g_autofree size_t *line_bytes = g_new(size_t, sorted->len);
+    for (size_t i = 0; i < sorted->len; i++) {
+        g_autoptr(json_t) row = row_to_json(builder, sorted->pdata[i]);
+        const json_t *lines = json_object_get(row, "lines");
+        needed += json_bytes(row);
+        line_bytes[i] = lines ? json_bytes(lines) : 0;
+    }
+    for (size_t i = sorted->len; needed > bytes && i-- > 0; needed -= line_bytes[i])
+        g_clear_pointer(&((struct row *)sorted->pdata[i])->lines, g_hash_table_unref);
+}
+
+/* Stops at the first row that does not fit. */
+static json_t *list_rows(struct builder *builder, const GPtrArray *sorted, size_t bytes)
+{
+    json_t *table = json_array();
+    for (size_t i = 0; i < MIN(sorted->len, MAX_FUNCTIONS); i++)
+        if (!append_within(table, row_to_json(builder, sorted->pdata[i]), &bytes))
+            break;
+    return table;
+}
+
 json_t *build_functions(struct builder *builder, size_t bytes)
 {
     size_t count = codemap_function_count(builder->codemap);
@@ -194,11 +220,14 @@ json_t *build_functions(struct builder *builder, size_t bytes)
     if (choose_lined(builder, sorted))
         count_lines(builder, rows);
 
-    json_t *table = json_array();
-    size_t listed = 0;
-    while (listed < MIN(sorted->len, MAX_FUNCTIONS) &&
-           append_within(table, row_to_json(builder, sorted->pdata[listed]), &bytes))
-        listed++;
+    json_t *table = list_rows(builder, sorted, bytes);
+    /* A case has little room, and its rows matter more than their lines. */
+    if (builder->options->suite && json_array_size(table) < sorted->len) {
+        json_decref(table);
+        make_room(builder, sorted, bytes);
+        table = list_rows(builder, sorted, bytes);
+    }
+    size_t listed = json_array_size(table);
     if (listed < sorted->len)
         json_array_append_new(table, rest_to_json(builder, sorted, listed));
     for (size_t i = 0; i < count; i++)

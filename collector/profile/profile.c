@@ -91,6 +91,21 @@ static json_t *build_regions(const struct results *results)
     return regions;
 }
 
+/* A suite lists its regions as cases. */
+static void put_totals(json_t *profile, const struct results *results, bool of_suite)
+{
+    put_tally(profile, &results->tally);
+    json_object_set_new(profile, "miss_curve", stats_miss_curve_to_json(&results->tally));
+    json_object_set_new(profile, "threads", build_threads(results));
+    json_t *regions = of_suite ? json_array() : build_regions(results);
+    bool regions_folded =
+        results->regions_folded || (!of_suite && json_array_size(regions) < results->regions->len);
+    json_object_set_new(profile, "regions", regions);
+    json_object_set_new(profile, "folded",
+                        json_pack("{sb sb sb}", "contexts", results->contexts_folded, "pairs",
+                                  results->pairs_folded, "regions", regions_folded));
+}
+
 json_t *profile_build(struct analysis *analysis, struct codemap *codemap,
                       const struct options *options)
 {
@@ -100,19 +115,12 @@ json_t *profile_build(struct analysis *analysis, struct codemap *codemap,
     json_t *profile =
         json_pack("{si s{si so} so}", "format", FORMAT, "model", "version", PROFILE_MODEL_VERSION,
                   "options", options_to_json(options), "modules", build_modules(codemap));
-    put_tally(profile, &results->tally);
-    json_object_set_new(profile, "miss_curve", stats_miss_curve_to_json(&results->tally));
-    json_object_set_new(profile, "threads", build_threads(results));
-    json_t *regions = build_regions(results);
-    bool regions_folded =
-        results->regions_folded || json_array_size(regions) < results->regions->len;
-    json_object_set_new(profile, "regions", regions);
-    json_object_set_new(profile, "folded",
-                        json_pack("{sb sb sb}", "contexts", results->contexts_folded, "pairs",
-                                  results->pairs_folded, "regions", regions_folded));
+    put_totals(profile, results, options->suite);
 
     /* The fixed parts are bounded by their limits, and leave a part of the whole. */
-    size_t percent = (PACKET_MAX_PROFILE_BYTES - RESERVED_BYTES - json_bytes(profile)) / 100;
+    size_t taken =
+        RESERVED_BYTES + json_bytes(profile) + (options->suite ? PROFILE_CASES_BYTES : 0);
+    size_t percent = (PACKET_MAX_PROFILE_BYTES - MIN(taken, PACKET_MAX_PROFILE_BYTES)) / 100;
     struct builder builder;
     builder_init(&builder, results, codemap, options);
     json_object_set_new(profile, "functions", build_functions(&builder, FUNCTIONS_SHARE * percent));
@@ -121,6 +129,29 @@ json_t *profile_build(struct analysis *analysis, struct codemap *codemap,
     json_object_set_new(profile, "code_map", build_code_map(&builder, CALLS_SHARE * percent));
     builder_clear(&builder);
     return profile;
+}
+
+/* Each table may take a part of what those before it have left. Comparisons need functions most. */
+void profile_add_case(json_t *entry, const struct results *results, const struct codemap *codemap,
+                      const struct options *options, size_t bytes)
+{
+    static const struct {
+        const char *name;
+        json_t *(*build)(struct builder *builder, size_t bytes);
+        size_t percent;
+    } tables[] = {{"functions", build_functions, 60},
+                  {"contexts", build_contexts, 50},
+                  {"code_map", build_case_code_map, 30},
+                  {"evictions", build_evictions, 100}};
+    put_totals(entry, results, true);
+    struct builder builder;
+    builder_init(&builder, results, codemap, options);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        json_t *table = tables[i].build(&builder, bytes * tables[i].percent / 100);
+        json_object_set_new(entry, tables[i].name, table);
+        bytes -= MIN(bytes, json_bytes(table));
+    }
+    builder_clear(&builder);
 }
 
 json_t *profile_snapshot(struct analysis *analysis, struct codemap *codemap,

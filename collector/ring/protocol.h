@@ -47,6 +47,7 @@ enum message_type {
     MESSAGE_RING = 1, /* a new image; carries the descriptor of its ring */
     MESSAGE_SLOT,     /* the next slot is full */
     MESSAGE_FORK,     /* the same, and a fork follows it; carries the child's socket */
+    MESSAGE_STOP,     /* the next slot is full, and the process waits for orders: see stops.h */
 };
 
 struct message {

@@ -217,11 +217,19 @@ static bool follow_load(struct decoder *decoder, const struct record *record, st
     return true;
 }
 
+static bool is_marker(enum record_type type)
+{
+    return type == RECORD_INSTRUMENTATION || type == RECORD_TOGGLE || type == RECORD_ZERO ||
+           type == RECORD_DUMP;
+}
+
 /* A record that takes effect between two words. */
 static bool apply_event(struct decoder *decoder, const struct record *record, struct bytes tail,
                         GError **error)
 {
     struct image *image = decoder->image;
+    if (decoder->destination->ignores_markers && is_marker(record->type))
+        return true;
     switch (record->type) {
     case RECORD_THREAD:
         if (decoder->thread && decoder->thread != record->value)
@@ -298,6 +306,20 @@ static bool apply(struct decoder *decoder, const struct record *record, struct b
         return !decoder->image || (run_up_to(decoder, words, record->position, error) &&
                                    apply_event(decoder, record, tail, error));
     }
+}
+
+bool decoder_serve_stop(struct decoder *decoder, int socket, GError **error)
+{
+    struct destination *destination = decoder->destination;
+    if (!decoder->space || !destination->on_stop)
+        return corrupt(error, "an unexpected stop");
+    struct stop stop = {.socket = socket, .space = decoder->space, .image = decoder->image};
+    if (destination->abandoned || !stop_begin(&stop))
+        return true;
+    destination->on_stop(&stop, destination->stop_data);
+    if (!destination->abandoned)
+        stop_end(&stop);
+    return true;
 }
 
 bool decoder_feed(struct decoder *decoder, const uint8_t *records, size_t record_bytes,

@@ -6,6 +6,7 @@
 #include "collector/ring/protocol.h"
 #include "collector/run/failure.h"
 #include "collector/run/server.h"
+#include "collector/run/stop.h"
 
 /* What the images of a run share. */
 struct destination {
@@ -19,6 +20,12 @@ struct destination {
     enum cpu_model cpu;
     unsigned variation;                      /* bits of enum variation */
     uint64_t direct_blocks, valgrind_blocks; /* how many each of the translators has translated */
+
+    /* Of a suite. */
+    void (*on_stop)(struct stop *stop, void *data);
+    void *stop_data;
+    bool ignores_markers; /* a harness says what is counted */
+    bool abandoned;       /* on_stop() wants every process killed */
 };
 
 struct decoder;
@@ -38,6 +45,9 @@ void decoder_free(struct decoder *decoder);
  */
 bool decoder_feed(struct decoder *decoder, const uint8_t *records, size_t record_bytes,
                   const uint32_t *words, size_t word_count, GError **error);
+
+/* The process at the other end of `socket` has stopped, and its last slot has been fed. */
+bool decoder_serve_stop(struct decoder *decoder, int socket, GError **error);
 
 /* Whether Valgrind ended in good order: it did not fail, and the process was not killed. */
 bool decoder_saw_exit(const struct decoder *decoder);

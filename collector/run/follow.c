@@ -37,12 +37,14 @@ static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 /* The program, until it has been waited for. */
 static volatile sig_atomic_t program_pid;
+static volatile sig_atomic_t interrupted;
 
 static void pass_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
 {
     /* The program has its own copy of a terminal's signal, and of a `kill 0` in a sandbox. */
     int saved = errno;
     bool from_inside = getpid() == 1 && info->si_pid != 0;
+    interrupted |= !from_inside;
     if (info->si_code != SI_KERNEL && !from_inside && program_pid > 0)
         kill(program_pid, number);
     errno = saved;
@@ -180,6 +182,8 @@ static bool read_streams(struct follower *follower, GError **error)
         struct link *link = next_link(follower);
         if (link && !(link->ended ? finish_link : handle_message)(follower, link, error))
             return false;
+        if (follower->destination->abandoned && !follower->stopping)
+            stop_all(follower);
         if (getpid() == 1)
             reap(follower, WNOHANG);
         if (!advance_load(follower, error))
@@ -238,6 +242,7 @@ bool follow(const struct run_request *request, struct destination *destination,
     bool followed = read_streams(&follower, error);
     stop_the_rest(&follower);
     reap(&follower, 0);
+    ending->interrupted = interrupted;
     if (follower.load && followed)
         load_conclude(follower.load, ending);
     g_clear_pointer(&follower.load, load_free);

@@ -15,6 +15,7 @@ struct ending {
     struct rusage usage; /* with the children that it waited for */
     char *place;         /* for a signal, the function that it stopped in, or NULL */
     GError *failure;     /* why a run with a load failed, or NULL */
+    bool interrupted;    /* the collector was sent a signal, which went to the program */
 };
 
 /* Starts the program, and returns when it has ended and every stream is read. */

@@ -157,6 +157,8 @@ static GPtrArray *probe_command(const struct run_request *request, const char *p
         g_ptr_array_add(words, g_strdup("--reference"));
     if (request->load)
         g_ptr_array_add(words, g_strdup("--server"));
+    if (request->options->suite)
+        g_ptr_array_add(words, g_strdup("--stops"));
     if (request->options->virtual_clock)
         g_ptr_array_add(words, g_strdup("--clock=0"));
     g_ptr_array_add(words, g_strconcat(program[0] == '-' ? "./" : "", program, NULL));

@@ -176,17 +176,19 @@ bool link_handle_message(struct link *link, struct link **child, GError **error)
     auto_fd int fd = g_steal_fd(&link->message_fd);
     link->has_message = false;
     enum message_type type = link->message.type;
-    if (type != MESSAGE_SLOT && fd < 0)
+    if ((type == MESSAGE_RING || type == MESSAGE_FORK) && fd < 0)
         return fail(
             error, "process_limit",
             "The collector has no file descriptor left for another process: raise ulimit -n.");
     if (type == MESSAGE_RING)
         return start_image(link, fd, error);
-    if (!link->ring || (type != MESSAGE_SLOT && type != MESSAGE_FORK))
+    if (!link->ring || (type != MESSAGE_SLOT && type != MESSAGE_FORK && type != MESSAGE_STOP))
         return unexpected_message(error);
     if (!read_slot(link, error))
         return false;
 
+    if (type == MESSAGE_STOP)
+        return decoder_serve_stop(link->decoder, link->socket, error);
     if (type == MESSAGE_FORK) {
         *child = link_new(link->destination, g_steal_fd(&fd), 0);
         (*child)->forking_parent = link;

@@ -10,6 +10,7 @@ run = declare_dependency(
       'follow.c',
       'launch.c',
       'link.c',
+      'stop.c',
       'load.c',
       'rest.c',
       'server.c',

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "collector/probe/link/block_ids.h"
 
+#include "collector/probe/link/stops.h"
 #include "pub_tool_hashtable.h"
 
 /*
@@ -70,7 +71,9 @@ static uint32_t announce_mapping(const NSegment *segment)
     VG_(memcpy)(tail + sizeof record, path, path_bytes);
     channel_end_record();
     /* The collector must open the file before the program can delete it. The system's will stay. */
-    if (path && VG_STREQN(5, path, "/usr/"))
+    if (path && stops_enabled)
+        stops_at_mapping(segment->start);
+    else if (path && VG_STREQN(5, path, "/usr/"))
         channel_flush();
     else if (path)
         channel_drain();

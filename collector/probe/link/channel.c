@@ -199,6 +199,28 @@ void channel_drain(void)
     wait_until_consumed(slot->number - 1);
 }
 
+void channel_stop(void)
+{
+    submit(MESSAGE_STOP, -1);
+}
+
+void channel_send(const void *bytes, SizeT size)
+{
+    struct vki_iovec part = {(void *)bytes, size};
+    if (send_datagram(&(struct vki_msghdr){.msg_iov = &part, .msg_iovlen = 1}) < 0)
+        die_with_collector();
+}
+
+/* A shorter datagram is a wake-up that came after its wait had ended. */
+void channel_receive(void *bytes, SizeT size)
+{
+    for (Word result = 0; result != (Word)size;) {
+        result = kernel(read, collector, (UWord)bytes, size);
+        if (result <= 0 && result != -VKI_EINTR)
+            die_with_collector();
+    }
+}
+
 /* The collector hears of the child first: after vfork, the parent is in no state to tell it. */
 void channel_before_fork(void)
 {

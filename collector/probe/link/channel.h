@@ -27,6 +27,11 @@ void channel_flush(void);
 /* The same, and waits until the collector has read it. */
 void channel_drain(void);
 
+/* Hands over what there is, and says that orders are awaited. The next two then carry the talk. */
+void channel_stop(void);
+void channel_send(const void *bytes, SizeT size);
+void channel_receive(void *bytes, SizeT size);
+
 /* Around a fork. The parent's call is due whether or not the fork succeeded. */
 void channel_before_fork(void);
 void channel_after_fork_in_parent(void);

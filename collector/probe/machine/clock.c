@@ -56,6 +56,11 @@ ULong clock_elapsed(void)
     return worked + waited;
 }
 
+void clock_advance(ULong nanoseconds)
+{
+    waited += nanoseconds;
+}
+
 void clock_start_slice(ThreadId tid)
 {
     if (clock_is_virtual())

@@ -13,6 +13,9 @@ void clock_start(ULong nanoseconds);
 bool clock_is_virtual(void);
 ULong clock_elapsed(void);
 
+/* As if the process had waited. */
+void clock_advance(ULong nanoseconds);
+
 /* Around each slice. */
 void clock_start_slice(ThreadId tid);
 void clock_count_blocks(ThreadId tid);

@@ -10,6 +10,7 @@
 #include "collector/probe/translator/instrument.h"
 
 #include "collector/probe/link/block_ids.h"
+#include "collector/probe/link/stops.h"
 #include "collector/probe/translator/prune.h"
 
 enum {
@@ -280,6 +281,17 @@ static void call_report_undecodable(IRSB *out, Addr address)
     addStmtToIRSB(out, IRStmt_Dirty(call));
 }
 
+/* Leaves the slice, unless the thread has just stopped here. See stops.c. */
+static void check_breakpoint(IRSB *out, Addr address)
+{
+    IRExpr *stopping =
+        bind(out, Ity_I1,
+             IRExpr_Binop(Iop_CmpNE64, get(out, SHADOW_BREAKPOINT), mkIRExpr_HWord(address)));
+    IRExpr *state = IRExpr_ITE(stopping, mkIRExpr_HWord(BREAKPOINT_REACHED), mkIRExpr_HWord(0));
+    addStmtToIRSB(out, IRStmt_Put(SHADOW_BREAKPOINT, bind(out, Ity_I64, state)));
+    addStmtToIRSB(out, IRStmt_Exit(stopping, Ijk_Yield, IRConst_U64(address), out->offsIP));
+}
+
 static void copy_statement(IRSB *out, IRStmt *statement, const struct shape *shape)
 {
     if (shape->restarts && jumps_back(statement, shape))
@@ -305,6 +317,8 @@ IRSB *instrument(IRSB *in)
     for (; i < shape.first; i++)
         if (in->stmts[i]->tag != Ist_NoOp)
             addStmtToIRSB(out, in->stmts[i]);
+    if (stops_has_breakpoint(shape.block.address))
+        check_breakpoint(out, shape.block.address);
     IRExpr *cursor = write_id(out, &shape);
     IRExpr *stack_pointer = shape.block.dynamic_stack ? get(out, REGISTER(RSP)) : NULL;
     for (; i < in->stmts_used && !is_jump(in->stmts[i]); i++)

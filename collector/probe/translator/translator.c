@@ -2,6 +2,7 @@
 #include "collector/probe/translator/translator.h"
 
 #include "collector/probe/link/block_ids.h"
+#include "collector/probe/link/stops.h"
 #include "collector/probe/translator/direct.h"
 
 bool translator_valgrind_only;
@@ -39,7 +40,8 @@ VexTranslateResult REAL(LibVEX_Translate)(VexTranslateArgs *arguments);
 VexTranslateResult WRAP(LibVEX_Translate)(VexTranslateArgs *arguments)
 {
     /* A redirected block has a preamble, and one that skips a redirection is not chained. */
-    bool ordinary = !arguments->preamble_function && arguments->disp_cp_xindir;
+    bool ordinary = !arguments->preamble_function && arguments->disp_cp_xindir &&
+                    !stops_has_breakpoint(arguments->guest_bytes_addr);
     const NSegment *segment = VG_(am_find_nsegment)(arguments->guest_bytes_addr);
     VexTranslateResult result;
     if (!translator_valgrind_only && ordinary && !may_be_rewritten(segment) &&

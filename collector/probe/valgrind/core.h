@@ -51,6 +51,7 @@ SysRes VG_(am_mmap_anon_float_valgrind)(SizeT length);
 #define SHADOW_CURSOR ((Int)sizeof(VexGuestAMD64State) + REGISTER(RAX))
 #define SHADOW_RESUMING ((Int)sizeof(VexGuestAMD64State) + REGISTER(RCX))
 #define SHADOW_OLD_STACK ((Int)sizeof(VexGuestAMD64State) + REGISTER(RDX))
+#define SHADOW_BREAKPOINT ((Int)sizeof(VexGuestAMD64State) + REGISTER(RBX))
 #define SLICE_COUNTER ((Int)offsetof(VexGuestAMD64State, host_EvC_COUNTER))
 
 static inline ULong state_get(ThreadId tid, Int offset)

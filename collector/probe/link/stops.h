@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The probe's end of ring/stops.h. */
+#pragma once
+
+#include "collector/probe/valgrind/core.h"
+
+/* In SHADOW_BREAKPOINT, when a thread has left its slice at one. */
+enum {
+    BREAKPOINT_REACHED = 1
+};
+
+extern bool stops_enabled;
+
+void stops_init(void);
+
+/* The block at such an address must check SHADOW_BREAKPOINT first. */
+bool stops_has_breakpoint(Addr address);
+
+/* The mapping has been announced, and none of its code has run. */
+void stops_at_mapping(Addr start);
+
+/* Stops if the thread has reached a breakpoint. */
+void stops_after_slice(ThreadId tid);

@@ -1,0 +1,15 @@
+suite = declare_dependency(
+  dependencies: run,
+  link_with: static_library(
+    'suite',
+    files(
+      'case_list.c',
+      'driver.c',
+      'google_benchmark.c',
+      'harness.c',
+      'hooks.c',
+      'report.c',
+    ),
+    dependencies: run,
+  ),
+)

@@ -171,7 +171,7 @@ static void on_run_ended(const struct run_result *result, void *data)
             start_run(job);
             return;
         }
-        job->profile = repeat_median(job->repeat);
+        job->profile = repeat_median(job->repeat, &job->failure);
     }
     finish(job);
 }

@@ -14,6 +14,7 @@ bool repeat_add(struct repeat *repeat, GBytes *profile, GError **error);
 
 /*
  * The median run by L1i misses, then instructions (the lower of the two in the middle), with the
- * member `repeat` added. There must be a run.
+ * member `repeat` added. There must be a run. Each case of a suite is its own median run in the
+ * same way, or its failure if it failed in any run. Fails with "profile_limit".
  */
-GBytes *repeat_median(struct repeat *repeat);
+GBytes *repeat_median(struct repeat *repeat, GError **error);

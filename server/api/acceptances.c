@@ -106,9 +106,11 @@ bool post_acceptances(struct request *request, GError **error)
 bool delete_acceptance(struct request *request, GError **error)
 {
     int64_t id;
+    bool whole_suite = false;
     g_autoptr(acceptance) revoked =
-        path_id(request, "acceptance", &id, error)
-            ? acceptance_revoke(request->project.id, id, request->token.name, error)
+        path_id(request, "acceptance", &id, error) &&
+                query_flag(request, "whole_suite", &whole_suite, error)
+            ? acceptance_revoke(request->project.id, id, whole_suite, request->token.name, error)
             : NULL;
     if (!revoked)
         return false;

@@ -3,6 +3,7 @@
 #include "server/core/parse.h"
 #include "server/core/phrase.h"
 #include "server/store/history.h"
+#include "server/store/rosters.h"
 
 json_t *body_check_members(json_t *given, const char *const *names, GError **error)
 {
@@ -29,12 +30,12 @@ json_t *body_member(const json_t *object, const char *name)
 char *body_commit(const struct project *project, const char *field, const char *text,
                   GError **error)
 {
-    struct commit_progress progress;
     g_autofree char *name = parse_commit(field, text ? text : "", error);
     g_autofree char *commit = name ? history_resolve(project->id, name, error) : NULL;
-    if (!commit || !history_progress(project->id, commit, NULL, &progress, error))
+    g_autoptr(GArray) roster = commit ? roster_of_commit(project->id, commit, NULL, error) : NULL;
+    if (!roster)
         return NULL;
-    if (progress.benchmarks > 0)
+    if (roster->len > 0)
         return g_steal_pointer(&commit);
     error_set(error, "bad_field", "`%s` is %s, which has no jobs in this project. Submit it first.",
               field, phrase_name(name).text);

@@ -10,6 +10,7 @@
 #include "server/report/json.h"
 #include "server/report/text.h"
 #include "server/store/judgements.h"
+#include "server/store/measurements.h"
 
 enum {
     DEFAULT_FUNCTIONS = 1000,
@@ -30,6 +31,15 @@ static const char *const media_types[] = {
     [FORMAT_JUNIT] = "application/xml; charset=utf-8",
 };
 
+/* Without `base_case`, the base is the same case as the head, even if it was renamed since. */
+static measurement *find_base(const struct request *request, int64_t job, const measurement *head,
+                              GError **error)
+{
+    const char *name = request_query(request, "base_case");
+    return name || !request_query(request, "case") ? measurement_of_job(job, name, error)
+                                                   : measurement_like(job, head, error);
+}
+
 bool get_comparison(struct request *request, GError **error)
 {
     static const char *const formats[] = {"json", "text", "markdown", NULL};
@@ -42,7 +52,11 @@ bool get_comparison(struct request *request, GError **error)
         !query_int(request, "limit", 0, MAX_FUNCTIONS, &limit, error))
         return false;
 
-    g_autoptr(review) compared = review_jobs(jobs, stat, limit, error);
+    g_autoptr(measurement) head =
+        measurement_of_job(jobs[HEAD], request_query(request, "case"), error);
+    g_autoptr(measurement) base = head ? find_base(request, jobs[BASE], head, error) : NULL;
+    g_autoptr(review) compared =
+        base ? review_measurements((measurement *[]){base, head}, stat, limit, error) : NULL;
     if (!compared)
         return false;
     if (format == FORMAT_JSON) {
@@ -152,7 +166,9 @@ bool get_judgement(struct request *request, GError **error)
 
 bool get_job_judgements(struct request *request, GError **error)
 {
-    g_autoptr(GArray) ids = judgements_of_job(request->job_id, error);
+    g_autoptr(measurement) of = query_case(request, error);
+    g_autoptr(GArray) ids =
+        of ? judgements_of_job(of->job, of->case_name ? of->benchmark : NULL, error) : NULL;
     g_autoptr(GPtrArray) judgements = ids ? judging_load(request->project.id, ids, error) : NULL;
     if (!judgements)
         return false;

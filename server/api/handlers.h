@@ -7,7 +7,7 @@
 route_handler post_job, post_rerun;
 
 /* jobs.c */
-route_handler get_jobs, get_job, get_log, get_profile, post_cancel, delete_job;
+route_handler get_jobs, get_job, get_cases, get_log, get_profile, post_cancel, delete_job;
 
 /* events.c */
 route_handler get_events;

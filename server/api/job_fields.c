@@ -196,6 +196,16 @@ static bool check_load(const json_t *columns, GError **error)
                 "load is for a server and harness=auto for a benchmark suite: send one of them");
 }
 
+static bool check_room_for_cases(const json_t *columns, GError **error)
+{
+    return !json_object_get(json_object_get(columns, "options"), "harness") ||
+           json_string_length(json_object_get(columns, "benchmark")) <= SUITE_MAX_BENCHMARK ||
+           fail(error, "bad_field",
+                "with harness=auto, benchmark and any leg must have at most %d bytes, which leaves "
+                "room for the names of the cases",
+                SUITE_MAX_BENCHMARK);
+}
+
 static bool fill_in(json_t *columns, const struct job_context *context, GError **error)
 {
     const char *command = json_string_value(json_object_get(columns, "command"));
@@ -216,7 +226,8 @@ static bool fill_in(json_t *columns, const struct job_context *context, GError *
     if (!json_object_get(columns, "benchmark"))
         json_object_set_new(columns, "benchmark",
                             file_name(command ? command : context->upload_name, "program"));
-    return check_load(columns, error) && add_leg(columns, error);
+    return check_load(columns, error) && add_leg(columns, error) &&
+           check_room_for_cases(columns, error);
 }
 
 json_t *job_fields_parse(const json_t *fields, const struct job_context *context, GError **error)

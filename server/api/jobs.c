@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "common/profile/report/report.h"
+#include "common/profile/suite.h"
 #include "server/api/access.h"
 #include "server/api/handlers.h"
 #include "server/api/lists.h"
@@ -13,6 +14,7 @@
 #include "server/http/gzip.h"
 #include "server/http/reply.h"
 #include "server/store/profiles.h"
+#include "server/store/suites.h"
 
 enum {
     DEFAULT_PAGE = 50,
@@ -113,12 +115,32 @@ bool get_log(struct request *request, GError **error)
     return log && reply_bytes(request, 200, TYPE_TEXT, log);
 }
 
-static GBytes *render_profile(int64_t id, const struct report_format *format, GError **error)
+bool get_cases(struct request *request, GError **error)
+{
+    int64_t after = 0, limit = MAX_PAGE;
+    if (!query_int(request, "after", 0, SUITE_MAX_CASES, &after, error) ||
+        !query_int(request, "limit", 1, MAX_PAGE, &limit, error))
+        return false;
+    pass_turnstile(&profile_readers);
+    g_autoptr(json_t) cases = suite_list_cases(request->job_id, after, limit + 1, error);
+    if (!cases)
+        return false;
+    g_autofree char *path = g_strdup_printf("/jobs/%" PRId64 "/cases", request->job_id);
+    g_autofree char *listed = g_strdup_printf("%" PRId64, after + limit);
+    g_autofree char *next = json_array_remove(cases, limit) == 0
+                                ? query_next_page(request, path, "after", listed)
+                                : NULL;
+    g_autoptr(json_t) page = json_pack("{s:O, s:s?}", "cases", cases, "next", next);
+    return reply_json(request, 200, page);
+}
+
+static GBytes *render_profile(const measurement *of, const struct report_format *format,
+                              GError **error)
 {
     pass_turnstile(&profile_readers);
     if (!format->write)
-        return profile_load_text(id, error);
-    g_autoptr(profile_t) profile = profile_load(id, format->parts, error);
+        return profile_load_text(of->job, of->benchmark, error);
+    g_autoptr(profile_t) profile = profile_load(of->job, of->benchmark, format->parts, error);
     return profile ? report_render(format, profile, error) : NULL;
 }
 
@@ -126,7 +148,8 @@ bool get_profile(struct request *request, GError **error)
 {
     const char *name = request_query(request, "format");
     const struct report_format *format = report_format_find(name ? name : "json", error);
-    g_autoptr(GBytes) report = format ? render_profile(request->job_id, format, error) : NULL;
+    g_autoptr(measurement) of = format ? query_case(request, error) : NULL;
+    g_autoptr(GBytes) report = of ? render_profile(of, format, error) : NULL;
     if (!report)
         return false;
     if (format->gzip)

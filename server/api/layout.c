@@ -4,6 +4,7 @@
 #include "common/util/error.h"
 #include "common/util/text.h"
 #include "server/api/handlers.h"
+#include "server/api/query.h"
 #include "server/http/reply.h"
 #include "server/store/layout_reruns.h"
 #include "server/store/profiles.h"
@@ -22,10 +23,11 @@ static bool reply_file(struct request *request, const struct layout_file *file,
     return true;
 }
 
-static json_t *describe(int64_t id, const struct profile *profile, GError **error)
+static json_t *describe(const measurement *of, const struct profile *profile, GError **error)
 {
+    int64_t id = of->job;
     g_autoptr(json_t) edges_job = reruns_edges_job(id, error);
-    json_t *predictions = edges_job ? reruns_predictions(id, error) : NULL;
+    json_t *predictions = edges_job ? reruns_predictions(id, of->case_name, error) : NULL;
     if (!predictions)
         return NULL;
     return json_pack("{sI sb sO ss so so}", "job", (json_int_t)id, "edges",
@@ -64,10 +66,10 @@ static void write_predictions(const json_t *predictions, GString *out)
     }
 }
 
-static bool reply_advice(struct request *request, const struct profile *profile, bool as_text,
-                         GError **error)
+static bool reply_advice(struct request *request, const measurement *of,
+                         const struct profile *profile, bool as_text, GError **error)
 {
-    g_autoptr(json_t) description = describe(request->job_id, profile, error);
+    g_autoptr(json_t) description = describe(of, profile, error);
     if (!description)
         return false;
     if (!as_text)
@@ -90,11 +92,14 @@ bool get_layout(struct request *request, GError **error)
         return fail(error, "bad_format",
                     "The format must be one of json, text, lld, lld-call-graph, gold, bolt.");
 
+    g_autoptr(measurement) of = query_case(request, error);
+    if (!of)
+        return false;
     pass_turnstile(&profile_readers);
     g_autoptr(profile_t) profile =
-        profile_load(request->job_id, file ? PROFILE_LAYOUT_GRAPH : PROFILE_SUMMARY, error);
+        profile_load(of->job, of->benchmark, file ? PROFILE_LAYOUT_GRAPH : PROFILE_SUMMARY, error);
     if (!profile)
         return false;
     return file ? reply_file(request, file, profile, error)
-                : reply_advice(request, profile, as_text, error);
+                : reply_advice(request, of, profile, as_text, error);
 }

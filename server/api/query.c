@@ -6,6 +6,7 @@
 #include "server/core/parse.h"
 #include "server/core/phrase.h"
 #include "server/http/route.h"
+#include "server/store/measurements.h"
 #include "server/store/projects.h"
 
 bool query_int(const struct request *request, const char *name, int64_t min, int64_t max,
@@ -67,6 +68,11 @@ bool query_stat(const struct request *request, enum stat_id *stat, GError **erro
     return !name || stat_named(name, stat) ||
            fail(error, "bad_query", "`stat` is %s, which GET /stats does not list as a number.",
                 phrase_name(name).text);
+}
+
+measurement *query_case(const struct request *request, GError **error)
+{
+    return measurement_of_job(request->job_id, request_query(request, "case"), error);
 }
 
 bool path_id(const struct request *request, const char *name, int64_t *id, GError **error)

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "common/profile/stats.h"
+#include "server/core/measurement.h"
 #include "server/http/request.h"
 
 bool query_int(const struct request *request, const char *name, int64_t min, int64_t max,
@@ -24,6 +24,9 @@ bool query_blame(GError **error);
 
 /* The id in a required query parameter, of a job that the caller may read. */
 bool query_job(const struct request *request, const char *name, int64_t *id, GError **error);
+
+/* The measurement of the path's job that `case` names, or without that the job's own. */
+measurement *query_case(const struct request *request, GError **error);
 
 /* The id at this placeholder of the path. Fails with "not_found". */
 bool path_id(const struct request *request, const char *name, int64_t *id, GError **error);

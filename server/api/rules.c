@@ -16,11 +16,13 @@ static bool reply_rules(struct request *request, const GArray *rules, GError **e
     g_autoptr(GPtrArray) warnings = coverage_warnings(request->project.id, rules, error);
     if (!warnings)
         return false;
-    g_autoptr(GArray) defaults = rules_default();
-    g_autoptr(json_t) answer = json_pack(
-        "{so so s{so so} so}", "rules", rules_to_json(rules), "default", rules_to_json(defaults),
-        "descriptions", "rules", rule_descriptions_to_json(rules), "default",
-        rule_descriptions_to_json(defaults), "warnings", texts_to_json(warnings));
+    g_autoptr(GArray) defaults = rules_default(), for_cases = rules_default_for_cases();
+    g_autoptr(json_t) answer =
+        json_pack("{so so so s{so so so} so}", "rules", rules_to_json(rules), "default",
+                  rules_to_json(defaults), "default_for_cases", rules_to_json(for_cases),
+                  "descriptions", "rules", rule_descriptions_to_json(rules), "default",
+                  rule_descriptions_to_json(defaults), "default_for_cases",
+                  rule_descriptions_to_json(for_cases), "warnings", texts_to_json(warnings));
     reply_json(request, 200, answer);
     etag_set(request, json_object_get(answer, "rules"));
     return true;
@@ -187,8 +189,9 @@ static bool replace_rules(struct request *request, const GArray *rules, GError *
 
 bool put_rules(struct request *request, GError **error)
 {
-    /* The last three are let through so that what GET gave can be edited and sent back. */
-    static const char *const names[] = {"rules", "default", "descriptions", "warnings", NULL};
+    /* The others are let through so that what GET gave can be edited and sent back. */
+    static const char *const names[] = {"rules",        "default",  "default_for_cases",
+                                        "descriptions", "warnings", NULL};
     g_autoptr(json_t) body = body_check_members(request_json(request, error), names, error);
     g_autoptr(GArray) rules = body ? read_rules(body_member(body, "rules"), error) : NULL;
     if (!rules)

@@ -20,9 +20,10 @@ static char *read_benchmark(const struct request *request, GError **error)
 {
     if (request_query(request, "benchmark"))
         return g_strdup(request_query(request, "benchmark"));
-    g_autoptr(GPtrArray) names = history_benchmarks(request->project.id, "", 2, error);
+    g_autoptr(GArray) names =
+        history_benchmarks(request->project.id, &(struct benchmark_filter){.limit = 2}, error);
     if (names && names->len == 1)
-        return g_ptr_array_steal_index(names, 0);
+        return g_strdup(g_array_index(names, struct benchmark_name, 0).name);
     if (names)
         error_set(error, "bad_query", "`benchmark` is needed. The project's overview lists them.");
     return NULL;
@@ -74,15 +75,18 @@ static char *next_page(const struct request *request, const overview *page)
 
 bool get_overview(struct request *request, GError **error)
 {
-    const char *after = request_query(request, "after");
     g_autofree char *branch = read_branch(request, error);
     struct overview_query query = {.project = &request->project,
                                    .branch = branch,
-                                   .after = after ? after : "",
-                                   .limit = OVERVIEW_MAX_BENCHMARKS};
+                                   .page = {.after = request_query(request, "after"),
+                                            .limit = OVERVIEW_MAX_BENCHMARKS,
+                                            .suite = request_query(request, "suite")}};
+    bool with_cases = true;
     if (!branch || !read_stat(request, &query.stat, &query.may_fall_back, error) ||
-        !query_int(request, "limit", 1, OVERVIEW_MAX_BENCHMARKS, &query.limit, error))
+        !query_int(request, "limit", 1, OVERVIEW_MAX_BENCHMARKS, &query.page.limit, error) ||
+        !query_flag(request, "cases", &with_cases, error))
         return false;
+    query.page.without_cases = !with_cases;
     g_autoptr(overview) page = overview_load(&query, error);
     if (!page)
         return false;

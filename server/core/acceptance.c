@@ -82,8 +82,11 @@ static bool is_within_level(const acceptance *self, const struct rule *rule,
                             const measurement *head)
 {
     struct rule applied = rule_for_counts(rule, &self->stats, &head->stats);
-    if (same_build(self, head) ||
-        head->stats.value[applied.stat] <= self->stats.value[applied.stat] ||
+    if (same_build(self, head))
+        return true;
+    if (self->stats.value[STAT_ITERATIONS] != head->stats.value[STAT_ITERATIONS])
+        return false;
+    if (head->stats.value[applied.stat] <= self->stats.value[applied.stat] ||
         !rule_is_broken(&applied, &self->stats, &head->stats))
         return true;
     measurement accepted = {.stats = self->stats, .placement = self->placement};

@@ -6,7 +6,7 @@ enum {
     MAX_DESCRIBED = 3,
 };
 
-const char *const listing_options[] = {"topn", "cct", "model", "edges", NULL};
+const char *const listing_options[] = {"topn", "cct", "model", "edges", "cases", NULL};
 
 static void note_value(GPtrArray *differences, const char *subject, const char *base,
                        const char *head)
@@ -36,6 +36,8 @@ static void note_command(GPtrArray *differences, const char *subject, const char
 GPtrArray *differences_in_work(const conditions *base, const conditions *head)
 {
     GPtrArray *differences = sentences_new();
+    if (base->is_case != head->is_case)
+        sentences_add(differences, "one is a case of a suite, and the other a whole run");
     note_value(differences, "`args`", base->work.args, head->work.args);
     note_without_value(differences, "env", base->work.env, head->work.env);
     note_without_value(differences, "stdin", base->work.stdin, head->work.stdin);
@@ -94,10 +96,21 @@ GPtrArray *differences_in_method(const conditions *base, const conditions *head)
     return differences;
 }
 
+/* A change in the option is one of method, and says all that there is to say. */
+static void note_iterations(GPtrArray *differences, const conditions *base, const conditions *head)
+{
+    if (base->is_case && head->is_case && base->iterations != head->iterations &&
+        g_strcmp0(value_of(base->options, "iterations"), value_of(head->options, "iterations")) ==
+            0)
+        sentences_add(differences, "the case's iterations changed %s",
+                      phrase_from_to((struct change){base->iterations, head->iterations}).text);
+}
+
 GPtrArray *differences_between(const conditions *base, const conditions *head)
 {
     GPtrArray *differences = differences_in_work(base, head);
     g_ptr_array_extend_and_steal(differences, differences_in_method(base, head));
+    note_iterations(differences, base, head);
     return differences;
 }
 

@@ -26,7 +26,7 @@ static const measurement *repeated(const measurement *side, GHashTable *reruns,
                           .runs = CONFIRMING_RUNS};
     g_snprintf(rerun.key, sizeof rerun.key, "confirm:%" PRId64 ":%s", rerun.job,
                side->conditions->fingerprint);
-    const measurement *found = g_hash_table_lookup(reruns, rerun.key);
+    const measurement *found = reruns_find(reruns, rerun.key, side);
     if (!found)
         *wanted = rerun;
     return found;
@@ -41,7 +41,7 @@ static struct phrase obstacle_of(const struct confirmation *self, const struct p
         const measurement *rerun = self->sides[side];
         if (!rerun && !given[side]->can_rerun)
             return phrase_format("the upload of job %" PRId64 " has expired", given[side]->job);
-        if (rerun && rerun->state == JOB_SUCCEEDED)
+        if (rerun && rerun_has_counts(rerun))
             succeeded++;
         else if (rerun && !job_is_waiting(rerun->state))
             return phrase_format("the rerun did not succeed. Delete job %" PRId64 " to try again",

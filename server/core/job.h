@@ -9,6 +9,7 @@ enum job_state {
     JOB_SUCCEEDED,
     JOB_FAILED,
     JOB_CANCELED,
+    JOB_SKIPPED, /* no job is, but a case of a suite may be */
 };
 
 enum job_kind {
@@ -19,6 +20,7 @@ enum job_kind {
 
 /* As the API and the database spell them. Each list ends with NULL. */
 extern const char *const job_state_names[];
+extern const char *const measurement_state_names[];
 extern const char *const job_kind_names[];
 
 static inline bool job_is_waiting(enum job_state state)

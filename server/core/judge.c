@@ -194,14 +194,15 @@ static void apply_rules(judgement *self, const GArray *rules, GHashTable *pairin
 static const measurement *find_pinned(const GArray *pinned, const char *pin,
                                       const measurement *judged)
 {
+    const measurement *newest = NULL;
     for (guint i = 0; i < pinned->len; i++) {
         const struct pinned *entry = &g_array_index(pinned, struct pinned, i);
-        if (g_str_equal(entry->pin, pin) &&
-            g_str_equal(entry->measurement->benchmark, judged->benchmark))
-            return g_str_equal(entry->measurement->commit, judged->commit) ? NULL
-                                                                           : entry->measurement;
+        const measurement *found = entry->measurement;
+        if (g_str_equal(entry->pin, pin) && (!newest || found->job > newest->job) &&
+            g_strcmp0(found->benchmark, found->is_sum ? judged->suite : judged->benchmark) == 0)
+            newest = found;
     }
-    return NULL;
+    return newest && g_str_equal(newest->commit, judged->commit) ? NULL : newest;
 }
 
 static void pairing_free(void *pairing)
@@ -224,13 +225,21 @@ static struct pairing *pair_with(judgement *self, const measurement *base, const
 
 static void judge_counts(judgement *self, const measurement *base, const struct evidence *evidence)
 {
+    if (self->judged->is_sum || (base && measurement_gave_way(base))) {
+        give(self, VERDICT_NOT_COMPARABLE,
+             "Job %" PRId64
+             " is a suite. Each of its cases gets a verdict, and their sum does not.",
+             self->judged->is_sum ? self->judged->job : base->job);
+        return;
+    }
     if (measurement_is_empty(self->judged)) {
         give(self, VERDICT_FAILED,
              "Job %" PRId64 " counted nothing. Check its `collect` option and its markers.",
              self->judged->job);
         return;
     }
-    g_autoptr(GArray) rules = rules_for(evidence->rules, self->judged->benchmark);
+    g_autoptr(GArray) rules =
+        rules_for(evidence->rules, self->judged->benchmark, self->judged->suite);
     g_autoptr(GHashTable) pairings =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, pairing_free);
     struct pairing *pairing = pair_with(self, base, rules, "", evidence);
@@ -252,8 +261,8 @@ static void judge_counts(judgement *self, const measurement *base, const struct 
                  "The two builds are identical, so nothing can have regressed.");
     } else if (pairing->state == PAIRING_NO_BASE) {
         give(self, VERDICT_NO_BASELINE,
-             "No ancestor, and no earlier commit on %s, has a run of this benchmark.",
-             phrase_name(evidence->main_branch).text);
+             "No ancestor, and no earlier commit on %s, has a run of this %s.",
+             phrase_name(evidence->main_branch).text, self->judged->suite ? "case" : "benchmark");
     }
     give(self, VERDICT_PASS, "No rule is broken.");
 }
@@ -268,12 +277,20 @@ judgement *judge_measurement(const measurement *judged, const struct baseline *b
              job_state_names[judged->state]);
     } else if (judged->state == JOB_CANCELED) {
         give(self, VERDICT_FAILED, "Job %" PRId64 " was canceled.", judged->job);
+    } else if (judged->state == JOB_SKIPPED) {
+        give(self, VERDICT_PASS, "The program skipped this case%s%s.", *judged->error ? ": " : "",
+             *judged->error ? phrase_name(judged->error).text : "");
+    } else if (judged->state == JOB_FAILED && judged->case_name) {
+        give(self, VERDICT_FAILED, "This case failed in job %" PRId64 ": %s", judged->job,
+             phrase_name(judged->error).text);
     } else if (judged->state == JOB_FAILED) {
         give(self, VERDICT_FAILED, "Job %" PRId64 " failed: %s", judged->job,
              phrase_name(judged->error ? judged->error : "").text);
     } else {
         baseline_copy(&self->baseline, baseline);
         judge_counts(self, baseline->measurement, evidence);
+        if (judged->looks_like_suite)
+            sentences_add(self->notes, "%s", phrase_suite_hint(judged->looks_like_suite).text);
     }
     return self;
 }
@@ -289,6 +306,9 @@ judgement *judge_missing(const struct baseline *baseline)
 {
     judgement *self = judgement_new(NULL);
     baseline_copy(&self->baseline, baseline);
-    give(self, VERDICT_MISSING, "The baseline has this benchmark, and the commit does not.");
+    give(self, VERDICT_MISSING, "The baseline has this %s, and the commit does not.",
+         baseline->measurement->is_sum  ? "suite"
+         : baseline->measurement->suite ? "case"
+                                        : "benchmark");
     return self;
 }

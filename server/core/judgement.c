@@ -60,9 +60,14 @@ GPtrArray *judgements_new(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)judgement_free);
 }
 
+const measurement *judgement_subject(const judgement *self)
+{
+    return self->judged ? self->judged : self->baseline.measurement;
+}
+
 const char *judgement_benchmark(const judgement *self)
 {
-    return (self->judged ? self->judged : self->baseline.measurement)->benchmark;
+    return judgement_subject(self)->benchmark;
 }
 
 const struct check *judgement_main_check(const judgement *self)

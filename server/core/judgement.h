@@ -78,6 +78,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(judgement, judgement_free)
 /* An empty array that owns its judgements. */
 GPtrArray *judgements_new(void);
 
+/* What it is of: the judged measurement, or the baseline's if the commit has none. */
+const measurement *judgement_subject(const judgement *self);
 const char *judgement_benchmark(const judgement *self);
 
 /* The check that most needs explaining: broken, else accepted, else unstable; or NULL. */

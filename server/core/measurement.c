@@ -60,6 +60,9 @@ static void measurement_clear(void *data)
     measurement *self = data;
     g_free(self->project);
     g_free(self->benchmark);
+    g_free(self->suite);
+    g_free(self->case_name);
+    g_free(self->looks_like_suite);
     g_free(self->branch);
     g_free(self->commit);
     g_free(self->message);

@@ -1,7 +1,8 @@
 /*
  * A measurement is the counts of one benchmark at one commit, with what is needed to tell whether
  * it compares with another. It exists from when its job is submitted, and has counts once the job
- * has succeeded. Measurements and conditions are reference-counted, and never change once read.
+ * has succeeded. A suite's job has one for its sum, and on success adds one for each case.
+ * Measurements and conditions are reference-counted, and never change once read.
  */
 #pragma once
 
@@ -38,6 +39,8 @@ GArray *settings_new(void);
 
 typedef struct conditions {
     struct work work;
+    bool is_case;
+    double iterations; /* that a case of a harness ran, or 0 */
 
     /* How it was measured. Until the job succeeds, the texts are NULL and the arrays empty. */
     char *model_version, *engine;
@@ -51,18 +54,22 @@ void conditions_unref(conditions *self);
 typedef struct measurement {
     int64_t id;
     char *project, *benchmark, *branch;
+    char *suite;     /* of a sum or a case, its job's benchmark; else NULL */
+    char *case_name; /* as the program spells it, or NULL */
+    bool is_sum;
     char *commit, *message; /* or NULL */
     struct place place;
     GPtrArray *pull_requests; /* the numbers, as text, of those whose changes it carries */
 
     int64_t job;
     enum job_kind kind;
-    enum job_state state;
-    char *error;      /* why the job failed, or NULL */
-    int64_t rerun_of; /* a job, or 0 */
-    char *rerun_key;  /* of a rerun that the gate made, or NULL */
-    bool can_rerun;   /* whether the job's upload is still stored */
+    enum job_state state; /* a case has its own */
+    char *error;          /* why it failed or was skipped, or NULL */
+    int64_t rerun_of;     /* a job, or 0 */
+    char *rerun_key;      /* of a rerun that the gate made, or NULL */
+    bool can_rerun;       /* whether the job's upload is still stored */
 
+    char *looks_like_suite; /* the harness that a plain job's program seems to use, or NULL */
     char *build; /* a hash of the upload, and of the commands that set it up and run it */
 
     conditions *conditions;
@@ -81,6 +88,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(measurement, measurement_unref)
 
 /* Whether the same bytes were run in the same way. */
 bool measurement_same_build(const measurement *left, const measurement *right);
+
+/* Once a suite has succeeded its cases take the place of its sum, which is then no benchmark. */
+static inline bool measurement_gave_way(const measurement *self)
+{
+    return self->is_sum && self->state == JOB_SUCCEEDED;
+}
 
 /* It succeeded, but never ran the code that it was to count. */
 bool measurement_is_empty(const measurement *self);

@@ -12,6 +12,7 @@ pure_sources += files(
   'parse.c',
   'phrase.c',
   'rebaseline.c',
+  'roster.c',
   'rule.c',
   'steps.c',
   'verdict.c',

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/profile/suite.h"
 #include "common/util/text.h"
 
 enum {
@@ -62,9 +63,13 @@ struct phrase phrase_bound(double percent)
 struct phrase phrase_stat(enum stat_id stat)
 {
     static const char *const labels[STATS] = {
-        [STAT_L1I_MISSES] = "L1i misses",     [STAT_L2_MISSES] = "L2 misses",
-        [STAT_L3_MISSES] = "L3 misses",       [STAT_ITLB_MISSES] = "iTLB misses",
-        [STAT_INSTRUCTIONS] = "Instructions", [STAT_L1I_CODE_MISSES] = "L1i code misses",
+        [STAT_L1I_MISSES] = "L1i misses",
+        [STAT_L2_MISSES] = "L2 misses",
+        [STAT_L3_MISSES] = "L3 misses",
+        [STAT_ITLB_MISSES] = "iTLB misses",
+        [STAT_INSTRUCTIONS] = "Instructions",
+        [STAT_L1I_CODE_MISSES] = "L1i code misses",
+        [STAT_COLD_ITERATION_L1I_CODE_MISSES] = "Code misses of the cold iteration",
     };
     return labels[stat] ? phrase_format("%s", labels[stat]) : phrase_name(stat_name(stat));
 }
@@ -74,6 +79,13 @@ struct phrase phrase_commit(const char *commit)
     if (commit[strspn(commit, "0123456789abcdef")] != '\0')
         return phrase_name(commit);
     return phrase_name(phrase_format("%.*s", SHORT_HASH, commit).text);
+}
+
+struct phrase phrase_suite_hint(const char *harness)
+{
+    return phrase_format("The program looks like a %s suite. Submit it with `--harness auto`, or "
+                         "the field `harness=auto`, to measure and judge each of its cases alone.",
+                         suite_harness_title(harness));
 }
 
 struct phrase phrase_from_to(struct change change)

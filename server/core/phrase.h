@@ -42,3 +42,6 @@ struct phrase phrase_name(const char *name);
 GPtrArray *sentences_new(void);
 void sentences_add(GPtrArray *sentences, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void sentences_add_all(GPtrArray *sentences, const GPtrArray *more);
+
+/* Two sentences for a plain job whose program seems to use this harness. */
+struct phrase phrase_suite_hint(const char *harness);

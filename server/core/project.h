@@ -9,6 +9,7 @@ enum {
     PROJECT_MAX_BRANCH = 255,
     COMMIT_MAX_NAME = 64,
     BENCHMARK_MAX_NAME = 255,
+    SUITE_MAX_BENCHMARK = 200, /* which leaves room for the names of its cases */
 };
 
 struct project {

@@ -5,6 +5,29 @@
 #include "server/core/comparability.h"
 #include "server/core/phrase.h"
 
+GHashTable *reruns_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                 (GDestroyNotify)measurement_unref);
+}
+
+static char *key_in_table(const char *key, const measurement *of)
+{
+    return g_strconcat(key, of->case_name ? " " : NULL, of->benchmark, NULL);
+}
+
+void reruns_add(GHashTable *reruns, const measurement *rerun)
+{
+    g_hash_table_replace(reruns, key_in_table(rerun->rerun_key, rerun), measurement_ref(rerun));
+}
+
+const measurement *reruns_find(GHashTable *reruns, const char *key, const measurement *side)
+{
+    g_autofree char *own = key_in_table(key, side);
+    const measurement *found = g_hash_table_lookup(reruns, own);
+    return found ? found : g_hash_table_lookup(reruns, key);
+}
+
 void pairing_clear(struct pairing *pairing)
 {
     g_free(pairing->detail);
@@ -36,7 +59,7 @@ static void use_rerun(struct pairing *pairing, const measurement **side, const m
     struct rerun wanted = {.job = job, .options_job = other->job};
     g_snprintf(wanted.key, sizeof wanted.key, "baseline:%" PRId64 ":%s", job,
                other->conditions->fingerprint);
-    const measurement *rerun = g_hash_table_lookup(reruns, wanted.key);
+    const measurement *rerun = reruns_find(reruns, wanted.key, *side);
     if (!rerun && !(*side)->can_rerun) {
         conclude(pairing, PAIRING_NOT_COMPARABLE,
                  "Job %" PRId64 " was measured differently (%s), and its upload has expired. "
@@ -53,7 +76,7 @@ static void use_rerun(struct pairing *pairing, const measurement **side, const m
         conclude(pairing, PAIRING_PENDING,
                  "Job %" PRId64 " is being profiled again, as job %" PRId64 ": %s.", job,
                  rerun->job, why);
-    } else if (rerun->state != JOB_SUCCEEDED) {
+    } else if (!rerun_has_counts(rerun)) {
         conclude(pairing, PAIRING_NOT_COMPARABLE,
                  "Job %" PRId64 " was measured differently (%s), and its rerun did not succeed. "
                  "Delete job %" PRId64 " to try again.",
@@ -106,7 +129,12 @@ struct pairing pairing_find(const measurement *base, const measurement *head, GH
     g_autoptr(GPtrArray) differences = differences_in_work(base->conditions, head->conditions);
     if (differences->len == 0) {
         match_methods(&pairing, reruns);
-    } else {
+        if (pairing.state != PAIRING_READY)
+            return pairing;
+        g_ptr_array_extend_and_steal(
+            differences, differences_between(pairing.base->conditions, pairing.head->conditions));
+    }
+    if (differences->len > 0) {
         g_autofree char *why = differences_describe(differences);
         conclude(&pairing, PAIRING_NOT_COMPARABLE, "The two jobs did different work: %s.", why);
     }

@@ -21,6 +21,21 @@ struct rerun {
     char key[RERUN_KEY_BYTES];
 };
 
+/*
+ * Reruns are made of whole jobs, and kept in a table from reruns_new(). reruns_find() gives what
+ * stands in for `side` in the rerun with this key, or NULL if that has yet to be made. For a case
+ * it is the same case, or the suite's sum if the rerun has no such case, or none yet.
+ */
+GHashTable *reruns_new(void);
+void reruns_add(GHashTable *reruns, const measurement *rerun);
+const measurement *reruns_find(GHashTable *reruns, const char *key, const measurement *side);
+
+/* Whether what reruns_find() gave has counts. */
+static inline bool rerun_has_counts(const measurement *rerun)
+{
+    return rerun->state == JOB_SUCCEEDED && !rerun->is_sum;
+}
+
 enum pairing_state {
     PAIRING_NO_BASE,
     PAIRING_PENDING,

@@ -28,6 +28,18 @@ GArray *rules_default(void)
     return g_array_append_vals(rules_new(), (struct rule[]){code, placement}, 2);
 }
 
+/* Most cases fit in the cache, where no edit adds the misses that the other default rules need. */
+GArray *rules_default_for_cases(void)
+{
+    struct rule work = rule_on(STAT_INSTRUCTIONS),
+                size = rule_on(STAT_COLD_ITERATION_L1I_CODE_MISSES);
+    work.percent = 5;
+    work.absolute = 100;
+    size.percent = 25;
+    size.absolute = 32;
+    return g_array_append_vals(rules_new(), (struct rule[]){work, size}, 2);
+}
+
 static bool is_replaced(const struct rule *rule, const GArray *chosen, guint nearer)
 {
     for (guint i = 0; i < nearer; i++) {
@@ -49,15 +61,19 @@ static void choose(GArray *chosen, const GArray *rules, const char *benchmark)
     }
 }
 
-GArray *rules_for(const GArray *project_rules, const char *benchmark)
+GArray *rules_for(const GArray *project_rules, const char *benchmark, const char *suite)
 {
-    g_autoptr(GArray) defaults = rules_default();
+    g_autoptr(GArray) defaults = rules_default(), for_cases = rules_default_for_cases();
     GArray *chosen = rules_new();
     choose(chosen, project_rules, benchmark);
+    if (suite)
+        choose(chosen, project_rules, suite);
     choose(chosen, project_rules, "");
     struct rule on_misses = rule_on(STAT_L1I_MISSES);
     if (!is_replaced(&on_misses, chosen, chosen->len))
         choose(chosen, defaults, "");
+    if (suite)
+        choose(chosen, for_cases, "");
     for (guint i = chosen->len; i-- > 0;)
         if (g_array_index(chosen, struct rule, i).off)
             g_array_remove_index(chosen, i);

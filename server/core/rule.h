@@ -36,12 +36,15 @@ struct rule rule_on(enum stat_id stat);
 GArray *rules_new(void);
 GArray *rules_default(void);
 
+/* The default rules that a case of a suite has besides those. */
+GArray *rules_default_for_cases(void);
+
 /*
- * The rules in force for a benchmark. Its own replace the project's, and the project's replace the
- * default, but only on the same statistic, and pinned rules apart from the others. A rule on L1i
- * misses replaces the whole default.
+ * The rules in force for a benchmark, whose `suite` is NULL unless it is a case. Its own replace
+ * its suite's, those the project's, and those the default, but only on the same statistic, and
+ * pinned rules apart from the others. A rule on L1i misses replaces all of rules_default().
  */
-GArray *rules_for(const GArray *project_rules, const char *benchmark);
+GArray *rules_for(const GArray *project_rules, const char *benchmark, const char *suite);
 
 /* Whether it needs a measurement to compare with. A ceiling alone does not. */
 bool rule_is_relative(const struct rule *rule);

@@ -14,6 +14,10 @@ enum verdict {
     VERDICT_PASS,
 };
 
+enum {
+    VERDICTS = VERDICT_PASS + 1,
+};
+
 /* As the API and the database spell them. The list ends with NULL. */
 extern const char *const verdict_names[];
 

@@ -64,6 +64,12 @@ static int64_t ordered_bytes(const struct claim *claim, const char *name)
     return json_integer_value(json_object_get(claim->order, name));
 }
 
+static bool is_suite(const struct claim *claim)
+{
+    const json_t *harness = json_object_get(json_object_get(claim->order, "options"), "harness");
+    return g_strcmp0(json_string_value(harness), "auto") == 0;
+}
+
 static void note_seconds(struct attempt *attempt, enum stage stage, double seconds)
 {
     seconds = CLAMP(seconds, 0, INT32_MAX);
@@ -273,7 +279,8 @@ static bool store_result(struct attempt *attempt, GError **error)
     int64_t started = g_get_monotonic_time();
     g_autoptr(GByteArray) text = g_steal_pointer(&attempt->profile_text);
     if (text && !attempt->failure)
-        profile_check(&attempt->profile, text->data, text->len, &attempt->failure);
+        profile_check(&attempt->profile, text->data, text->len, is_suite(&attempt->claim),
+                      &attempt->failure);
     struct outcome outcome = {
         .profile = attempt->failure ? NULL : &attempt->profile,
         .failure = attempt->failure,

@@ -6,6 +6,7 @@
 #include "server/gate/gate.h"
 #include "server/gate/judging.h"
 #include "server/store/history.h"
+#include "server/store/rosters.h"
 
 static bool check_acceptable(const judgement *judged, GError **error)
 {
@@ -41,19 +42,19 @@ static GPtrArray *load_judgements(const struct accept_query *query, GError **err
     g_autofree char *base = query->base ? history_resolve(project_id, query->base, error) : NULL;
     if (query->base && !base)
         return NULL;
-    g_autoptr(GArray) measured = history_of_builds(project_id, query->commit, error);
+    g_autoptr(GArray) measured = rosters_judged(project_id, query->commit, error);
     return measured ? judging_load_for(project_id, measured, base, error) : NULL;
 }
 
 static bool is_acceptable(const judgement *judged, const struct accept_query *query)
 {
-    if (query->benchmark)
+    if (g_strcmp0(query->benchmark, judged->judged->benchmark) == 0)
         return judged->judged->state == JOB_SUCCEEDED;
     return judged->verdict == VERDICT_REGRESSION && judged->wanted_reruns->len == 0;
 }
 
 static void explain_refusal(const struct accept_query *query, const gate *judged,
-                            const GPtrArray *pending, GError **error)
+                            const GPtrArray *pending, bool has_cases, GError **error)
 {
     if (pending->len > 0)
         error_set(error, "nothing_to_accept",
@@ -61,6 +62,11 @@ static void explain_refusal(const struct accept_query *query, const gate *judged
                   "Run `fetchline gate` first, which waits.",
                   phrase_commit(query->commit).text, phrase_count(pending->len, "benchmark").text,
                   phrase_name(pending->pdata[0]).text);
+    else if (has_cases)
+        error_set(error, "nothing_to_accept",
+                  "No case of %s regressed in commit %s. To accept a level all the same, name one "
+                  "case's benchmark.",
+                  phrase_name(query->benchmark).text, phrase_commit(query->commit).text);
     else if (query->benchmark)
         error_set(error, "nothing_to_accept", "Commit %s has no succeeded job of benchmark %s.",
                   phrase_commit(query->commit).text, phrase_name(query->benchmark).text);
@@ -85,11 +91,14 @@ GPtrArray *accept_commit(const struct accept_query *query,
         return NULL;
 
     g_autoptr(GArray) ids = ids_new();
+    bool has_cases = false;
     for (guint i = 0; i < judgements->len; i++) {
         const judgement *each = judgements->pdata[i];
         const char *name = judgement_benchmark(each);
-        if (query->benchmark && !g_str_equal(name, query->benchmark))
+        bool of_suite = query->benchmark && g_strcmp0(each->judged->suite, query->benchmark) == 0;
+        if (query->benchmark && !of_suite && !g_str_equal(name, query->benchmark))
             continue;
+        has_cases |= of_suite && each->judged->case_name;
         if (is_acceptable(each, query))
             ids_add(ids, each->id);
         else if ((each->verdict == VERDICT_PENDING || each->wanted_reruns->len > 0) &&
@@ -97,7 +106,7 @@ GPtrArray *accept_commit(const struct accept_query *query,
             g_ptr_array_add(pending, g_strdup(name));
     }
     if (ids->len == 0) {
-        explain_refusal(query, judged, pending, error);
+        explain_refusal(query, judged, pending, has_cases, error);
         return NULL;
     }
     g_autoptr(GPtrArray) added = acceptances_add(ids, signature, error);

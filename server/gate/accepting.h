@@ -18,7 +18,8 @@ struct accept_query {
 
 /*
  * Every regression of a commit and of its latest merge build, or the level of one benchmark there,
- * whatever its verdict. Adds to `pending` a copy of the name of each that has yet to be judged.
+ * whatever its verdict, or every regression of one suite. Adds to `pending` a copy of the name of
+ * each that has yet to be judged.
  */
 GPtrArray *accept_commit(const struct accept_query *query,
                          const struct acceptance_signature *signature, GPtrArray *pending,

@@ -32,9 +32,14 @@ GPtrArray *coverage_warnings(int64_t project_id, const GArray *project_rules, GE
         return NULL;
     if (unknown->len == 0)
         return sentences_new();
-    g_autoptr(GPtrArray) known = history_benchmarks(project_id, "", COVERAGE_MAX_BENCHMARKS, error);
+    g_autoptr(GArray) benchmarks = history_benchmarks(
+        project_id, &(struct benchmark_filter){.limit = COVERAGE_MAX_BENCHMARKS}, error);
+    g_autoptr(GPtrArray) known =
+        benchmarks ? history_suites(project_id, COVERAGE_MAX_BENCHMARKS, error) : NULL;
     if (!known)
         return NULL;
+    for (guint i = 0; i < benchmarks->len; i++)
+        g_ptr_array_add(known, g_strdup(g_array_index(benchmarks, struct benchmark_name, i).name));
 
     GPtrArray *warnings = sentences_new();
     for (guint i = 0; i < project_rules->len; i++) {
@@ -50,18 +55,31 @@ static void covered_clear(void *data)
 {
     struct covered *covered = data;
     g_free(covered->benchmark);
+    g_free(covered->suite);
     g_array_unref(covered->rules);
 }
 
 /* Gives the number of rules in force. */
-static guint add_benchmark(coverage *self, const char *name)
+static guint add_benchmark(coverage *self, const struct benchmark_name *named)
 {
-    struct covered covered = {g_strdup(name), rules_for(self->project_rules, name), false};
+    const char *name = named->name;
+    struct covered covered = {g_strdup(name), g_strdup(named->suite),
+                              rules_for(self->project_rules, name, named->suite), false};
     for (guint i = 0; i < self->project_rules->len; i++)
         covered.has_own |=
             g_str_equal(g_array_index(self->project_rules, struct rule, i).benchmark, name);
     g_array_append_val(self->benchmarks, covered);
     return covered.rules->len;
+}
+
+/* The name of a suite stands for its cases. */
+static GArray *list_names(int64_t project_id, const struct coverage_query *query, GError **error)
+{
+    struct benchmark_filter filter = {query->after, query->limit + 1, query->benchmark, false};
+    g_autoptr(GArray) names = history_benchmarks(project_id, &filter, error);
+    if (names && names->len == 0 && query->benchmark)
+        return history_benchmark(project_id, query->benchmark, error);
+    return g_steal_pointer(&names);
 }
 
 coverage *coverage_load(const struct project *project, const struct coverage_query *query,
@@ -74,18 +92,12 @@ coverage *coverage_load(const struct project *project, const struct coverage_que
     if (!(self->project_rules = rules_load(project->id, error)) ||
         !(self->warnings = coverage_warnings(project->id, self->project_rules, error)))
         return NULL;
-    if (query->benchmark) {
-        add_benchmark(self, query->benchmark);
-        return g_steal_pointer(&self);
-    }
-
-    g_autoptr(GPtrArray) names =
-        history_benchmarks(project->id, query->after, query->limit + 1, error);
+    g_autoptr(GArray) names = list_names(project->id, query, error);
     if (!names)
         return NULL;
     for (guint i = 0, rules = 0; i < MIN(names->len, query->limit) && rules < COVERAGE_MAX_RULES;
          i++)
-        rules += add_benchmark(self, names->pdata[i]);
+        rules += add_benchmark(self, &g_array_index(names, struct benchmark_name, i));
     self->has_more = self->benchmarks->len < names->len;
     return g_steal_pointer(&self);
 }

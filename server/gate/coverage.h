@@ -11,6 +11,7 @@ enum {
 
 struct covered {
     char *benchmark;
+    char *suite;   /* NULL unless it is a case */
     GArray *rules; /* in force */
     bool has_own;  /* whether any of the project's rules names it */
 };
@@ -24,7 +25,7 @@ typedef struct coverage {
 } coverage;
 
 struct coverage_query {
-    const char *benchmark; /* just this one, even if it has never run; or NULL */
+    const char *benchmark; /* just this one or this suite, even if it has never run; or NULL */
     const char *after;     /* the page starts after this name */
     int64_t limit;
 };

@@ -40,7 +40,7 @@ static GArray *find_pinned(int64_t project_id, const GArray *rules, const GArray
 
 static bool may_be_baseline(const measurement *found)
 {
-    return job_is_waiting(found->state) || found->state == JOB_SUCCEEDED;
+    return job_is_waiting(found->state) || (found->state == JOB_SUCCEEDED && !found->is_sum);
 }
 
 /* The measurements that take part, before their reruns. */
@@ -48,7 +48,7 @@ struct participants {
     GArray *ids;
     GHashTable *measurements;
     GArray *pinned;   /* of struct pinned */
-    bool is_outdated; /* a job that was found has failed or been canceled since */
+    bool is_outdated; /* a job that was found has failed, been canceled or given its cases since */
 };
 
 static void participants_clear(struct participants *all)

@@ -4,9 +4,9 @@
 #include "server/compare/comparison.h"
 #include "server/core/judgement.h"
 
-/* compare_profiles() of two jobs' profiles. */
-comparison *compare_jobs(const int64_t jobs[SIDES], enum stat_id stat, size_t max_functions,
-                         GError **error);
+/* compare_profiles() of two measurements' profiles. */
+comparison *compare_measurements(measurement *const sides[SIDES], enum stat_id stat,
+                                 size_t max_functions, GError **error);
 
 /* Explains the judgement's main check. Gives NULL if no rule was broken against another job. */
 bool explain_judgement(const judgement *judged, comparison **explanation, GError **error);

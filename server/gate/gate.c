@@ -10,32 +10,50 @@
 #include "server/store/history.h"
 #include "server/store/jobs.h"
 #include "server/store/measurements.h"
+#include "server/store/rosters.h"
 
 enum {
     MAX_LISTINGS = 5,
 };
 
+/*
+ * `expect` counts jobs. Someone may have counted cases instead: that is taken to be so if it is
+ * exactly their number, and nothing suggests that another job is to come.
+ */
+static int64_t count_to_come(const struct gate_query *query, struct roster_counts counts,
+                             bool any_missing)
+{
+    if (counts.benchmarks == query->expect && !counts.has_shard && !any_missing)
+        return 0;
+    return query->expect - counts.jobs;
+}
+
 bool gate_check_jobs(const struct gate_query *query, bool *complete, int64_t *awaited_job,
                      GError **error)
 {
-    struct commit_progress progress;
     g_autofree char *commit = history_resolve(query->project->id, query->commit, error);
-    if (!commit ||
-        !history_progress(query->project->id, commit, query->merged_into, &progress, error))
+    g_autoptr(GArray) roster =
+        commit ? roster_of_commit(query->project->id, commit, query->merged_into, error) : NULL;
+    if (!roster)
         return false;
-    *complete = progress.benchmarks >= query->expect && !progress.last_waiting_job;
-    *awaited_job = progress.last_waiting_job;
+    struct roster_counts counts = roster_count(roster);
+    *complete = count_to_come(query, counts, false) <= 0 && !counts.last_waiting_job;
+    *awaited_job = counts.last_waiting_job;
     return true;
 }
 
 /* Starts the reruns that the judgements want, and sets `changed` if they must be loaded again. */
 static bool start_reruns(const GPtrArray *judgements, bool *changed, GError **error)
 {
+    g_autoptr(GHashTable) started = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < judgements->len; i++) {
         const GArray *wanted = ((judgement *)judgements->pdata[i])->wanted_reruns;
         for (guint j = 0; j < wanted->len; j++) {
+            struct rerun *rerun = &g_array_index(wanted, struct rerun, j);
+            if (!g_hash_table_add(started, rerun->key)) /* the cases of a suite want the same */
+                continue;
             g_autoptr(GError) refusal = NULL;
-            job_rerun_for_gate(&g_array_index(wanted, struct rerun, j), &refusal);
+            job_rerun_for_gate(rerun, &refusal);
             const char *code = refusal ? error_code(refusal) : "";
             if (g_str_equal(code, "queue_full"))
                 return true;
@@ -64,26 +82,31 @@ static void hold_for_reruns(judgement *self)
                         g_array_index(self->wanted_reruns, struct rerun, 0).job);
 }
 
-/* If a job is deleted after it was listed, an earlier job of its benchmark may take its place. */
+/*
+ * After the listing, a suite may give way to its cases, and a job that is deleted to an earlier
+ * one. Sets `roster` to the listing that held.
+ */
 static GPtrArray *load_commit(const struct gate_query *query, const char *commit, const char *base,
-                              GError **error)
+                              GArray **roster, GError **error)
 {
     int64_t project_id = query->project->id;
     for (int attempt = 0; attempt < MAX_LISTINGS; attempt++) {
-        g_autoptr(GArray) ids = history_of_commit(project_id, commit, query->merged_into, error);
+        g_clear_pointer(roster, g_array_unref);
+        *roster = roster_of_commit(project_id, commit, query->merged_into, error);
+        g_autoptr(GArray) ids = *roster ? roster_judged(*roster) : NULL;
         g_autoptr(GPtrArray) judgements =
             ids ? judging_load_for(project_id, ids, base, error) : NULL;
         if (!judgements || judgements->len == ids->len)
             return g_steal_pointer(&judgements);
     }
-    error_set(error, "unavailable", "The commit's jobs are being deleted. Try again.");
+    error_set(error, "unavailable", "The commit's jobs keep changing. Try again.");
     return NULL;
 }
 
 static GPtrArray *judge_commit(const struct gate_query *query, const char *commit, const char *base,
-                               GError **error)
+                               GArray **roster, GError **error)
 {
-    g_autoptr(GPtrArray) judgements = load_commit(query, commit, base, error);
+    g_autoptr(GPtrArray) judgements = load_commit(query, commit, base, roster, error);
     if (!judgements || !query->may_rerun)
         return g_steal_pointer(&judgements);
 
@@ -92,7 +115,7 @@ static GPtrArray *judge_commit(const struct gate_query *query, const char *commi
         return NULL;
     if (changed) {
         g_ptr_array_unref(judgements);
-        judgements = load_commit(query, commit, base, error);
+        judgements = load_commit(query, commit, base, roster, error);
     }
     for (guint i = 0; judgements && i < judgements->len; i++)
         hold_for_reruns(judgements->pdata[i]);
@@ -128,8 +151,8 @@ static bool take_nearest(const GPtrArray *judgements, struct baseline_search *se
     return false;
 }
 
-/* Adds the benchmarks that the nearest profiled commit has, and the one of `newest` lacks. */
-static bool add_missing(GPtrArray *judgements, const struct project *project,
+/* Adds the benchmarks that the nearest profiled commit has, and the roster lacks. */
+static bool add_missing(GPtrArray *judgements, const struct project *project, const GArray *roster,
                         const measurement *newest, const char *base, GError **error)
 {
     g_autoptr(GArray) searches = baseline_searches_new();
@@ -141,7 +164,8 @@ static bool add_missing(GPtrArray *judgements, const struct project *project,
         return false;
     if (!nearest->found_id)
         return true;
-    g_autoptr(GArray) ids = history_lacking(project->id, newest->id, nearest->found_id, error);
+    g_autoptr(GArray) other = roster_around(project->id, nearest->found_id, NULL, error);
+    g_autoptr(GArray) ids = other ? roster_lacking(roster, other) : NULL;
     g_autoptr(GHashTable) lacking = ids ? measurements_load(ids, error) : NULL;
     for (guint i = 0; lacking && i < ids->len; i++) {
         struct baseline baseline =
@@ -176,7 +200,7 @@ static int worst_first(const void *left_slot, const void *right_slot)
 }
 
 /* Such as "Commit `0123abcd45` on `main`: 1 benchmark regressed, 19 passed." */
-static char *summarize(const gate *self, int64_t yet_to_come)
+static char *summarize(const gate *self, int64_t yet_to_come, bool has_suite)
 {
     static const char *const words[] = {
         [VERDICT_PENDING] = "pending",
@@ -187,10 +211,13 @@ static char *summarize(const gate *self, int64_t yet_to_come)
         [VERDICT_NO_BASELINE] = "without a baseline",
         [VERDICT_UNSTABLE] = "unstable",
         [VERDICT_PASS] = "passed",
+        [VERDICTS] = "skipped",
     };
     int counts[G_N_ELEMENTS(words)] = {0};
-    for (guint i = 0; i < self->judgements->len; i++)
-        counts[((judgement *)self->judgements->pdata[i])->verdict]++;
+    for (guint i = 0; i < self->judgements->len; i++) {
+        const judgement *each = self->judgements->pdata[i];
+        counts[each->judged && each->judged->state == JOB_SKIPPED ? VERDICTS : each->verdict]++;
+    }
 
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Commit %s on %s: ", phrase_commit(self->commit).text,
@@ -205,7 +232,9 @@ static char *summarize(const gate *self, int64_t yet_to_come)
         g_string_append_printf(text, "; %s set aside",
                                phrase_count(self->gaps->set_aside->len, "job").text);
     if (yet_to_come > 0)
-        g_string_append_printf(text, "; %s more expected", phrase_number((double)yet_to_come).text);
+        g_string_append_printf(text, "; %s more expected%s",
+                               phrase_number((double)yet_to_come).text,
+                               has_suite ? ", since `expect` counts a suite's job as one" : "");
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
@@ -215,15 +244,17 @@ gate *gate_judge(const struct gate_query *query, GError **error)
     g_autofree char *commit = history_resolve(project->id, query->commit, error), *base = NULL;
     if (!commit || (query->base && !(base = history_resolve(project->id, query->base, error))))
         return NULL;
-    g_autoptr(GPtrArray) judgements = judge_commit(query, commit, base, error);
+    g_autoptr(GArray) roster = NULL;
+    g_autoptr(GPtrArray) judgements = judge_commit(query, commit, base, &roster, error);
     if (!judgements)
         return NULL;
-    int64_t yet_to_come = query->expect - judgements->len;
     const measurement *newest = newest_of(judgements);
-    if (newest && !add_missing(judgements, project, newest, base, error))
+    if (newest && !add_missing(judgements, project, roster, newest, base, error))
         return NULL;
+    struct roster_counts counts = roster_count(roster);
+    int64_t yet_to_come = count_to_come(query, counts, judgements->len > counts.benchmarks);
     g_ptr_array_sort(judgements, worst_first);
-    gaps *found = gaps_find(project, judgements, base, error);
+    gaps *found = gaps_find(project, roster, judgements, base, error);
     if (!found)
         return NULL;
 
@@ -242,7 +273,7 @@ gate *gate_judge(const struct gate_query *query, GError **error)
     /* Legs that share a name share a baseline too, so no verdict on them can be trusted. */
     if (found->unjudged > 0)
         self->verdict = MIN(self->verdict, VERDICT_NOT_COMPARABLE);
-    self->summary = summarize(self, yet_to_come);
+    self->summary = summarize(self, yet_to_come, counts.has_suite);
     for (guint i = 0; i < judgements->len; i++)
         self->awaited_job =
             MAX(self->awaited_job, ((judgement *)judgements->pdata[i])->awaited_job);

@@ -1,7 +1,9 @@
 #include "server/gate/overview.h"
 
 #include "server/gate/judging.h"
-#include "server/store/history.h"
+#include "server/store/judgements.h"
+#include "server/store/measurements.h"
+#include "server/store/rosters.h"
 
 enum {
     FIRST_SEARCHED = 150, /* commits: a step among these saves reading the rest */
@@ -47,6 +49,8 @@ static bool load_benchmarks(overview *self, GError **error)
     for (guint i = 0; trends && i < trends->len; i++) {
         struct benchmark_overview benchmark = {
             .name = self->names->pdata[i],
+            .suite = g_array_index(self->listed, struct benchmark_name, i).suite,
+            .case_name = g_array_index(self->listed, struct benchmark_name, i).case_name,
             .latest = g_hash_table_lookup(latest, self->names->pdata[i]),
             .recent = trends->pdata[i],
         };
@@ -121,21 +125,77 @@ static bool search_for_older_rises(overview *self, GError **error)
     return true;
 }
 
+static void suite_overview_clear(void *data)
+{
+    struct suite_overview *suite = data;
+    measurement_unref(suite->latest);
+    g_array_unref(suite->jobs);
+}
+
+static bool add_suite(overview *self, const measurement *latest, GError **error)
+{
+    int64_t project_id = self->query.project->id;
+    g_autoptr(GArray) roster = roster_around(project_id, latest->id, latest->suite, error);
+    g_autoptr(GArray) judged = roster ? roster_judged(roster) : NULL;
+    g_autoptr(GArray) ids = judged ? judgements_find(judged, NULL, error) : NULL;
+    struct suite_overview suite = {0};
+    if (!ids || !judging_refresh(project_id, ids, error) ||
+        !judgements_count(ids, suite.verdicts, error))
+        return false;
+    suite.latest = measurement_ref(latest);
+    suite.jobs = ids_new();
+    for (guint i = 0; i < roster->len; i++) {
+        if (roster_at(roster, i)->case_name)
+            suite.cases++;
+        else
+            ids_add(suite.jobs, roster_at(roster, i)->job);
+    }
+    g_array_append_val(self->suites, suite);
+    return true;
+}
+
+static bool load_suites(overview *self, GError **error)
+{
+    const struct overview_query *query = &self->query;
+    if (query->page.after)
+        return true;
+    g_autoptr(GPtrArray) names =
+        query->page.suite ? g_ptr_array_new()
+                          : history_suites(query->project->id, OVERVIEW_MAX_SUITES, error);
+    if (query->page.suite)
+        g_ptr_array_add(names, (void *)query->page.suite);
+    g_autoptr(GArray) ids =
+        names ? history_latest_sums(query->project->id, names, query->branch, error) : NULL;
+    g_autoptr(GHashTable) sums = ids ? measurements_load(ids, error) : NULL;
+    for (guint i = 0; sums && i < ids->len; i++) {
+        const measurement *latest = measurement_in(sums, g_array_index(ids, int64_t, i));
+        if (latest && latest->is_sum && !add_suite(self, latest, error))
+            return false;
+    }
+    return sums != NULL;
+}
+
 overview *overview_load(const struct overview_query *query, GError **error)
 {
     g_autoptr(overview) self = g_new0(overview, 1);
     self->query = *query;
     self->benchmarks = g_array_new(FALSE, FALSE, sizeof(struct benchmark_overview));
     self->trends = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    if (!(self->names =
-              history_benchmarks(query->project->id, query->after, query->limit + 1, error)) ||
+    self->suites = g_array_new(FALSE, FALSE, sizeof(struct suite_overview));
+    g_array_set_clear_func(self->suites, suite_overview_clear);
+    self->names = g_ptr_array_new();
+    struct benchmark_filter one_more = query->page;
+    one_more.limit++;
+    if (!(self->listed = history_benchmarks(query->project->id, &one_more, error)) ||
         !(self->branches = history_branches(query->project, OVERVIEW_MAX_BRANCHES + 1, error)))
         return NULL;
-    if ((self->has_more = self->names->len > query->limit))
-        g_ptr_array_set_size(self->names, (int)query->limit);
+    self->has_more = self->listed->len > query->page.limit;
+    for (guint i = 0; i < self->listed->len - self->has_more; i++)
+        g_ptr_array_add(self->names, g_array_index(self->listed, struct benchmark_name, i).name);
     if ((self->has_more_branches = self->branches->len > OVERVIEW_MAX_BRANCHES))
         g_array_set_size(self->branches, OVERVIEW_MAX_BRANCHES);
-    return load_benchmarks(self, error) && search_for_older_rises(self, error)
+    return load_suites(self, error) && load_benchmarks(self, error) &&
+                   search_for_older_rises(self, error)
                ? g_steal_pointer(&self)
                : NULL;
 }
@@ -145,7 +205,9 @@ void overview_free(overview *self)
     g_array_unref(self->benchmarks);
     g_ptr_array_unref(self->trends);
     g_clear_pointer(&self->branches, g_array_unref);
-    g_clear_pointer(&self->names, g_ptr_array_unref);
+    g_array_unref(self->suites);
+    g_ptr_array_unref(self->names);
+    g_clear_pointer(&self->listed, g_array_unref);
     g_clear_pointer(&self->judgements, g_ptr_array_unref);
     g_free(self);
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "server/gate/trend.h"
+#include "server/store/history.h"
 
 enum {
     OVERVIEW_MAX_BENCHMARKS = 500, /* on a page */
     OVERVIEW_MAX_BRANCHES = 200,
+    OVERVIEW_MAX_SUITES = 200,
     OVERVIEW_POINTS = 30,
     /* The search for the latest step up goes back this far for one benchmark, and for a page. */
     OVERVIEW_MAX_SEARCHED = 1000,
@@ -17,25 +19,35 @@ struct overview_query {
     const char *branch;
     enum stat_id stat;
     bool may_fall_back; /* as for a trend */
-    const char *after;  /* the page starts after this benchmark's name */
-    int64_t limit;
+    struct benchmark_filter page;
 };
 
 struct benchmark_overview {
     const char *name;
-    const judgement *latest; /* NULL if the branch does not have it */
+    const char *suite, *case_name; /* NULL unless it is a case */
+    const judgement *latest;       /* NULL if the branch does not have it */
     const trend *recent;
     const struct trend_point *last_rise; /* or NULL */
     int64_t no_rise_within; /* how many commits were searched in vain, if there are older ones */
+};
+
+/* A suite at the latest commit of the branch that has it. */
+struct suite_overview {
+    measurement *latest; /* the sum of its newest job there */
+    GArray *jobs;        /* the ids of those that stand, which are several if it has shards */
+    int64_t cases;
+    int64_t verdicts[VERDICTS]; /* of its cases, and of its jobs that have no results */
 };
 
 typedef struct overview {
     struct overview_query query;
     GArray *benchmarks; /* of struct benchmark_overview */
     bool has_more;
+    GArray *suites;   /* of struct suite_overview; only the first page has them */
     GArray *branches; /* of struct branch */
     bool has_more_branches;
 
+    GArray *listed; /* of struct benchmark_name */
     GPtrArray *names, *judgements;
     GPtrArray *trends; /* each an array of them */
 } overview;

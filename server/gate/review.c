@@ -21,13 +21,14 @@ static bool find_judgements(review *self, GError **error)
     struct project project;
     if (!project_of_job(&project, head->job, error))
         return false;
-    g_autoptr(GArray) ids =
-        judgements_of_job(head->kind == JOB_BASELINE ? head->rerun_of : head->job, error);
+    g_autoptr(GArray) ids = judgements_of_job(
+        head->kind == JOB_BASELINE ? head->rerun_of : head->job, head->benchmark, error);
     if (!ids || !(self->judgements = judging_load(project.id, ids, error)))
         return false;
     for (guint i = 0; i < self->judgements->len; i++) {
         const judgement *stored = self->judgements->pdata[i];
-        if (judgement_compares(stored, base->job, head->job)) {
+        if (g_str_equal(base->benchmark, head->benchmark) &&
+            judgement_compares(stored, base->job, head->job)) {
             self->stored = self->shown = stored;
             return true;
         }
@@ -47,6 +48,13 @@ static void note_what_the_gate_judged(review *self)
 {
     const measurement *head = self->sides[HEAD];
     const char *opening = "This is not a comparison that the gate made.";
+    if (head->is_sum) {
+        sentences_add(self->notes,
+                      "%s It judges each case of job %" PRId64
+                      " alone. Give `case` to compare one.",
+                      opening, head->job);
+        return;
+    }
     if (!self->stored) {
         sentences_add(self->notes, "%s Job %" PRId64 " %s, so the gate does not judge it.", opening,
                       head->job,
@@ -107,17 +115,17 @@ static void write_summary(review *self)
     self->summary = cause_describe_between(base, head);
     if (self->differences->len > 0 || measurement_same_build(base, head))
         return;
-    self->advises = self->shown->verdict != VERDICT_PASS ||
+    self->advises = (self->shown->verdict != VERDICT_PASS && !head->is_sum) ||
                     change_percent(comparison_change(changes, changes->stat)) >= ADVISED_PERCENT;
 }
 
-review *review_jobs(const int64_t jobs[SIDES], enum stat_id stat, size_t max_functions,
-                    GError **error)
+review *review_measurements(measurement *const sides[SIDES], enum stat_id stat,
+                            size_t max_functions, GError **error)
 {
     g_autoptr(review) self = g_new0(review, 1);
-    if (!(self->changes = compare_jobs(jobs, stat, max_functions, error)) ||
-        !(self->sides[BASE] = measurement_of_job(jobs[BASE], error)) ||
-        !(self->sides[HEAD] = measurement_of_job(jobs[HEAD], error)) ||
+    self->sides[BASE] = measurement_ref(sides[BASE]);
+    self->sides[HEAD] = measurement_ref(sides[HEAD]);
+    if (!(self->changes = compare_measurements(sides, stat, max_functions, error)) ||
         !find_judgements(self, error))
         return NULL;
     self->differences =

@@ -1,4 +1,5 @@
-/* A review is the comparison of two jobs that a user chose, and how it relates to the gate. */
+/* A review is the comparison of two measurements that a user chose, and how it relates to the gate.
+ */
 #pragma once
 
 #include "server/core/cause.h"
@@ -22,8 +23,8 @@ typedef struct review {
     GPtrArray *judgements; /* owns those two */
 } review;
 
-review *review_jobs(const int64_t jobs[SIDES], enum stat_id stat, size_t max_functions,
-                    GError **error);
+review *review_measurements(measurement *const sides[SIDES], enum stat_id stat,
+                            size_t max_functions, GError **error);
 
 static inline bool review_is_judged(const review *self)
 {

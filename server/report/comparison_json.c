@@ -157,10 +157,10 @@ static json_t *lists_to_json(const comparison *changes)
 
 static json_t *side_to_json(const measurement *side)
 {
-    return json_pack("{sI ss ss ss? ss ss ss?}", "job", (json_int_t)side->job, "project",
-                     side->project, "benchmark", side->benchmark, "commit", side->commit, "branch",
-                     side->branch, "time", time_to_text(side->place.time).text, "message",
-                     side->message);
+    return json_pack("{sI ss ss ss? ss? ss? ss ss ss?}", "job", (json_int_t)side->job, "project",
+                     side->project, "benchmark", side->benchmark, "suite", side->suite, "case",
+                     side->case_name, "commit", side->commit, "branch", side->branch, "time",
+                     time_to_text(side->place.time).text, "message", side->message);
 }
 
 json_t *review_to_json(const review *self)

@@ -4,10 +4,11 @@
 #include "server/report/text.h"
 
 /* A rule for every benchmark is the project's if it has one on that statistic: see rules_for(). */
-static const char *source_of(const struct rule *rule, const GArray *project_rules)
+static const char *source_of(const struct rule *rule, const char *suite,
+                             const GArray *project_rules)
 {
     if (*rule->benchmark)
-        return "benchmark";
+        return g_strcmp0(rule->benchmark, suite) == 0 ? "suite" : "benchmark";
     for (guint i = 0; i < project_rules->len; i++) {
         const struct rule *own = &g_array_index(project_rules, struct rule, i);
         if (!*own->benchmark && own->stat == rule->stat && g_str_equal(own->pin, rule->pin))
@@ -26,8 +27,9 @@ static json_t *covered_to_json(const coverage *self, const struct covered *cover
                               json_pack("{sO sO ss}", "rule", json_array_get(rules, i),
                                         "description", json_array_get(descriptions, i), "source",
                                         source_of(&g_array_index(covered->rules, struct rule, i),
-                                                  self->project_rules)));
-    return json_pack("{ss so}", "name", covered->benchmark, "rules", list);
+                                                  covered->suite, self->project_rules)));
+    return json_pack("{ss ss? so}", "name", covered->benchmark, "suite", covered->suite, "rules",
+                     list);
 }
 
 json_t *coverage_to_json(const coverage *self, const char *next)
@@ -40,14 +42,15 @@ json_t *coverage_to_json(const coverage *self, const char *next)
                      texts_to_json(self->warnings), "next", next);
 }
 
-static void write_rules(struct document *document, const coverage *self, const GArray *rules)
+static void write_rules(struct document *document, const coverage *self, const char *suite,
+                        const GArray *rules)
 {
     g_autoptr(GPtrArray) sentences = sentences_new();
     for (guint i = 0; i < rules->len; i++) {
         const struct rule *rule = &g_array_index(rules, struct rule, i);
         g_autofree char *description = rule_describe(rule);
         sentences_add(sentences, "%s (%s rule).", description,
-                      source_of(rule, self->project_rules));
+                      source_of(rule, suite, self->project_rules));
     }
     if (rules->len == 0)
         sentences_add(sentences, "No rule is in force, so no change can be a regression.");
@@ -60,14 +63,14 @@ static void write_the_rest(struct document *document, const coverage *self)
     g_autoptr(GPtrArray) names = sentences_new();
     for (guint i = 0; i < self->benchmarks->len; i++) {
         const struct covered *covered = &g_array_index(self->benchmarks, struct covered, i);
-        if (!covered->has_own)
+        if (!covered->has_own && !covered->suite)
             sentences_add(names, "%s", phrase_name(covered->benchmark).text);
     }
     if (names->len == 0 && self->benchmarks->len > 0)
         return;
-    g_autoptr(GArray) rules = rules_for(self->project_rules, "");
+    g_autoptr(GArray) rules = rules_for(self->project_rules, "", NULL);
     document_heading(document, 2, "Benchmarks with no rules of their own");
-    write_rules(document, self, rules);
+    write_rules(document, self, NULL, rules);
     if (names->len > 0)
         document_paragraph(document, "These apply to:");
     document_list(document, names);
@@ -80,12 +83,17 @@ char *report_coverage(const coverage *self, const char *next)
                      phrase_name(self->project->name).text);
     for (guint i = 0; i < self->warnings->len; i++)
         document_paragraph(&document, "Warning: %s", (const char *)self->warnings->pdata[i]);
+    g_autoptr(GHashTable) suites = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < self->benchmarks->len; i++) {
         const struct covered *covered = &g_array_index(self->benchmarks, struct covered, i);
-        if (!covered->has_own)
+        if (covered->has_own)
+            document_heading(&document, 2, "Benchmark %s", phrase_name(covered->benchmark).text);
+        else if (covered->suite && g_hash_table_add(suites, covered->suite))
+            document_heading(&document, 2, "Cases of %s with no rules of their own",
+                             phrase_name(covered->suite).text);
+        else
             continue;
-        document_heading(&document, 2, "Benchmark %s", phrase_name(covered->benchmark).text);
-        write_rules(&document, self, covered->rules);
+        write_rules(&document, self, covered->suite, covered->rules);
     }
     write_the_rest(&document, self);
     if (next)

@@ -23,17 +23,21 @@ static char *describe_set_aside(const struct set_aside *entry)
     const judgement *judged = entry->judged;
     const struct check *check = judgement_main_check(judged);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "Job %" PRId64 " of %s", judged->judged->job,
-                    phrase_name(judgement_benchmark(judged)).text);
+    g_string_printf(
+        text, "Job %" PRId64 " of %s", judged->judged->job,
+        phrase_name(judged->judged->suite ? judged->judged->suite : judgement_benchmark(judged))
+            .text);
     if (entry->labels)
         g_string_append_printf(text, " (%s)", phrase_name(entry->labels).text);
     g_string_append_printf(text, " was set aside for job %" PRId64 ", which has the same name but ",
                            judged->superseded_by);
     g_string_append(text, entry->differences->len > 0 ? "other " : "is another build");
     append_fields(text, entry->differences);
-    g_string_append_printf(text, ". Its own verdict is `%s`%s%s.", verdict_names[judged->verdict],
+    g_string_append_printf(text, ". Its own verdict is `%s`%s%s", verdict_names[judged->verdict],
                            check ? ", with " : "", check ? check_headline(check).text : "");
-    return g_string_free(text, FALSE);
+    if (judged->judged->case_name && judged->verdict != VERDICT_PASS)
+        g_string_append_printf(text, " in %s", phrase_name(judged->judged->case_name).text);
+    return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
 /* Such as " Against it, L1i misses rose from 10 to 20 (+100.0%).", if the two compare. */
@@ -52,15 +56,15 @@ static char *describe_rename(const gate *whole, const struct likely_rename *rena
 {
     g_autofree char *project = g_shell_quote(whole->project->name);
     g_autofree char *from = g_shell_quote(rename->from->benchmark);
-    g_autofree char *to = g_shell_quote(rename->to->benchmark);
-    bool looks_like_flag = *rename->from->benchmark == '-' || *rename->to->benchmark == '-';
+    g_autofree char *to = g_shell_quote(likely_new_name(rename));
+    bool looks_like_flag = *rename->from->benchmark == '-' || *likely_new_name(rename) == '-';
     g_autofree char *command = g_strdup_printf("fetchline rename --project %s %s%s %s", project,
                                                looks_like_flag ? "-- " : "", from, to);
     /* A command that was cut short would do something else. */
     return g_strdup_printf(
         "%s is missing and %s is new.%s If it was renamed, run %s with an admin token, and its "
         "history, rules and baseline follow.",
-        phrase_name(rename->from->benchmark).text, phrase_name(rename->to->benchmark).text,
+        phrase_name(rename->from->benchmark).text, phrase_name(likely_new_name(rename)).text,
         change_across(rename).text,
         phrase_name(strlen(command) <= PHRASE_MAX_NAME ? command : "fetchline rename OLD NEW")
             .text);
@@ -114,7 +118,7 @@ json_t *likely_renames_to_json(const gate *whole)
             &g_array_index(whole->gaps->renames, struct likely_rename, i);
         g_autofree char *detail = describe_rename(whole, rename);
         json_array_append_new(list, json_pack("{ss ss ss}", "from", rename->from->benchmark, "to",
-                                              rename->to->benchmark, "detail", detail));
+                                              likely_new_name(rename), "detail", detail));
     }
     return list;
 }

@@ -119,14 +119,16 @@ static json_t *judgement_outline(const judgement *self)
                       *head = self->compared[HEAD];
     const struct check *check = judgement_main_check(self);
     return json_pack(
-        "{so ss ss? ss? ss? so so ss? ss ss? ss so so so so ss? so}", "id", id_to_json(self->id),
-        "benchmark", judgement_benchmark(self), "commit", own ? own->commit : NULL, "branch",
-        own ? own->branch : NULL, "time", own ? time_to_text(own->place.time).text : NULL, "job",
-        id_to_json(own ? own->job : 0), "superseded_by", id_to_json(self->superseded_by),
-        "asked_base", self->asked_base, "verdict", verdict_names[self->verdict], "headline",
-        check ? check_headline(check).text : NULL, "detail", self->detail, "check",
-        check_to_json(check), "baseline", baseline_to_json(&self->baseline), "base_job",
-        id_to_json(base ? base->job : 0), "head_job", id_to_json(base ? head->job : 0), "cause",
+        "{so ss ss? ss? ss? ss? ss? so so ss? ss ss? ss so so so so ss? so}", "id",
+        id_to_json(self->id), "benchmark", judgement_benchmark(self), "suite",
+        judgement_subject(self)->suite, "case", judgement_subject(self)->case_name, "commit",
+        own ? own->commit : NULL, "branch", own ? own->branch : NULL, "time",
+        own ? time_to_text(own->place.time).text : NULL, "job", id_to_json(own ? own->job : 0),
+        "superseded_by", id_to_json(self->superseded_by), "asked_base", self->asked_base, "verdict",
+        verdict_names[self->verdict], "headline", check ? check_headline(check).text : NULL,
+        "detail", self->detail, "check", check_to_json(check), "baseline",
+        baseline_to_json(&self->baseline), "base_job", id_to_json(base ? base->job : 0), "head_job",
+        id_to_json(base ? head->job : 0), "cause",
         base ? cause_names[cause_between(base, head)] : NULL, "acceptance",
         acceptance_to_json(self->acceptance));
 }

@@ -30,6 +30,8 @@ static void write_point(GString *out, const char *name, const struct trend_point
     json_write_figure(out, "value", point->value);
     json_write_text(out, "time", time_to_text(point->time).text);
     json_write_text(out, "message", point->subject);
+    if (with_judgement && point->case_name)
+        json_write_text(out, "case", point->case_name);
     if (with_judgement)
         write_judgement(out, point);
     if (marked->break_reason)
@@ -60,6 +62,12 @@ char *report_trend_json(const struct series *series, const trend *self)
     GString *out = g_string_new("{");
     json_write_text(out, "project", series->project->name);
     json_write_text(out, "benchmark", self->benchmark);
+    const struct point *latest =
+        self->points->len
+            ? g_array_index(self->points, struct trend_point, self->points->len - 1).point
+            : NULL;
+    json_write_text(out, "suite", latest ? latest->suite : NULL);
+    json_write_text(out, "case", latest ? latest->case_name : NULL);
     json_write_text(out, "branch", series->branch);
     json_write(out, "has_older", json_boolean(self->has_older));
     json_write(out, "some_lack_stat", json_boolean(self->stored->any_lack));
@@ -71,6 +79,8 @@ static void write_benchmark(GString *out, const struct benchmark_overview *bench
 {
     json_write_open(out, NULL, '{');
     json_write_text(out, "name", benchmark->name);
+    json_write_text(out, "suite", benchmark->suite);
+    json_write_text(out, "case", benchmark->case_name);
     json_write(out, "latest", judgement_brief_to_json(benchmark->latest, benchmark->recent->stat));
     if (benchmark->last_rise)
         write_point(out, "last_rise", benchmark->last_rise, false);
@@ -78,6 +88,26 @@ static void write_benchmark(GString *out, const struct benchmark_overview *bench
         json_write_figure(out, "no_rise_within", (double)benchmark->no_rise_within);
     write_points(out, benchmark->recent, false);
     g_string_append_c(out, '}');
+}
+
+static json_t *suite_to_json(const struct suite_overview *suite)
+{
+    const measurement *latest = suite->latest;
+    json_t *jobs = json_array(), *verdicts = json_object();
+    for (guint i = 0; i < suite->jobs->len; i++)
+        json_array_append_new(jobs, json_integer(g_array_index(suite->jobs, int64_t, i)));
+    const char *worst = NULL;
+    for (int verdict = 0; verdict < VERDICTS; verdict++) {
+        if (suite->verdicts[verdict] == 0)
+            continue;
+        json_object_set_new(verdicts, verdict_names[verdict],
+                            json_integer(suite->verdicts[verdict]));
+        worst = worst ? worst : verdict_names[verdict];
+    }
+    return json_pack("{ss ss ss so sI ss so}", "name", latest->suite, "commit", latest->commit,
+                     "time", time_to_text(latest->place.time).text, "jobs", jobs, "cases",
+                     (json_int_t)suite->cases, "verdict",
+                     worst ? worst : verdict_names[VERDICT_PENDING], "verdicts", verdicts);
 }
 
 char *report_overview_json(const overview *self, const char *next)
@@ -97,6 +127,10 @@ char *report_overview_json(const overview *self, const char *next)
                    json_pack("{ss ss ss}", "name", branch->name, "commit", branch->commit, "time",
                              time_to_text(branch->time).text));
     }
+    json_write_open(g_string_append_c(out, ']'), "suites", '[');
+    for (guint i = 0; i < self->suites->len; i++)
+        json_write(out, NULL,
+                   suite_to_json(&g_array_index(self->suites, struct suite_overview, i)));
     json_write_open(g_string_append_c(out, ']'), "benchmarks", '[');
     for (guint i = 0; i < self->benchmarks->len; i++)
         write_benchmark(out, &g_array_index(self->benchmarks, struct benchmark_overview, i));

@@ -64,9 +64,9 @@ GPtrArray *acceptances_add(const GArray *judgement_ids,
     /* clang-format off */
     return acceptances_of(db_query(
         error,
-        "INSERT INTO acceptances (judgement_id, project_id, benchmark, branch, commit, job_id,"
+        "INSERT INTO acceptances (judgement_id, project_id, benchmark, suite, branch, commit, job_id,"
         "  pull_request, placed_at, placed_id, work, stats, accepted_by, token, reason)"
-        " SELECT judgements.id, own.project_id, own.benchmark, own.branch, own.commit, job_id,"
+        " SELECT judgements.id, own.project_id, own.benchmark, suite, own.branch, own.commit, job_id,"
         "  own.pull_requests[1], placed_at, placed_id,"
         "  " JOB_WORK ", " MEASUREMENT_STATS("coalesce(head_id, own.id)") ", $2, $3, $4"
         " FROM unnest($1::bigint[]) WITH ORDINALITY wanted (id, number) JOIN judgements USING (id)"
@@ -77,14 +77,18 @@ GPtrArray *acceptances_add(const GArray *judgement_ids,
     /* clang-format on */
 }
 
-acceptance *acceptance_revoke(int64_t project_id, int64_t id, const char *token, GError **error)
+acceptance *acceptance_revoke(int64_t project_id, int64_t id, bool whole_suite, const char *token,
+                              GError **error)
 {
     g_autoptr(PGresult) rows =
         db_query(error,
-                 "UPDATE acceptances SET revoked_at = coalesce(revoked_at, clock_timestamp()),"
+                 "WITH revoked AS ("
+                 " UPDATE acceptances SET revoked_at = coalesce(revoked_at, clock_timestamp()),"
                  "  revoked_by = coalesce(revoked_by, $3)"
-                 " WHERE project_id = $1 AND id = $2 RETURNING " COLUMNS,
-                 db_int(project_id), db_int(id), db_text(token));
+                 " WHERE project_id = $1 AND (id = $2 OR $4 AND (suite, commit) ="
+                 "  (SELECT suite, commit FROM acceptances WHERE project_id = $1 AND id = $2))"
+                 " RETURNING *) SELECT " COLUMNS " FROM revoked acceptances WHERE id = $2",
+                 db_int(project_id), db_int(id), db_text(token), db_bool(whole_suite));
     if (rows && PQntuples(rows) > 0)
         return acceptance_at(rows, 0);
     if (rows)
@@ -98,7 +102,7 @@ GPtrArray *acceptances_list(int64_t project_id, const struct acceptance_filter *
     return acceptances_of(
         db_query(error,
                  "SELECT " COLUMNS " FROM acceptances"
-                 " WHERE project_id = $1 AND ($2::text IS NULL OR benchmark = $2)"
+                 " WHERE project_id = $1 AND ($2::text IS NULL OR $2 IN (benchmark, suite))"
                  "  AND ($3::text IS NULL OR branch = $3) AND id < $4 ORDER BY id DESC LIMIT $5",
                  db_int(project_id), db_text(filter->benchmark), db_text(filter->branch),
                  db_int(filter->before), db_int(filter->limit)));

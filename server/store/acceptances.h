@@ -14,11 +14,15 @@ struct acceptance_signature {
 GPtrArray *acceptances_add(const GArray *judgement_ids,
                            const struct acceptance_signature *signature, GError **error);
 
-/* It stays on record. Fails with "not_found". */
-acceptance *acceptance_revoke(int64_t project_id, int64_t id, const char *token, GError **error);
+/*
+ * It stays on record. `whole_suite` also revokes those of the other cases of its suite at its
+ * commit. Fails with "not_found".
+ */
+acceptance *acceptance_revoke(int64_t project_id, int64_t id, bool whole_suite, const char *token,
+                              GError **error);
 
 struct acceptance_filter {
-    const char *benchmark, *branch; /* NULL for any */
+    const char *benchmark, *branch; /* NULL for any. A suite's name stands for its cases. */
     int64_t before;                 /* an id, for the next page */
     int64_t limit;
 };

@@ -23,7 +23,8 @@ GArray *baseline_searches_new(void);
 /*
  * Finds for each the measurement of its benchmark, or with `any_benchmark` of any: at the asked
  * base, else at the nearest of its job's ancestors that has one, else the main branch's latest
- * earlier one. A job that failed is no baseline, nor is a merge build. One that has yet to end is.
+ * earlier one. A job that failed is no baseline, nor is a merge build. One that has yet to end is,
+ * and for a case that is its suite's sum.
  */
 bool baselines_find(const struct project *project, GArray *searches, bool any_benchmark,
                     GError **error);

@@ -18,131 +18,130 @@ char *history_resolve(int64_t project_id, const char *name, GError **error)
 }
 
 /*
- * In project $1. A merge into a commit that the head contains is filed as the head's own build, and
- * a gate in a shallow clone cannot tell that.
- */
-#define OF_BUILD(commit, merged_into)                                                              \
-    "SELECT DISTINCT ON (benchmark) id, benchmark, job_id, state FROM history"                     \
-    " WHERE project_id = $1 AND commit = " commit " AND state <> 'canceled'"                       \
-    "  AND (same_commit(merged_into, " merged_into ")"                                             \
-    "   OR merged_into = '' AND same_commit(parent, " merged_into "))"                             \
-    " ORDER BY benchmark, merged_into = '', job_id DESC"
-
-/* The `merged_into` of the first of commit $2's measurements in this order. */
-#define FIRST_BUILD(order)                                                                         \
-    "(SELECT merged_into FROM history WHERE project_id = $1 AND commit = $2"                       \
-    " AND state <> 'canceled' ORDER BY " order ", job_id DESC LIMIT 1)"
-
-#define OF_COMMIT OF_BUILD("$2", "coalesce($3, " FIRST_BUILD("merged_into <> ''") ")")
-
-#define OF_MEASUREMENT(id)                                                                         \
-    OF_BUILD("(SELECT commit FROM measurements WHERE id = " id ")",                                \
-             "(SELECT merged_into FROM measurements WHERE id = " id ")")
-
-GArray *history_of_commit(int64_t project_id, const char *commit, const char *merged_into,
-                          GError **error)
-{
-    return db_query_ids(error, OF_COMMIT, db_int(project_id), db_text(commit),
-                        db_text(merged_into));
-}
-
-GArray *history_of_builds(int64_t project_id, const char *commit, GError **error)
-{
-    /* clang-format off */
-    return db_query_ids(
-        error,
-        "(" OF_BUILD("$2", "''") ") UNION (" OF_BUILD("$2", FIRST_BUILD("merged_into = ''")) ")"
-        " ORDER BY benchmark, job_id",
-        db_int(project_id), db_text(commit));
-    /* clang-format on */
-}
-
-GArray *history_lacking(int64_t project_id, int64_t own_id, int64_t other_id, GError **error)
-{
-    /* clang-format off */
-    return db_query_ids(
-        error,
-        "SELECT id FROM (" OF_MEASUREMENT("$3") ") other"
-        " WHERE benchmark NOT IN (SELECT benchmark FROM (" OF_MEASUREMENT("$2") ") own)",
-        db_int(project_id), db_int(own_id), db_int(other_id));
-    /* clang-format on */
-}
-
-bool history_progress(int64_t project_id, const char *commit, const char *merged_into,
-                      struct commit_progress *progress, GError **error)
-{
-    g_autoptr(PGresult) rows =
-        db_query(error,
-                 "SELECT count(*), max(job_id) FILTER (WHERE state IN ('queued', 'running'))"
-                 " FROM (" OF_COMMIT ") newest HAVING EXISTS (SELECT FROM projects WHERE id = $1)",
-                 db_int(project_id), db_text(commit), db_text(merged_into));
-    if (!rows)
-        return false;
-    if (PQntuples(rows) == 0)
-        return fail(error, "not_found", "the project was deleted meanwhile");
-    *progress = (struct commit_progress){db_get_int(rows, 0, "count"), db_get_int(rows, 0, "max")};
-    return true;
-}
-
-/*
  * The newest of the latest places that is no other's ancestor, which is where a trend would end. As
  * there, only the parent counts unless two times are equal.
  */
-static const char latest_sql[] =
-    "SELECT (WITH recent AS ("
-    "   SELECT DISTINCT ON (placed_at, placed_id) id, job_id, commit, parent, placed_at FROM "
-    "history"
-    "   WHERE project_id = $1 AND benchmark = name AND branch = $3 AND state <> 'canceled'"
-    "   ORDER BY placed_at DESC, placed_id DESC, job_id DESC LIMIT 40)"
-    "  (SELECT id FROM recent own WHERE NOT EXISTS ("
-    "   SELECT FROM recent WHERE commit <> own.commit AND (parent = own.commit"
-    "    OR placed_at = own.placed_at"
-    "     AND (SELECT own.commit = ANY (ancestors) FROM jobs WHERE id = recent.job_id)) OFFSET 0))"
-    "  UNION ALL SELECT id FROM recent LIMIT 1)"
-    " FROM jsonb_array_elements_text($2) name";
+#define LATEST(view)                                                                               \
+    "SELECT (WITH recent AS ("                                                                     \
+    "   SELECT DISTINCT ON (placed_at, placed_id) id, job_id, commit, parent, placed_at "          \
+    "FROM " view                                                                                   \
+    "   WHERE project_id = $1 AND benchmark = name AND branch = $3 AND state <> 'canceled'"        \
+    "   ORDER BY placed_at DESC, placed_id DESC, job_id DESC LIMIT 40)"                            \
+    "  (SELECT id FROM recent own WHERE NOT EXISTS ("                                              \
+    "   SELECT FROM recent WHERE commit <> own.commit AND (parent = own.commit"                    \
+    "    OR placed_at = own.placed_at"                                                             \
+    "     AND (SELECT own.commit = ANY (ancestors) FROM jobs WHERE id = recent.job_id)) OFFSET "   \
+    "0))"                                                                                          \
+    "  UNION ALL SELECT id FROM recent LIMIT 1)"                                                   \
+    " FROM jsonb_array_elements_text($2) name"
 
 GArray *history_latest(int64_t project_id, const GPtrArray *benchmarks, const char *branch,
                        GError **error)
 {
     g_autoptr(json_t) names = texts_to_json(benchmarks);
-    return db_query_ids(error, latest_sql, db_int(project_id), db_json(names), db_text(branch));
+    return db_query_ids(error, LATEST("benchmark_history"), db_int(project_id), db_json(names),
+                        db_text(branch));
+}
+
+GArray *history_latest_sums(int64_t project_id, const GPtrArray *suites, const char *branch,
+                            GError **error)
+{
+    g_autoptr(json_t) names = texts_to_json(suites);
+    return db_query_ids(error, LATEST("suite_history"), db_int(project_id), db_json(names),
+                        db_text(branch));
 }
 
 /* SQL: a query that names no branch needs this to use the index by benchmark. */
 #define ANY_BRANCH "branch >= ''"
 
 /* The values of a column in project $1 that are above $2, as `names`, by one probe for each. */
-#define DISTINCT_NAMES(column)                                                                     \
+#define DISTINCT_NAMES(view, column)                                                               \
     "WITH RECURSIVE names (name) AS ("                                                             \
-    "  SELECT min(" column ") FROM history WHERE project_id = $1 AND " ANY_BRANCH "   AND " column \
-    " > $2"                                                                                        \
+    "  SELECT min(" column ") FROM " view " WHERE project_id = $1 AND " ANY_BRANCH                 \
+    "   AND " column " > $2"                                                                       \
     "  UNION ALL"                                                                                  \
-    "  SELECT (SELECT min(" column ") FROM history WHERE project_id = $1 AND " ANY_BRANCH          \
+    "  SELECT (SELECT min(" column ") FROM " view " WHERE project_id = $1 AND " ANY_BRANCH         \
     "   AND " column " > name)"                                                                    \
     "  FROM names WHERE name IS NOT NULL) "
 
-GPtrArray *history_benchmarks(int64_t project_id, const char *after, int64_t limit, GError **error)
+/* A row of the case whose benchmark is `name`, if there is one. The order picks the index. */
+#define CASE_NAMED                                                                                 \
+    " LEFT JOIN LATERAL (SELECT suite, case_name FROM history"                                     \
+    "  WHERE project_id = $1 AND benchmark BETWEEN name AND name AND case_name IS NOT NULL"        \
+    "  ORDER BY benchmark DESC, suite DESC LIMIT 1) example ON true"
+
+static void benchmark_name_clear(void *data)
 {
-    g_autoptr(PGresult) rows = db_query(
-        error, DISTINCT_NAMES("benchmark") "SELECT name FROM names WHERE name IS NOT NULL LIMIT $3",
-        db_int(project_id), db_text(after), db_int(limit));
+    struct benchmark_name *self = data;
+    g_free(self->name);
+    g_free(self->suite);
+    g_free(self->case_name);
+}
+
+/* Takes over `result`, which may be NULL. */
+static GArray *benchmark_names_of(PGresult *result)
+{
+    g_autoptr(PGresult) rows = result;
     if (!rows)
         return NULL;
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (int row = 0; row < PQntuples(rows); row++)
-        g_ptr_array_add(names, g_strdup(db_get_text(rows, row, "name")));
+    GArray *names = g_array_new(FALSE, FALSE, sizeof(struct benchmark_name));
+    g_array_set_clear_func(names, benchmark_name_clear);
+    for (int row = 0; row < PQntuples(rows); row++) {
+        struct benchmark_name each = {g_strdup(db_get_text(rows, row, "name")),
+                                      g_strdup(db_get_text(rows, row, "suite")),
+                                      g_strdup(db_get_text(rows, row, "case_name"))};
+        g_array_append_val(names, each);
+    }
     return names;
 }
+
+GArray *history_benchmarks(int64_t project_id, const struct benchmark_filter *filter,
+                           GError **error)
+{
+    /* clang-format off */
+    return benchmark_names_of(db_query(
+        error,
+        DISTINCT_NAMES("benchmark_history", "benchmark") "SELECT * FROM names" CASE_NAMED
+        " WHERE name IS NOT NULL AND ($4::text IS NULL OR suite = $4) AND (NOT $5 OR suite IS NULL)"
+        " LIMIT $3",
+        db_int(project_id), db_text(filter->after ? filter->after : ""), db_int(filter->limit),
+        db_text(filter->suite), db_bool(filter->without_cases)));
+    /* clang-format on */
+}
+
+GArray *history_benchmark(int64_t project_id, const char *name, GError **error)
+{
+    return benchmark_names_of(db_query(error,
+                                       "SELECT * FROM (SELECT $2::text AS name) given" CASE_NAMED,
+                                       db_int(project_id), db_text(name)));
+}
+
+GPtrArray *history_suites(int64_t project_id, int64_t limit, GError **error)
+{
+    /* clang-format off */
+    g_autoptr(PGresult) rows = db_query(
+        error,
+        DISTINCT_NAMES("suite_history", "benchmark")
+        "SELECT to_json(ARRAY(SELECT name FROM names WHERE name IS NOT NULL LIMIT $3)) AS names",
+        db_int(project_id), db_text(""), db_int(limit));
+    /* clang-format on */
+    return rows ? db_get_texts(rows, 0, "names") : NULL;
+}
+
+#define LACKS_NAME(view)                                                                           \
+    "(SELECT min(branch) FROM " view " WHERE project_id = $1 AND benchmark = name AND " ANY_BRANCH \
+    ") IS NULL"
 
 GPtrArray *history_unknown_benchmarks(int64_t project_id, const GPtrArray *names, GError **error)
 {
     g_autoptr(json_t) list = texts_to_json(names);
-    g_autoptr(PGresult) rows =
-        db_query(error,
-                 "SELECT json_agg(name) AS names FROM jsonb_array_elements_text($2) name WHERE"
-                 " (SELECT min(branch) FROM history WHERE project_id = $1 AND benchmark = name"
-                 "  AND " ANY_BRANCH ") IS NULL",
-                 db_int(project_id), db_json(list));
+    /* clang-format off */
+    g_autoptr(PGresult) rows = db_query(
+        error,
+        "SELECT json_agg(name) AS names FROM jsonb_array_elements_text($2) name"
+        " WHERE " LACKS_NAME("benchmark_history") " AND " LACKS_NAME("suite_history"),
+        db_int(project_id), db_json(list));
+    /* clang-format on */
     return rows ? db_get_texts(rows, 0, "names") : NULL;
 }
 
@@ -151,9 +150,9 @@ GArray *history_branches(const struct project *project, int limit, GError **erro
     /* clang-format off */
     g_autoptr(PGresult) rows = db_query(
         error,
-        DISTINCT_NAMES("branch")
+        DISTINCT_NAMES("job_history", "branch")
         "SELECT name, commit, " DB_MICROSECONDS("placed_at") " AS time FROM names, LATERAL ("
-        "  SELECT commit, placed_at FROM history WHERE project_id = $1 AND branch = name"
+        "  SELECT commit, placed_at FROM job_history WHERE project_id = $1 AND branch = name"
         "  ORDER BY placed_at DESC, placed_id DESC LIMIT 1) latest"
         " ORDER BY name = $3 DESC, placed_at DESC LIMIT $4",
         db_int(project->id), db_text(""), db_text(project->main_branch), db_int(limit));

@@ -13,40 +13,39 @@
 char *history_resolve(int64_t project_id, const char *name, GError **error);
 
 /*
- * The ids of the measurements of one build of a commit: for each benchmark, by name, the newest not
- * canceled. The build is its merge into `merged_into`. With NULL it is the commit itself, or its
- * latest merge if only merges have jobs.
- */
-GArray *history_of_commit(int64_t project_id, const char *commit, const char *merged_into,
-                          GError **error);
-
-/* The same for both the commit itself and its latest merge. */
-GArray *history_of_builds(int64_t project_id, const char *commit, GError **error);
-
-/* The same for the build of one measurement, of the benchmarks that the build of `own_id` lacks. */
-GArray *history_lacking(int64_t project_id, int64_t own_id, int64_t other_id, GError **error);
-
-/* How far the jobs of a commit have got. */
-struct commit_progress {
-    int64_t benchmarks;
-    int64_t last_waiting_job; /* or 0 */
-};
-
-/* Fails with "not_found" if the project is gone. */
-bool history_progress(int64_t project_id, const char *commit, const char *merged_into,
-                      struct commit_progress *progress, GError **error);
-
-/*
  * For each of the `benchmarks` that the branch has, the id of its newest measurement that was not
  * canceled, at the latest commit that has one.
  */
 GArray *history_latest(int64_t project_id, const GPtrArray *benchmarks, const char *branch,
                        GError **error);
 
-/* The names of the project's benchmarks that come after `after`, in order. */
-GPtrArray *history_benchmarks(int64_t project_id, const char *after, int64_t limit, GError **error);
+/* The same for suites, of their sums. */
+GArray *history_latest_sums(int64_t project_id, const GPtrArray *suites, const char *branch,
+                            GError **error);
 
-/* Those of the names that no commit has a benchmark of. */
+struct benchmark_name {
+    char *name;
+    char *suite, *case_name; /* NULL unless it is a case, or has been one */
+};
+
+struct benchmark_filter {
+    const char *after; /* a name, or NULL */
+    int64_t limit;
+    const char *suite; /* only its cases; or NULL */
+    bool without_cases;
+};
+
+/* An array of struct benchmark_name, in order. */
+GArray *history_benchmarks(int64_t project_id, const struct benchmark_filter *filter,
+                           GError **error);
+
+/* The same with just this one, even if it has never run. */
+GArray *history_benchmark(int64_t project_id, const char *name, GError **error);
+
+/* The names of the project's suites, in order. */
+GPtrArray *history_suites(int64_t project_id, int64_t limit, GError **error);
+
+/* Those of the names that no commit has a benchmark or a suite of. */
 GPtrArray *history_unknown_benchmarks(int64_t project_id, const GPtrArray *names, GError **error);
 
 struct branch {

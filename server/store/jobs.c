@@ -7,6 +7,7 @@
 #include "common/util/log.h"
 #include "server/runtime/locks.h"
 #include "server/runtime/settings.h"
+#include "server/store/measurements.h"
 #include "server/store/uploads.h"
 
 /* The job in the row `jobs`, as the API shows it. */
@@ -27,11 +28,21 @@
     " 'timeout', timeout_seconds, 'memory', memory_bytes, 'disk', disk_bytes,"                     \
     " 'attempt', attempt, 'worker', worker, 'created_at', iso_time(jobs.created_at),"              \
     " 'started_at', iso_time(started_at), 'finished_at', iso_time(finished_at),"                   \
-    " 'seconds', seconds, 'spread', (SELECT spread FROM measurements WHERE job_id = jobs.id),"     \
-    " 'error', CASE WHEN state = 'failed'"                                                         \
-    "          THEN json_build_object('code', error_code, 'detail', error_detail) END,"            \
-    " 'stats', (SELECT json_object_agg(name, value ORDER BY name)"                                 \
-    "           FROM job_stats WHERE job_id = jobs.id))"
+    " 'seconds', seconds, 'spread', " OWN_MEASUREMENT(                                             \
+        "jobs.id",                                                                                 \
+        "spread") ","                                                                              \
+                  " 'error', CASE WHEN state = 'failed'"                                           \
+                  "          THEN json_build_object('code', error_code, 'detail', error_detail) "  \
+                  "END,"                                                                           \
+                  " 'stats', (SELECT json_object_agg(name, value ORDER BY name)"                   \
+                  "           FROM measurement_stats WHERE measurement_id = " OWN_MEASUREMENT(     \
+                      "jobs.id", "id") "),"                                                        \
+                                       " 'suite', (SELECT json_build_object('harness', harness, "  \
+                                       "'cases', succeeded + failed + skipped,"                    \
+                                       "             'succeeded', succeeded, 'failed', failed, "   \
+                                       "'skipped', skipped)"                                       \
+                                       "           FROM suites WHERE job_id = jobs.id),"           \
+                                       " 'looks_like_suite', looks_like_suite)"
 
 /* What a submission says, and a rerun copies. */
 #define GIVEN_COLUMNS                                                                              \
@@ -39,11 +50,20 @@
     " merged_into, pull_requests, load, warmup,"                                                   \
     " inputs, args, env, repeat, timeout_seconds, memory_bytes, disk_bytes"
 
+/* Takes NULL. */
+static json_t *add_hint(json_t *job)
+{
+    const char *harness = json_string_value(json_object_get(job, "looks_like_suite"));
+    json_object_set_new(job, "hint",
+                        harness ? json_string(phrase_suite_hint(harness).text) : json_null());
+    return job;
+}
+
 json_t *job_load(int64_t id, GError **error)
 {
     json_t *job = db_query_json(error, "SELECT " JOB_JSON " FROM jobs WHERE id = $1", db_int(id));
     if (!json_is_null(job))
-        return job;
+        return add_hint(job);
     project_fail_unknown_job(id, error);
     return NULL;
 }
@@ -55,14 +75,16 @@ bool job_has_ended(const json_t *job)
 
 json_t *jobs_list(const struct job_filter *filter, GError **error)
 {
-    return db_query_json(
+    json_t *jobs = db_query_json(
         error,
         "SELECT coalesce(json_agg(" JOB_JSON " ORDER BY id DESC), '[]') FROM ("
         "  SELECT * FROM jobs"
         "  WHERE ($1::bigint = 0 OR project_id IN (SELECT id FROM projects WHERE id = $1 OR "
         "public))"
         "    AND ($2::text IS NULL OR project_id = (SELECT id FROM projects WHERE name = $2))"
-        "    AND ($3::text IS NULL OR benchmark = $3) AND ($4::text IS NULL OR branch = $4)"
+        "    AND ($3::text IS NULL OR benchmark = $3 OR options ? 'harness' AND EXISTS ("
+        "         SELECT FROM measurements WHERE job_id = jobs.id AND benchmark = $3 OFFSET 0))"
+        "    AND ($4::text IS NULL OR branch = $4)"
         "    AND ($5::text IS NULL OR starts_with(commit, $5) OR starts_with(commit, lower($5)))"
         "    AND ($6::text IS NULL OR state = ANY (string_to_array($6, ',')))"
         "    AND ($7::text IS NULL OR kind = ANY (string_to_array($7, ',')))"
@@ -74,6 +96,9 @@ json_t *jobs_list(const struct job_filter *filter, GError **error)
         db_text(filter->branch), db_text(filter->commit), db_text(filter->state),
         db_text(filter->kind), db_json(filter->labels), db_int(filter->before),
         db_int(filter->limit));
+    for (size_t i = 0; i < json_array_size(jobs); i++)
+        add_hint(json_array_get(jobs, i));
+    return jobs;
 }
 
 GBytes *job_load_log(int64_t id, GError **error)
@@ -207,6 +232,12 @@ static json_t *change_options(const json_t *own, const json_t *changes, GError *
     struct options options;
     if (!options_parse(&options, own, error) || !options_apply(&options, changes, error))
         return NULL;
+    if (!options.suite &&
+        (json_object_get(changes, "iterations") || json_object_get(changes, "cases"))) {
+        error_set(error, "bad_option",
+                  "iterations and cases are for a benchmark suite, so they need harness=auto.");
+        return NULL;
+    }
     return options_to_json(&options);
 }
 
@@ -266,10 +297,11 @@ int64_t job_rerun(int64_t id, enum job_kind kind, const json_t *options, const c
     return add_rerun(id, kind, options, key, 0, error);
 }
 
+/* A shard keeps its own cases. */
 bool job_rerun_for_gate(const struct rerun *rerun, GError **error)
 {
-    g_autoptr(json_t) options =
-        db_query_json(error, "SELECT options FROM jobs WHERE id = $1", db_int(rerun->options_job));
+    g_autoptr(json_t) options = db_query_json(
+        error, "SELECT options - 'cases' FROM jobs WHERE id = $1", db_int(rerun->options_job));
     if (json_is_null(options))
         return project_fail_unknown_job(rerun->options_job, error);
     return options && add_rerun(rerun->job, JOB_BASELINE, options, rerun->key, rerun->runs, error);

@@ -27,12 +27,24 @@ bool judgements_add(const GArray *measurement_ids, const char *asked_base, GErro
                   db_ids(measurement_ids), db_text(asked_base), db_int(JUDGEMENTS_MAX_ASKED - 1));
 }
 
-GArray *judgements_of_job(int64_t job_id, GError **error)
+GArray *judgements_of_job(int64_t job_id, const char *benchmark, GError **error)
 {
     return db_query_ids(error,
                         "SELECT id FROM judgements WHERE measurement_id = ANY (ARRAY("
-                        "  SELECT id FROM measurements WHERE job_id = $1)) ORDER BY id + 0",
-                        db_int(job_id));
+                        "  SELECT id FROM measurements WHERE job_id = $1"
+                        "   AND ($2::text IS NULL OR benchmark = $2))) ORDER BY id + 0",
+                        db_int(job_id), db_text(benchmark));
+}
+
+bool judgements_count(const GArray *ids, int64_t counts[VERDICTS], GError **error)
+{
+    g_autoptr(PGresult) rows = db_query(
+        error, "SELECT verdict, count(*) FROM judgements WHERE id = ANY ($1) GROUP BY verdict",
+        db_ids(ids));
+    for (int row = 0; rows && row < PQntuples(rows); row++)
+        counts[db_get_choice(rows, row, "verdict", verdict_names)] +=
+            db_get_int(rows, row, "count");
+    return rows != NULL;
 }
 
 static json_t *checks_to_column(const GArray *checks)
@@ -215,6 +227,9 @@ static json_t *judgement_to_row(const judgement *self, const struct baseline_sea
         baseline->measurement ? texts_to_json(baseline->skipped_commits) : json_array(),
         "benchmark", self->judged->benchmark, "commits", commits_consulted(self, search),
         "searched_main", self->judged->state == JOB_SUCCEEDED && search->source == BASELINE_MAIN);
+    json_object_set_new(
+        row, "job_name",
+        json_string(self->judged->suite ? self->judged->suite : self->judged->benchmark));
     set_id(row, "acceptance_id", self->acceptance ? self->acceptance->id : 0);
     set_id(row, "awaited_job", self->awaited_job);
     if (baseline->measurement)
@@ -231,6 +246,10 @@ static json_t *judgement_to_row(const judgement *self, const struct baseline_sea
     return row;
 }
 
+/*
+ * core/roster.h says which later job takes a measurement's place. A case rests on the keys of its
+ * suite, except for acceptances.
+ */
 static const char store_sql[] =
     "UPDATE judgements SET revision = $2,"
     "  (verdict, detail, notes, checks, acceptance_id, baseline_id, baseline_commit,"
@@ -239,14 +258,18 @@ static const char store_sql[] =
     "  (SELECT verdict, detail, notes, checks, acceptance_id, baseline_id, baseline_commit,"
     "   baseline_source, skipped, skipped_commits, base_id, base_job, head_id, head_job,"
     "   awaited_job, wanted_reruns FROM jsonb_populate_record(NULL::judgements, made)),"
-    "  superseded_by = (SELECT max(later.job_id + 0) FROM measurements own, LATERAL ("
+    "  superseded_by = (SELECT max(later.job_id + 0) FROM measurements own,"
+    "   unnest(ARRAY[own.benchmark, own.suite]) name, LATERAL ("
     "    SELECT * FROM history WHERE project_id = $1 AND commit = own.commit"
-    "     AND benchmark = own.benchmark AND merged_into = own.merged_into OFFSET 0) later"
-    "   WHERE own.id = measurement_id AND later.job_id > own.job_id AND later.state <> 'canceled'),"
-    "  rests_on = ARRAY(SELECT DISTINCT judgement_key($1, made ->> 'benchmark', commit_key(name))"
+    "     AND benchmark = name AND merged_into = own.merged_into OFFSET 0) later"
+    "   WHERE own.id = measurement_id AND later.job_id > own.job_id AND later.state <> 'canceled'"
+    "    AND (later.case_name IS NOT NULL OR later.selection IN ('', own.selection))),"
+    "  rests_on = ARRAY(SELECT DISTINCT judgement_key($1,"
+    "    made ->> CASE name WHEN '' THEN 'benchmark' ELSE 'job_name' END, commit_key(name))"
     "   FROM jsonb_array_elements_text(made -> 'commits') name),"
     "  (searched_for, searched_from, searched_until) = ("
-    "   SELECT judgement_key($1, benchmark, ''), coalesce((SELECT placed_at FROM measurements"
+    "   SELECT judgement_key($1, coalesce(suite, benchmark), ''), coalesce((SELECT placed_at FROM "
+    "measurements"
     "     WHERE id = (made -> 'baseline_id')::bigint), '-infinity'), placed_at"
     "   FROM measurements WHERE id = measurement_id AND (made -> 'searched_main')::boolean)"
     " FROM jsonb_array_elements($3) made"
@@ -256,12 +279,18 @@ bool judgements_store(const struct project *project, const GPtrArray *judgements
                       const GArray *searches, GError **error)
 {
     g_autoptr(json_t) rows = json_array();
-    g_autoptr(GArray) ids = ids_new();
+    g_autoptr(GArray) ids = ids_new(), dropped = ids_new();
     for (guint i = 0; i < judgements->len; i++) {
         const struct baseline_search *search = &g_array_index(searches, struct baseline_search, i);
+        if (measurement_gave_way(((judgement *)judgements->pdata[i])->judged)) {
+            ids_add(dropped, search->judgement_id);
+            continue;
+        }
         json_array_append_new(rows, judgement_to_row(judgements->pdata[i], search));
         ids_add(ids, search->judgement_id);
     }
-    return db_run(error, store_sql, db_int(project->id), db_int(project->rules_revision),
+    return (dropped->len == 0 ||
+            db_run(error, "DELETE FROM judgements WHERE id = ANY ($1)", db_ids(dropped))) &&
+           db_run(error, store_sql, db_int(project->id), db_int(project->rules_revision),
                   db_json(rows), db_ids(ids));
 }

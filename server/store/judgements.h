@@ -13,8 +13,11 @@ GArray *judgements_find(const GArray *measurement_ids, const char *asked_base, G
 /* Adds those of them that are lacking, as stale ones. Call it with the project's judging lock. */
 bool judgements_add(const GArray *measurement_ids, const char *asked_base, GError **error);
 
-/* The ids of all that were made of a job's measurements, the oldest first. */
-GArray *judgements_of_job(int64_t job_id, GError **error);
+/* The ids of all that were made of one of a job's benchmarks, or with NULL of any; oldest first. */
+GArray *judgements_of_job(int64_t job_id, const char *benchmark, GError **error);
+
+/* Adds to `counts`, by enum verdict, how many of these judgements have each. */
+bool judgements_count(const GArray *ids, int64_t counts[VERDICTS], GError **error);
 
 /*
  * An array of those that the project has, in the order of the ids. Fails with "changed_meanwhile"
@@ -24,7 +27,8 @@ GPtrArray *judgements_load(int64_t project_id, const GArray *ids, GError **error
 
 /*
  * Writes judgements that were made from these searches, one from each, under the project's present
- * rules_revision. Call it with the project's judging lock.
+ * rules_revision. One of a sum that gave way to its cases is deleted. Call it with the project's
+ * judging lock.
  */
 bool judgements_store(const struct project *project, const GPtrArray *judgements,
                       const GArray *searches, GError **error);

@@ -7,6 +7,7 @@
 #include "common/profile/report/layout.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
+#include "server/store/measurements.h"
 #include "server/store/profiles.h"
 
 enum {
@@ -74,12 +75,19 @@ json_t *reruns_order(int64_t id, const json_t *options, GError **error)
         return own;
 
     pass_turnstile(&profile_readers);
-    g_autoptr(profile_t) profile = profile_load(id, PROFILE_LAYOUT_GRAPH, error);
+    g_autoptr(profile_t) profile = profile_load(id, NULL, PROFILE_LAYOUT_GRAPH, error);
     if (!profile || !reruns_has_layout_files(id, profile, error))
         return NULL;
     return order_to_json(profile->layout.order, error);
 }
 
+/* The statistic `stat` of a job, or of its case $3. */
+#define STAT_OF(job)                                                                               \
+    MEASUREMENT_STAT("(SELECT id FROM measurements WHERE job_id = " job                            \
+                     " AND case_name IS NOT DISTINCT FROM $3)",                                    \
+                     "stat")
+
+/* clang-format off */
 /* A base that was run with other options as well has no counts to set beside a prediction. */
 static const char predictions_sql[] =
     "WITH family AS ("
@@ -88,21 +96,19 @@ static const char predictions_sql[] =
     "     WHERE rerun.rerun_of = $1),"
     " predictions AS ("
     "   SELECT run.id AS job, base.id AS base, run.state, run.options ->> 'what_if' AS what_if,"
-    "     (SELECT json_object_agg(predicted.name,"
-    "          json_build_object('base', counted.value, 'predicted', predicted.value)"
-    "          ORDER BY predicted.name DESC)"
-    "      FROM job_stats predicted"
-    "      LEFT JOIN job_stats counted ON counted.job_id = base.id AND counted.name = "
-    "predicted.name"
-    "      WHERE predicted.job_id = run.id AND predicted.name IN ('l1i.misses', 'itlb.misses')"
-    "     ) AS stats"
+    "     (SELECT json_object_agg(stat, json_build_object('base', counted, 'predicted', predicted))"
+    "      FROM unnest('{l1i.misses,itlb.misses}'::text[]) stat, LATERAL (SELECT"
+    "       " STAT_OF("base.id") " AS counted, " STAT_OF("run.id") " AS predicted) figures"
+    "      WHERE predicted IS NOT NULL) AS stats"
     "   FROM family JOIN jobs run USING (id)"
     "   LEFT JOIN jobs base ON base.id = run.rerun_of"
     "     AND base.options - 'edges' = (run.options - 'edges') || '{\"what_if\": \"none\"}'"
     "   WHERE run.options ->> 'what_if' <> 'none' ORDER BY run.id DESC LIMIT $2)"
     " SELECT coalesce(json_agg(predictions ORDER BY job DESC), '[]') FROM predictions";
+/* clang-format on */
 
-json_t *reruns_predictions(int64_t id, GError **error)
+json_t *reruns_predictions(int64_t id, const char *case_name, GError **error)
 {
-    return db_query_json(error, predictions_sql, db_int(id), db_int(MAX_PREDICTIONS));
+    return db_query_json(error, predictions_sql, db_int(id), db_int(MAX_PREDICTIONS),
+                         db_text(case_name));
 }

@@ -23,4 +23,4 @@ bool reruns_has_layout_files(int64_t id, const struct profile *profile, GError *
 json_t *reruns_edges_job(int64_t id, GError **error);
 
 /* The what-if runs among the job and the reruns that came of it, newest first. */
-json_t *reruns_predictions(int64_t id, GError **error);
+json_t *reruns_predictions(int64_t id, const char *case_name, GError **error);

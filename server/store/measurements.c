@@ -1,5 +1,8 @@
 #include "server/store/measurements.h"
 
+#include <inttypes.h>
+
+#include "server/core/rebaseline.h"
 #include "server/store/projects.h"
 
 /* Text stays as it is, any other value becomes its JSON, and null becomes NULL. */
@@ -38,7 +41,7 @@ static GArray *settings_of(json_t *object)
     return settings;
 }
 
-static conditions *conditions_at(const PGresult *rows, int row)
+static conditions *conditions_at(const PGresult *rows, int row, const measurement *first)
 {
     g_autoptr(json_t) method = db_get_json(rows, row, "method");
     const json_t *model = json_array_get(method, 0);
@@ -47,6 +50,8 @@ static conditions *conditions_at(const PGresult *rows, int row)
     conditions *self = g_rc_box_new(conditions);
     *self = (conditions){
         .work = db_get_work(rows, row, "work"),
+        .is_case = first->case_name != NULL,
+        .iterations = first->case_name ? first->stats.value[STAT_ITERATIONS] : 0,
         .model_version = text_of(json_object_get(model, "version")),
         .options = settings_of(json_object_get(model, "options")),
         .engine = text_of(json_array_get(method, 1)),
@@ -80,6 +85,10 @@ static measurement *measurement_at(const PGresult *rows, int row, conditions *sh
         .id = db_get_int(rows, row, "id"),
         .project = g_strdup(db_get_text(rows, row, "project")),
         .benchmark = g_strdup(db_get_text(rows, row, "benchmark")),
+        .suite = g_strdup(db_get_text(rows, row, "suite")),
+        .case_name = g_strdup(db_get_text(rows, row, "case_name")),
+        .is_sum = db_get_bool(rows, row, "is_sum"),
+        .looks_like_suite = g_strdup(db_get_text(rows, row, "looks_like_suite")),
         .branch = g_strdup(db_get_text(rows, row, "branch")),
         .commit = g_strdup(db_get_text(rows, row, "commit")),
         .message = g_strdup(db_get_text(rows, row, "message")),
@@ -87,7 +96,7 @@ static measurement *measurement_at(const PGresult *rows, int row, conditions *sh
         .pull_requests = db_get_texts(rows, row, "pull_requests"),
         .job = db_get_int(rows, row, "job_id"),
         .kind = db_get_choice(rows, row, "kind", job_kind_names),
-        .state = db_get_choice(rows, row, "state", job_state_names),
+        .state = db_get_choice(rows, row, "state", measurement_state_names),
         .error = g_strdup(db_get_text(rows, row, "error_detail")),
         .rerun_of = db_get_int(rows, row, "rerun_of"),
         .rerun_key = g_strdup(db_get_text(rows, row, "rerun_key")),
@@ -95,9 +104,9 @@ static measurement *measurement_at(const PGresult *rows, int row, conditions *sh
         .build = g_strdup(db_get_text(rows, row, "build")),
         .placement = profile_read_placement(placement),
         .variation = variation_read(variation),
-        .conditions = shared ? g_rc_box_acquire(shared) : conditions_at(rows, row),
     };
     db_get_stats(rows, row, "stats", &self->stats);
+    self->conditions = shared ? g_rc_box_acquire(shared) : conditions_at(rows, row, self);
     read_runs(self, rows, row);
     return self;
 }
@@ -110,7 +119,9 @@ static const char load_sql[] =
     "  " JOB_BUILD " AS build,"
     "  " MEASUREMENT_STATS("own.id") " AS stats,"
     "  (SELECT name FROM projects WHERE id = own.project_id) AS project,"
-    "  message, error_detail, rerun_of,"
+    "  suite, case_name, is_sum, looks_like_suite, message, rerun_of,"
+    "  CASE WHEN case_name IS NULL THEN error_detail WHEN own.state <> 'succeeded'"
+    "   THEN (SELECT detail FROM measurement_cases WHERE measurement_id = own.id) END AS error_detail,"
     "  to_json(coalesce(own.pull_requests::text[], '{}')) AS pull_requests,"
     "  CASE WHEN own.kind = 'baseline' THEN idempotency_key END AS rerun_key,"
     "  NOT EXISTS (SELECT FROM uploads WHERE sha256 IN (upload, stdin) AND NOT stored) AS can_rerun,"
@@ -146,35 +157,83 @@ measurement *measurement_in(GHashTable *measurements, int64_t id)
     return g_hash_table_lookup(measurements, &id);
 }
 
-measurement *measurement_of_job(int64_t job_id, GError **error)
+/* The first that the job has of the case, the benchmark and its own. */
+static measurement *find_in_job(int64_t job_id, const char *case_name, const char *benchmark,
+                                bool case_first, GError **error)
 {
-    g_autoptr(GArray) ids =
-        db_query_ids(error, "SELECT id FROM measurements WHERE job_id = $1", db_int(job_id));
+    g_autoptr(GArray) ids = db_query_ids(
+        error,
+        "SELECT id FROM measurements WHERE job_id = $1"
+        "  AND (case_name IS NULL OR case_name = $2 OR benchmark = $3)"
+        " ORDER BY (CASE WHEN $4 THEN case_name = $2 ELSE benchmark = $3 END) IS NOT TRUE,"
+        "  case_name IS NULL LIMIT 1",
+        db_int(job_id), db_text(case_name), db_text(benchmark), db_bool(case_first));
     g_autoptr(GHashTable) measurements = ids ? measurements_load(ids, error) : NULL;
-    if (measurements && g_hash_table_size(measurements) > 0)
-        return measurement_ref(measurement_in(measurements, g_array_index(ids, int64_t, 0)));
-    if (measurements)
-        project_fail_unknown_job(job_id, error);
+    if (!measurements ||
+        (g_hash_table_size(measurements) == 0 && !project_fail_unknown_job(job_id, error)))
+        return NULL;
+    measurement *found = measurement_in(measurements, g_array_index(ids, int64_t, 0));
+    if (!benchmark || found->case_name || g_str_equal(found->benchmark, benchmark))
+        return measurement_ref(found);
+
+    struct phrase name = phrase_name(case_name ? case_name : benchmark);
+    if (!found->is_sum)
+        error_set(error, "not_found", "Job %" PRId64 " is not a suite, so it has no case %s.",
+                  job_id, name.text);
+    else if (found->state != JOB_SUCCEEDED)
+        error_set(error, "no_profile",
+                  "Job %" PRId64 " has no cases, because it has not succeeded. See its state.",
+                  job_id);
+    else
+        error_set(error, "not_found",
+                  "Job %" PRId64 " has no case %s. GET /jobs/%" PRId64 "/cases lists them.", job_id,
+                  name.text, job_id);
     return NULL;
+}
+
+measurement *measurement_of_job(int64_t job_id, const char *name, GError **error)
+{
+    return find_in_job(job_id, name, name, true, error);
+}
+
+measurement *measurement_like(int64_t job_id, const measurement *other, GError **error)
+{
+    return find_in_job(job_id, other->case_name, other->benchmark, false, error);
+}
+
+/* Each rerun's own measurement, and of a suite's cases only those that are wanted. */
+static const char reruns_sql[] =
+    "SELECT found.id FROM ("
+    "  SELECT job_id, array_agg(benchmark) AS benchmarks FROM measurements WHERE id = ANY ($1)"
+    "  GROUP BY job_id) wanted,"
+    " LATERAL (SELECT id, benchmark FROM jobs WHERE rerun_of = job_id AND kind = 'baseline'"
+    "  OFFSET 0) rerun,"
+    " LATERAL (SELECT id FROM measurements WHERE job_id = rerun.id"
+    "  AND benchmark = ANY (benchmarks || rerun.benchmark) OFFSET 0) found";
+
+/* A suite that succeeds between the two queries would seem to lack every case. */
+static bool load_reruns(GHashTable *reruns, const GArray *ids, GError **error)
+{
+    for (guint loaded = 0;;) {
+        g_autoptr(GArray) found = db_query_ids(error, reruns_sql, db_ids(ids));
+        if (!found || found->len == loaded)
+            return found != NULL;
+        g_autoptr(GHashTable) by_id = measurements_load(found, error);
+        bool has_suite = false;
+        for (guint i = 0; by_id && i < found->len; i++) {
+            const measurement *rerun = measurement_in(by_id, g_array_index(found, int64_t, i));
+            if (rerun && rerun->rerun_key)
+                reruns_add(reruns, rerun);
+            has_suite |= rerun && rerun->is_sum;
+        }
+        if (!has_suite)
+            return by_id != NULL;
+        loaded = found->len;
+    }
 }
 
 GHashTable *measurements_load_reruns(const GArray *ids, GError **error)
 {
-    g_autoptr(GArray) rerun_ids = db_query_ids(
-        error,
-        "SELECT (SELECT id FROM measurements WHERE job_id = jobs.id) FROM jobs"
-        " WHERE kind = 'baseline'"
-        "  AND rerun_of = ANY (ARRAY(SELECT job_id FROM measurements WHERE id = ANY ($1)))",
-        db_ids(ids));
-    g_autoptr(GHashTable) by_id = rerun_ids ? measurements_load(rerun_ids, error) : NULL;
-    if (!by_id)
-        return NULL;
-    GHashTable *by_key =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)measurement_unref);
-    for (guint i = 0; i < rerun_ids->len; i++) {
-        const measurement *rerun = measurement_in(by_id, g_array_index(rerun_ids, int64_t, i));
-        if (rerun && rerun->rerun_key)
-            g_hash_table_replace(by_key, rerun->rerun_key, measurement_ref(rerun));
-    }
-    return by_key;
+    g_autoptr(GHashTable) reruns = reruns_new();
+    return load_reruns(reruns, ids, error) ? g_steal_pointer(&reruns) : NULL;
 }

@@ -1,5 +1,6 @@
 #include "server/store/points.h"
 
+#include "server/store/measurements.h"
 #include "server/store/staleness.h"
 
 /* The columns are read by number, because there are many rows. */
@@ -23,10 +24,12 @@ enum column {
     HEAD_JOB,
     BASE_VALUE,
     HEAD_VALUE,
+    SUITE,
+    CASE_NAME,
 };
 
 /* clang-format off */
-#define VALUE_OF(id) "(SELECT value FROM measurement_stats WHERE measurement_id = " id " AND name = $4)"
+#define VALUE_OF(id) MEASUREMENT_STAT(id, "$4")
 
 #define POINT_COLUMNS                                                                              \
     "number, points.id, job_id, commit, subject, date_part('epoch', placed_at), value, conditions_hash,"   \
@@ -40,7 +43,8 @@ enum column {
     "(SELECT *, CASE $4::text WHEN 'l1i.misses' THEN misses"                                       \
     "   WHEN 'l1i.code_misses' THEN code_misses ELSE " VALUE_OF("latest.id") " END AS value FROM ("  \
     "  SELECT DISTINCT ON (placed_at, placed_id) id, job_id, commit, subject, placed_at,"          \
-    "   placed_id, conditions_hash, parent, misses, code_misses FROM history"                      \
+    "   placed_id, conditions_hash, parent, misses, code_misses, suite, case_name"                 \
+    "  FROM benchmark_history"                                                                     \
     "  WHERE project_id = $1 AND benchmark = wanted.name AND branch = $3 AND state = 'succeeded'"  \
     "  ORDER BY placed_at DESC, placed_id DESC, job_id DESC LIMIT $5) latest OFFSET 0) points"
 
@@ -58,7 +62,7 @@ static const char judged_sql[] =
     "  superseded_by, baseline_commit, base_job, head_job,"
     "  CASE WHEN base_id = lead(points.id) OVER back THEN lead(value) OVER back"
     "   ELSE " VALUE_OF("base_id") " END,"
-    "  CASE WHEN head_id = points.id THEN value ELSE " VALUE_OF("head_id") " END"
+    "  CASE WHEN head_id = points.id THEN value ELSE " VALUE_OF("head_id") " END, suite, case_name"
     " FROM " POINTS ", LATERAL ("
     "  SELECT id, revision, verdict, acceptance_id, baseline_commit, base_id, base_job, head_id,"
     "   head_job, superseded_by"
@@ -110,6 +114,8 @@ static void read_judgement(struct point *point, const PGresult *rows, int row)
     point->baseline_commit = text_at(rows, row, BASELINE_COMMIT);
     point->jobs[BASE] = integer_at(rows, row, BASE_JOB);
     point->jobs[HEAD] = integer_at(rows, row, HEAD_JOB);
+    point->suite = text_at(rows, row, SUITE);
+    point->case_name = text_at(rows, row, CASE_NAME);
     point->has_change = text_at(rows, row, BASE_VALUE) && text_at(rows, row, HEAD_VALUE);
     point->change = (struct change){real_at(rows, row, BASE_VALUE), real_at(rows, row, HEAD_VALUE)};
 }

@@ -14,6 +14,9 @@ struct point {
     /* Between spaces. Only the parent, unless the time is a neighbour's too and so says nothing. */
     const char *ancestors;
 
+    /* Only where the judgement is loaded too, and NULL unless it is a case. */
+    const char *suite, *case_name;
+
     /* Its judgement. */
     int64_t judgement_id;
     bool is_stale;

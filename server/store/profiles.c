@@ -1,22 +1,32 @@
 #include "server/store/profiles.h"
 
 #include <inttypes.h>
+#include <string.h>
 
+#include "common/profile/suite.h"
 #include "common/protocol/packet.h"
+#include "server/core/phrase.h"
+#include "server/store/measurements.h"
 #include "server/store/packed.h"
+#include "server/store/suites.h"
 
 enum {
     COMPRESSION_LEVEL = 6,
     MAX_ROWS_BYTES = 8 << 20,
 };
 
-GBytes *profile_load_text(int64_t job_id, GError **error)
+static void fail_damaged(int64_t job_id, GError **error)
 {
-    g_autoptr(GBytes) packed = db_query_bytes(
-        error,
-        "SELECT coalesce((SELECT data FROM measurement_profiles"
-        "  WHERE measurement_id = (SELECT id FROM measurements WHERE job_id = $1)), '')",
-        db_int(job_id));
+    error_set(error, "internal", "the stored profile of job %" PRId64 " is damaged", job_id);
+}
+
+static GBytes *load_whole(int64_t job_id, GError **error)
+{
+    g_autoptr(GBytes) packed =
+        db_query_bytes(error,
+                       "SELECT coalesce((SELECT data FROM measurement_profiles"
+                       "  WHERE measurement_id = " OWN_MEASUREMENT("$1", "id") "), '')",
+                       db_int(job_id));
     if (!packed)
         return NULL;
     if (g_bytes_get_size(packed) > 0)
@@ -27,18 +37,66 @@ GBytes *profile_load_text(int64_t job_id, GError **error)
     return NULL;
 }
 
+static const char find_case_sql[] =
+    "SELECT case_name, state, start, bytes, detail,"
+    "  (SELECT cases_start FROM suites WHERE job_id = $1)"
+    " FROM measurements own LEFT JOIN LATERAL ("
+    "  SELECT * FROM measurement_cases WHERE measurement_id = id OFFSET 0) stored ON true"
+    " WHERE own.job_id = $1 AND benchmark = $2";
+
+/* Sets `json` to the profile of the case, or to NULL if the benchmark is the job's own. */
+static bool load_case(int64_t job_id, const char *benchmark, json_t **json, GError **error)
+{
+    if (!benchmark)
+        return true;
+    g_autoptr(PGresult) rows = db_query(error, find_case_sql, db_int(job_id), db_text(benchmark));
+    if (!rows)
+        return false;
+    if (PQntuples(rows) == 0)
+        return fail(error, "no_profile", "Job %" PRId64 " was deleted or renamed just now.",
+                    job_id);
+    const char *name = db_get_text(rows, 0, "case_name"), *detail = db_get_text(rows, 0, "detail");
+    if (!name)
+        return true;
+    if (detail)
+        return fail(error, "no_profile", "The case %s has no profile, because it %s: %s",
+                    phrase_name(name).text,
+                    g_str_equal(db_get_text(rows, 0, "state"), "failed") ? "failed" : "was skipped",
+                    phrase_name(detail).text);
+    g_autoptr(GBytes) text = load_whole(job_id, error);
+    if (text &&
+        !(*json = suite_cut_case(text, db_get_int(rows, 0, "cases_start"),
+                                 db_get_int(rows, 0, "start"), db_get_int(rows, 0, "bytes"))))
+        fail_damaged(job_id, error);
+    return *json != NULL;
+}
+
+GBytes *profile_load_text(int64_t job_id, const char *benchmark, GError **error)
+{
+    g_autoptr(json_t) json = NULL;
+    if (!load_case(job_id, benchmark, &json, error))
+        return NULL;
+    if (!json)
+        return load_whole(job_id, error);
+    char *text = json_dumps(json, JSON_COMPACT);
+    return g_bytes_new_with_free_func(text, strlen(text), free, text);
+}
+
 struct turnstile profile_readers = {.places = 2};
 
-struct profile *profile_load(int64_t job_id, unsigned parts, GError **error)
+struct profile *profile_load(int64_t job_id, const char *benchmark, unsigned parts, GError **error)
 {
-    g_autoptr(GBytes) text = profile_load_text(job_id, error);
-    if (!text)
+    g_autoptr(json_t) json = NULL;
+    if (!load_case(job_id, benchmark, &json, error))
         return NULL;
-    g_autoptr(json_t) json =
-        profile_parse_json(g_bytes_get_data(text, NULL), g_bytes_get_size(text), NULL);
     if (json)
         return profile_read_stored(json, parts);
-    error_set(error, "internal", "the stored profile of job %" PRId64 " is damaged", job_id);
+    g_autoptr(GBytes) text = load_whole(job_id, error);
+    if (!text)
+        return NULL;
+    if ((json = profile_parse_json(g_bytes_get_data(text, NULL), g_bytes_get_size(text), NULL)))
+        return profile_read_stored(json, parts);
+    fail_damaged(job_id, error);
     return NULL;
 }
 
@@ -92,6 +150,9 @@ static bool check_text(struct checked_profile *checked, const void *text, size_t
                   json_object_get(json, "engine"), "spread", json_object_get(json, "repeat"),
                   "placement", json_object_get(json, "placement"), "variation",
                   json_object_get(json, "variation"), "libraries", system_libraries(profile));
+    const char *harness = profile_looks_like_suite(json);
+    if (harness)
+        json_object_set_new(rows, "looks_like_suite", json_string(harness));
     if (json_dumpb(rows, NULL, 0, JSON_COMPACT) > MAX_ROWS_BYTES)
         return fail(error, "bad_result", "the profile's headline figures exceed %d MiB",
                     MAX_ROWS_BYTES >> 20);
@@ -105,16 +166,32 @@ static void *compress_text(void *text)
     return packed_compress(g_bytes_get_data(text, NULL), g_bytes_get_size(text), COMPRESSION_LEVEL);
 }
 
-bool profile_check(struct checked_profile *checked, const void *text, size_t size, GError **error)
+static bool check_suite(struct checked_profile *checked, GBytes *given, GError **error)
 {
-    /* The job's cores are idle now, and someone is waiting. */
+    g_autoptr(GBytes) written = NULL;
+    if (profile_is_suite(checked->whole) &&
+        !(checked->cases = suite_to_rows(checked->whole, &written, error)))
+        return false;
+    checked->packed = compress_text(written ? written : given);
+    return true;
+}
+
+bool profile_check(struct checked_profile *checked, const void *text, size_t size, bool as_suite,
+                   GError **error)
+{
     g_autoptr(GBytes) bytes = g_bytes_new_static(text, size);
+    if (as_suite)
+        return check_text(checked, text, size, error) && check_suite(checked, bytes, error);
+
+    /* The job's cores are idle now, and someone is waiting. */
     GThread *compressing = g_thread_new("compress", compress_text, bytes);
     bool sound = check_text(checked, text, size, error);
     checked->packed = g_thread_join(compressing);
     return sound;
 }
 
+/* A job that gave no cases is a plain one. `cases` changes no count, so it is no part of the model.
+ */
 static const char store_sql[] =
     "WITH own AS (SELECT id FROM measurements WHERE job_id = $1),"
     " stats AS ("
@@ -131,20 +208,27 @@ static const char store_sql[] =
     " whole AS (INSERT INTO measurement_profiles SELECT id, $3 FROM own),"
     " described AS ("
     "   UPDATE measurements SET spread = $2 -> 'spread', placement = $2 -> 'placement',"
-    "     variation = $2 -> 'variation' WHERE job_id = $1)"
-    " UPDATE jobs SET model = $2 -> 'model', engine = $2 -> 'engine', libraries = $2 -> 'libraries'"
+    "     variation = $2 -> 'variation', is_sum = $4, suite = CASE WHEN $4 THEN suite END"
+    "   WHERE job_id = $1)"
+    " UPDATE jobs SET engine = $2 -> 'engine', libraries = $2 -> 'libraries',"
+    "   model = CASE WHEN jsonb_typeof($2 #> '{model,options}') = 'object'"
+    "     THEN ($2 -> 'model') #- '{options,cases}' ELSE $2 -> 'model' END,"
+    "   looks_like_suite = CASE WHEN NOT $4 THEN $2 ->> 'looks_like_suite' END"
     " WHERE id = $1";
 
 bool profile_store(int64_t job_id, const struct checked_profile *checked, GError **error)
 {
     size_t size;
     const void *packed = g_bytes_get_data(checked->packed, &size);
-    return db_run(error, store_sql, db_int(job_id), db_json(checked->rows), db_bytes(packed, size));
+    return db_run(error, store_sql, db_int(job_id), db_json(checked->rows), db_bytes(packed, size),
+                  db_bool(checked->cases)) &&
+           (!checked->cases || suite_store(job_id, checked->cases, error));
 }
 
 void checked_profile_clear(struct checked_profile *checked)
 {
     g_clear_pointer(&checked->rows, json_decref);
+    g_clear_pointer(&checked->cases, json_decref);
     g_clear_pointer(&checked->whole, json_decref);
     g_clear_pointer(&checked->packed, g_bytes_unref);
 }

@@ -8,19 +8,24 @@
 /* For those who hold a parsed profile, which is many times the size of its text. */
 extern struct turnstile profile_readers;
 
-/* Each fails with "no_profile" unless the job has succeeded. See profile_read() for `parts`. */
-struct profile *profile_load(int64_t job_id, unsigned parts, GError **error);
-GBytes *profile_load_text(int64_t job_id, GError **error);
+/*
+ * The profile of one of a job's benchmarks, or with NULL the job's own. Each fails with
+ * "no_profile" unless that has succeeded. See profile_read() for `parts`.
+ */
+struct profile *profile_load(int64_t job_id, const char *benchmark, unsigned parts, GError **error);
+GBytes *profile_load_text(int64_t job_id, const char *benchmark, GError **error);
 
 /* A profile from a worker that has passed its checks. */
 struct checked_profile {
-    json_t *rows; /* the parts that are stored as rows and columns */
+    json_t *rows;  /* the parts that are stored as rows and columns */
+    json_t *cases; /* the rows of a suite, or NULL */
     GBytes *packed;
     json_t *whole; /* only so that freeing it, which is slow, can come after the commit */
 };
 
-/* Fails with "bad_result". */
-bool profile_check(struct checked_profile *checked, const void *text, size_t size, GError **error);
+/* Fails with "bad_result", or with "no_cases" for a job that was sent `as_suite`. */
+bool profile_check(struct checked_profile *checked, const void *text, size_t size, bool as_suite,
+                   GError **error);
 
 /* Call it in the transaction that records the job's success. */
 bool profile_store(int64_t job_id, const struct checked_profile *checked, GError **error);

@@ -9,8 +9,9 @@ enum {
 
 /*
  * Gives the new name to a benchmark's jobs, rules and acceptances, and to jobs that come under the
- * old name later. What has the new name already joins them. Gives the rename as the API shows it.
- * Making the same one again changes nothing. Fails with "not_found" or "cannot_rename".
+ * old name later. A suite takes its cases along. What has the new name already joins them. Gives
+ * the rename as the API shows it. Making the same one again changes nothing. Fails with "not_found"
+ * or "cannot_rename".
  */
 json_t *rename_benchmark(int64_t project_id, const char *from, const char *to, const char *token,
                          GError **error);

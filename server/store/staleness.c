@@ -17,7 +17,9 @@ bool staleness_check(int64_t project_id, const GArray *judgement_ids, bool *curr
  */
 static const char take_sql[] =
     "WITH taken AS (DELETE FROM history_changes WHERE project_id = $1 RETURNING *),"
-    " changes AS (SELECT DISTINCT benchmark, commit, branch, placed_at FROM taken),"
+    " direct AS (SELECT DISTINCT benchmark, commit, branch, placed_at FROM taken),"
+    " changes AS (TABLE direct UNION SELECT suite, commit, branch, placed_at"
+    "  FROM direct, suites_of(benchmark) suite WHERE commit <> '' AND strpos(benchmark, '/') > 0),"
     " names AS ("
     "  SELECT commit, ARRAY(SELECT DISTINCT commit_key(left(commit, digits))"
     "   FROM generate_series(least(4, length(commit)), length(commit)) digits) AS keys"

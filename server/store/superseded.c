@@ -25,11 +25,12 @@
 
 #define SIBLINGS                                                                                   \
     "SELECT id, job_id FROM history WHERE project_id = own.project_id AND commit = own.commit"     \
-    " AND benchmark = own.benchmark AND merged_into = own.merged_into AND state <> 'canceled'"
+    " AND benchmark = own.benchmark AND merged_into = own.merged_into AND state <> 'canceled'"     \
+    " AND case_name IS NULL AND own.selection IN ('', selection)"
 
 /* clang-format off */
 static const char find_sql[] =
-    "SELECT sibling.id, to_json(differences) AS differences,"
+    "SELECT earlier.id, to_json(differences) AS differences,"
     "  (SELECT string_agg(concat_ws('=', key, nullif(value, '')), ', ' ORDER BY key)"
     "   FROM jsonb_each_text(earlier.labels)) AS labels"
     " FROM measurements own,"
@@ -76,4 +77,16 @@ GArray *superseded_find(const GArray *standing_ids, GError **error)
         g_array_append_val(found, each);
     }
     return found;
+}
+
+GArray *superseded_measurements(const GArray *superseded, GError **error)
+{
+    g_autoptr(GArray) jobs = ids_new();
+    for (guint i = 0; i < superseded->len; i++)
+        ids_add(jobs, g_array_index(superseded, struct superseded, i).job);
+    return db_query_ids(error,
+                        "SELECT id FROM unnest($1::bigint[]) job, LATERAL ("
+                        " SELECT id FROM measurements WHERE job_id = job"
+                        "  AND NOT (is_sum AND state = 'succeeded') OFFSET 0) own LIMIT $2",
+                        db_ids(jobs), db_int(SUPERSEDED_MAX_MEASUREMENTS));
 }

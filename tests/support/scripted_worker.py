@@ -8,6 +8,7 @@ from support.service import PATIENCE
 from support.worker import CANCEL, HELLO, JOB, PROFILE, RESULT, STDIN, UPLOAD
 
 GRAINS = ["instruction", "line", "page", "huge_page"]
+PACKET_BYTES = 1 << 20
 
 
 def small_profile(misses=7):
@@ -67,7 +68,10 @@ class ScriptedWorker:
         assert self.receive() == (CANCEL, b"")
 
     def succeed(self, profile=None):
-        self.send(PROFILE, small_profile() if profile is None else profile)
+        text = profile if isinstance(profile, bytes) else json.dumps(
+            small_profile() if profile is None else profile).encode()
+        for start in range(0, len(text), PACKET_BYTES):
+            self.send(PROFILE, text[start:start + PACKET_BYTES])
         self.send(RESULT, {"error": None, "seconds": {"transfer": 0.5, "run": 2, "symbolize": 0.2}})
 
     def fail(self, code, detail="as scripted"):

@@ -75,7 +75,7 @@ static void add_rule(GArray *rules, const char *benchmark, enum stat_id stat, do
 
 static void assert_rules(const GArray *rules, const char *benchmark, const char *expected)
 {
-    g_autoptr(GArray) chosen = rules_for(rules, benchmark);
+    g_autoptr(GArray) chosen = rules_for(rules, benchmark, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < chosen->len; i++)
         g_string_append_printf(text, "%g ", g_array_index(chosen, struct rule, i).percent);

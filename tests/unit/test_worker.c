@@ -62,7 +62,7 @@ static json_t *median_of(const json_int_t (*runs)[2], int count)
         g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
         assert_true(repeat_add(repeat, bytes, NULL));
     }
-    g_autoptr(GBytes) median = repeat_median(repeat);
+    g_autoptr(GBytes) median = repeat_median(repeat, NULL);
     repeat_free(repeat);
     return json_loadb(g_bytes_get_data(median, NULL), g_bytes_get_size(median), 0, NULL);
 }
@@ -86,6 +86,40 @@ static void repeat_keeps_the_median_run_and_the_spread(G_GNUC_UNUSED void **stat
                   "'instructions':{'min':1,'max':9}}}");
 }
 
+static void each_case_of_a_suite_has_its_own_median_run(G_GNUC_UNUSED void **state)
+{
+    static const char *const runs[] = {
+        "{'stats':{'l1i.misses':20},'suite':{'cases':[{'name':'a','run':0,'stats':{'l1i.misses':9}}"
+        ","
+        "{'name':'b','run':0,'stats':{'l1i.misses':1}},{'name':'c','stats':{'l1i.misses':1}},"
+        "{'name':'d','skipped':'no'}]}}",
+        "{'stats':{'l1i.misses':10},'suite':{'cases':[{'name':'b','run':1,'stats':{'l1i.misses':7}}"
+        ","
+        "{'name':'a','run':1,'stats':{'l1i.misses':5}},{'name':'c','error':{'code':'signal'}}]}}",
+        "{'stats':{'l1i.misses':30},'suite':{'cases':[{'name':'a','run':2,'stats':{'l1i.misses':2}}"
+        ","
+        "{'name':'b','run':2,'stats':{'l1i.misses':3}},{'name':'c','stats':{'l1i.misses':1}}]}}",
+    };
+    struct repeat *repeat = repeat_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        g_autoptr(GBytes) bytes =
+            g_bytes_new_take(g_strdelimit(g_strdup(runs[i]), "'", '"'), strlen(runs[i]));
+        assert_true(repeat_add(repeat, bytes, NULL));
+    }
+    g_autoptr(GBytes) median = repeat_median(repeat, NULL);
+    repeat_free(repeat);
+    g_autoptr(json_t) profile =
+        json_loadb(g_bytes_get_data(median, NULL), g_bytes_get_size(median), 0, NULL);
+    g_autofree char *text = json_dumps(json_object_get(profile, "suite"), JSON_COMPACT);
+    assert_string_equal(
+        g_strdelimit(text, "\"", '\''),
+        "{'cases':[{'name':'a','run':1,'stats':{'l1i.misses':5},"
+        "'repeat':{'runs':3,'unstable':true,'spread':{'l1i.misses':{'min':2,'max':9}}}},"
+        "{'name':'b','run':2,'stats':{'l1i.misses':3},"
+        "'repeat':{'runs':3,'unstable':true,'spread':{'l1i.misses':{'min':1,'max':7}}}},"
+        "{'name':'c','error':{'code':'signal'}},{'name':'d','skipped':'no'}]}");
+}
+
 static void one_instruction_of_difference_is_unstable(G_GNUC_UNUSED void **state)
 {
     static const json_int_t runs[][2] = {{4, 1LL << 53}, {4, 1LL << 53}, {4, (1LL << 53) + 1}};
@@ -102,6 +136,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(output_is_whole_up_to_the_limit_and_then_keeps_both_ends),
         cmocka_unit_test(repeat_keeps_the_median_run_and_the_spread),
+        cmocka_unit_test(each_case_of_a_suite_has_its_own_median_run),
         cmocka_unit_test(one_instruction_of_difference_is_unstable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -79,8 +79,10 @@ static void write_benchmark(GString *out, const struct benchmark_overview *bench
 {
     json_write_open(out, NULL, '{');
     json_write_text(out, "name", benchmark->name);
-    json_write_text(out, "suite", benchmark->suite);
-    json_write_text(out, "case", benchmark->case_name);
+    if (benchmark->suite) {
+        json_write_text(out, "suite", benchmark->suite);
+        json_write_text(out, "case", benchmark->case_name);
+    }
     json_write(out, "latest", judgement_brief_to_json(benchmark->latest, benchmark->recent->stat));
     if (benchmark->last_rise)
         write_point(out, "last_rise", benchmark->last_rise, false);

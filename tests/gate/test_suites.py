@@ -366,7 +366,7 @@ def test_the_overview_groups_cases_by_suite(project):
     project.send("b", "a", benchmark="t")
     project.finish(fails=True)
     overview = project.overview()
-    assert [(each["name"], each["suite"], each["case"], len(each["points"]))
+    assert [(each["name"], each.get("suite"), each.get("case"), len(each["points"]))
             for each in overview["benchmarks"]] == [
         ("plain", None, None, 1), ("s/x", "s", "x", 2), ("s/y", "s", "y", 2), ("t/x", "t", "x", 1)]
     assert [(each["name"], each["jobs"], each["cases"], each["verdict"], each["verdicts"])

@@ -4,6 +4,7 @@
 
 #include "collector/model/cases.h"
 #include "common/profile/suite.h"
+#include "common/profile/variation.h"
 
 enum {
     /* For the hash of a name that is cut, and the number of one that is repeated. */
@@ -60,6 +61,8 @@ void case_list_open(struct case_list *list, const char *name)
     case_list_close(list);
     list->open = case_list_add(list, name);
     analysis_open_case(list->analysis, list->open->name);
+    /* A process tells of its first look at a real clock alone. */
+    *list->variation &= VARIATION_CLOCK;
 }
 
 void case_list_end_pass(struct case_list *list, uint64_t iterations)
@@ -97,6 +100,7 @@ void case_list_close(struct case_list *list)
         case_list_fail(list, "nothing_counted",
                        "The case ended without running its timed loop, or the harness was linked "
                        "with LTO, which hides where the loop starts.");
+    list->open->variation = *list->variation;
     list->open = NULL;
     analysis_watch(list->analysis, false);
     analysis_open_case(list->analysis, NULL);

@@ -14,6 +14,7 @@ struct case_result {
     unsigned passes;
     uint64_t iterations; /* of those passes; 0 for a marked case */
     struct costs cold;
+    unsigned variation; /* bits of enum variation, of what happened while it was open */
 };
 
 struct case_list {
@@ -21,6 +22,7 @@ struct case_list {
     GHashTable *names;
     struct case_result *open; /* or NULL */
     struct analysis *analysis;
+    unsigned *variation; /* where the run notes its reasons to vary */
 };
 
 void case_list_init(struct case_list *list);

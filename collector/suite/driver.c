@@ -159,7 +159,10 @@ static void drive_harness(struct driver *driver)
     destination->ignores_markers = true;
     driver->cases.analysis = destination->analysis;
     driver->ending->wait_status = 0;
+    driver->cases.variation = &destination->variation;
     driver->harness->run(driver);
+    for (guint i = 0; i < driver->cases.cases->len; i++)
+        destination->variation |= ((struct case_result *)driver->cases.cases->pdata[i])->variation;
 }
 
 static void list_named_dumps(struct driver *driver)

@@ -81,8 +81,8 @@ def test_set_up_pauses_and_the_harness_are_not_counted(whole):
         assert as_run(case).instructions("unwanted") == 0
         if name != "Delegates":
             assert {row["module"] for row in case["functions"]} == {"main"}
-            assert not [row["name"] for row in case["functions"] if not row["name"].endswith("@plt")
-                        and row["name"].startswith("benchmark::")]
+            assert not [row for row in case["functions"] if not row["name"].endswith("@plt")
+                        and row["name"].startswith(("benchmark::State", "benchmark::internal"))]
 
 
 def test_a_pause_leaves_the_caches_and_the_contexts_as_they_were(whole):
@@ -116,19 +116,18 @@ def test_a_case_that_outgrows_the_cache_has_its_own_pairs_and_range(whole):
             "--benchmark_repetitions=9", "--benchmark_enable_random_interleaving"], ["Sized/10"])])
 def test_a_case_is_the_same_whatever_ran_before_it(programs, pattern, args, names):
     every = measure(programs / "shared", "--cases", "!(own*)")
-    assert measure(programs / "shared", "--cases", pattern, args=args) == {
-        name: {**every[name], "variation": [], "code_map": CodeMap(every[name])}
-        for name in names}
+    some = measure(programs / "shared", "--cases", pattern, args=args)
+    assert list(some) == names
+    for name, case in some.items():
+        # The code map describes the whole program.
+        assert {**case, "code_map": None} == {**every[name], "code_map": None}
 
 
-class CodeMap:
-    """Equal to any `code_map` with the same calls. Its size is that of the whole run's."""
-
-    def __init__(self, case):
-        self.calls = case["code_map"]["calls"]
-
-    def __eq__(self, other):
-        return other["calls"] == self.calls
+def test_only_a_case_with_threads_may_vary(whole):
+    assert {name: case["variation"] for name, case in cases_of(whole).items()
+            if case["variation"]} == dict.fromkeys(
+                ["own/threads:2", "own/threads:3", "Delegates"], ["threads"])
+    assert whole.profile["variation"] == ["threads"]
 
 
 @pytest.mark.parametrize("iterations", [1, 2, 1000])

@@ -7,6 +7,11 @@ void analysis_watch(struct analysis *analysis, bool on)
     analysis->watching = on;
 }
 
+bool analysis_is_watching(const struct analysis *analysis)
+{
+    return analysis->watching;
+}
+
 void image_watch_thread(struct image *image, bool on)
 {
     if (image->simulator.thread)

@@ -12,6 +12,7 @@
 
 /* For all threads that image_watch_thread() was not called for. They start out watched. */
 void analysis_watch(struct analysis *analysis, bool on);
+bool analysis_is_watching(const struct analysis *analysis);
 
 /* For the current thread, whose stack pointer must be up to date. */
 void image_watch_thread(struct image *image, bool on);

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "collector/model/cases.h"
 #include "common/profile/variation.h"
 #include "common/util/error.h"
 
@@ -232,7 +233,8 @@ static bool apply_event(struct decoder *decoder, const struct record *record, st
         return true;
     switch (record->type) {
     case RECORD_THREAD:
-        if (decoder->thread && decoder->thread != record->value)
+        if (decoder->thread && decoder->thread != record->value &&
+            analysis_is_watching(decoder->destination->analysis))
             decoder->destination->variation |= VARIATION_THREADS;
         decoder->thread = record->value;
         return image_switch_thread(image, record->value, error);

@@ -12,6 +12,7 @@
 
 #include "collector/model/cases.h"
 #include "collector/suite/driver.h"
+#include "common/profile/variation.h"
 
 enum {
     /* Linux allows 128 KiB for an argument, and std::regex needs stack for each alternative. */
@@ -96,6 +97,8 @@ static void begin_case(struct batch *batch, const struct new_state *state)
         case_list_open(&batch->driver->cases, batch->names->pdata[batch->begun++]);
     else
         fail_on_list(batch);
+    if (state->threads > 1)
+        *batch->driver->cases.variation |= VARIATION_THREADS;
 }
 
 static void begin_pass(struct batch *batch, uint64_t asked)
@@ -317,7 +320,8 @@ static bool run_batch(struct driver *driver, GPtrArray *names, const char *filte
                       GHashTable *waiting)
 {
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-    g_strv_builder_add(flags, "--benchmark_min_time=0");
+    g_strv_builder_add(flags, driver->harness == &google_benchmark ? "--benchmark_min_time=0s"
+                                                                   : "--benchmark_min_time=0");
     g_strv_builder_add(flags, driver->request->options->iterations > 1
                                   ? "--benchmark_repetitions=2"
                                   : "--benchmark_repetitions=1");
@@ -371,6 +375,13 @@ static void run(struct driver *driver)
 
 const struct harness google_benchmark = {
     .name = "google-benchmark",
-    .signature = "_ZN9benchmark5State16StartKeepRunningEv*",
+    .signature = "_ZN9benchmark5StateC[12]E[NS]*",
+    .run = run,
+};
+
+/* Before version 1.8, which wants a unit after a time that the older ones refuse. */
+const struct harness old_google_benchmark = {
+    .name = "google-benchmark",
+    .signature = "_ZN9benchmark5StateC[12]E[lmxy]*",
     .run = run,
 };

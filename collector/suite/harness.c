@@ -1,6 +1,6 @@
 #include "collector/suite/harness.h"
 
-static const struct harness *const harnesses[] = {&google_benchmark};
+static const struct harness *const harnesses[] = {&google_benchmark, &old_google_benchmark};
 
 const struct harness *harness_in_mapping(const struct stop *stop)
 {

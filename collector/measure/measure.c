@@ -69,7 +69,7 @@ static bool run(const struct run_request *request, struct destination *destinati
     if (request->options->suite)
         suite_report(&driver, profile);
     else
-        suite_report_likeness(destination->codemap, profile);
+        suite_report_likeness(destination, profile);
     layout_report(destination->layout, destination->analysis, destination->codemap, profile);
     json_object_set_new(profile, "variation", variation_to_json(destination->variation));
     json_object_set_new(profile, "program", program_to_json(request->argv));

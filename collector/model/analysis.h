@@ -80,3 +80,10 @@ void image_set_instrumentation(struct image *image, bool on);
 void image_toggle_collection(struct image *image);
 void image_zero(struct image *image);
 void image_dump(struct image *image, const char *region); /* NULL for a dump with no name */
+
+/* For the marked cases of a suite. As image_dump(), but what belongs to no region is dropped. */
+void image_dump_case(struct image *image, const char *region);
+
+/* After a zero or a dump: the next case starts with empty caches, now or at the marker that does.
+ */
+void image_await_case(struct image *image);

@@ -76,7 +76,10 @@ void image_end(struct image *image)
 {
     struct simulator *simulator = &image->simulator;
     markers_end_opening(image);
-    image_dump(image, image->analysis->open_region);
+    if (image->analysis->options.suite)
+        image_dump_case(image, image->analysis->open_region);
+    else
+        image_dump(image, NULL);
     path_cache_clear(&image->path_cache);
     g_autoptr(GList) threads = g_hash_table_get_values(image->threads);
     g_list_foreach(threads, end_thread, &simulator->interval);

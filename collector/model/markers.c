@@ -1,5 +1,6 @@
 #include "collector/model/markers.h"
 
+#include "collector/model/cases.h"
 #include "collector/model/image.h"
 
 enum {
@@ -11,12 +12,15 @@ void markers_init(struct image *image)
 {
     const struct options *options = &image->analysis->options;
     bool told = options->instr_at_start != SWITCH_NOT_GIVEN;
+    bool opens = !told && (options->suite || !options->collect_at_start);
     image->simulator.instrumenting = options->instr_at_start != SWITCH_OFF;
     image->simulator.collect_toggles = told && *options->collect;
     image->markers = (struct markers){
         .collects_at_start = options->collect_at_start && !image->simulator.collect_toggles,
-        .opening = told || options->collect_at_start ? OPENING_SETTLED : OPENING_AWAITED,
+        .opening = opens ? OPENING_AWAITED : OPENING_SETTLED,
     };
+    image->markers.awaits_case =
+        options->suite && !(image->simulator.instrumenting && image->markers.collects_at_start);
 }
 
 void markers_inherit(struct image *child, const struct image *parent)
@@ -92,9 +96,18 @@ void markers_end_opening(struct image *image)
     settle(image, false);
 }
 
+static void begin_awaited_case(struct image *image)
+{
+    if (image->markers.awaits_case)
+        image_forget(image);
+    image->markers.awaits_case = false;
+}
+
 static void change_instrumentation(struct image *image, bool on)
 {
     struct simulator *simulator = &image->simulator;
+    if (on)
+        begin_awaited_case(image);
     simulator->instrumenting = on;
     GHashTableIter threads;
     g_hash_table_iter_init(&threads, image->threads);
@@ -109,6 +122,10 @@ static void change_instrumentation(struct image *image, bool on)
 static void begin_opening(struct image *image)
 {
     struct markers *markers = &image->markers;
+    if (image->analysis->options.suite && markers->collects_at_start) {
+        image_zero(image);
+        markers->awaits_case = true;
+    }
     markers->collects_at_start = true;
     markers->opener = markers->toggled ? NULL : image->simulator.thread;
     markers->opening = markers->opener ? OPENING_STARTED : OPENING_SETTLED;
@@ -117,9 +134,13 @@ static void begin_opening(struct image *image)
 
 void image_set_instrumentation(struct image *image, bool on)
 {
+    struct markers *markers = &image->markers;
+    /* A program that was counting, and stops before it ever starts, expected just that. */
+    if (!on && markers->opening == OPENING_AWAITED && markers->collects_at_start)
+        markers->opening = OPENING_SETTLED;
     if (!on)
         settle(image, true);
-    if (on && image->markers.opening == OPENING_AWAITED)
+    if (on && markers->opening == OPENING_AWAITED)
         begin_opening(image);
     else if (on != image->simulator.instrumenting)
         change_instrumentation(image, on);
@@ -142,6 +163,8 @@ void image_toggle_collection(struct image *image)
         markers->counting_both = !markers->counting_both;
         markers->since_marker = 0;
     } else {
+        if (image->simulator.instrumenting && !thread->collecting)
+            begin_awaited_case(image);
         thread->collecting = !thread->collecting;
         update_counting(image);
     }
@@ -160,4 +183,22 @@ void image_dump(struct image *image, const char *region)
     settle(image, true);
     image_flush_runs(image);
     interval_flush(&image->simulator.interval, region);
+}
+
+void image_dump_case(struct image *image, const char *region)
+{
+    settle(image, true);
+    if (region)
+        image_dump(image, region);
+    else
+        image_zero(image);
+}
+
+void image_await_case(struct image *image)
+{
+    const struct simulator *simulator = &image->simulator;
+    if (simulator->instrumenting)
+        image_forget(image);
+    image->markers.awaits_case =
+        !simulator->instrumenting || !simulator->thread || !simulator->thread->collecting;
 }

@@ -14,6 +14,9 @@
  *
  * The last three begin alike. Until they part, both readings are counted: each toggle swaps the
  * interval with the one that is set aside.
+ *
+ * A suite's first start is such an opening too, whatever `collect_at_start` is. What was counted
+ * before it is dropped, since the program expected instrumentation to be off.
  */
 #pragma once
 
@@ -30,6 +33,7 @@ struct markers {
     bool collects_at_start;
     bool starter_toggles; /* a thread that sends a start does not collect until it toggles */
     bool toggled;         /* any thread has, so far */
+    bool awaits_case;     /* the next marker to turn a switch on begins a case */
 
     enum opening opening;
     struct thread *opener; /* sent the first start; NULL unless started or in doubt */

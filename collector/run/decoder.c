@@ -64,21 +64,16 @@ static char *take_text(struct bytes *bytes)
     return text;
 }
 
-/* A name that has to change ends in the hash of the whole. Only a case's name must be UTF-8. */
-static char *take_name(struct bytes *bytes, uint64_t hash, bool of_case)
+/* A name that is too long ends in the hash of the whole. */
+static char *take_name(struct bytes *bytes, uint64_t hash)
 {
-    g_autofree char *given = take_text(bytes);
-    g_autofree char *name = of_case ? g_utf8_make_valid(given, -1) : g_strdup(given);
-    if (strlen(name) <= RECORD_MAX_TEXT && g_str_equal(name, given))
+    g_autofree char *name = take_text(bytes);
+    if (strlen(name) <= RECORD_MAX_TEXT)
         return g_steal_pointer(&name);
     g_autofree char *ending = g_strdup_printf("...%016" G_GINT64_MODIFIER "x", hash);
-    size_t room = RECORD_MAX_TEXT - strlen(ending);
-    if (strlen(name) > room)
-        name[room] = '\0';
     const char *end;
-    g_utf8_validate(name, -1, &end);
-    name[end - name] = '\0';
-    return g_strconcat(name, ending, NULL);
+    g_utf8_validate_len(name, RECORD_MAX_TEXT - strlen(ending), &end);
+    return g_strdup_printf("%.*s%s", (int)(end - name), name, ending);
 }
 
 struct decoder *decoder_new(struct destination *destination, int pid)
@@ -224,6 +219,22 @@ static bool is_marker(enum record_type type)
            type == RECORD_DUMP;
 }
 
+static void end_interval(struct decoder *decoder, const struct record *record, struct bytes tail)
+{
+    const struct destination *destination = decoder->destination;
+    bool dump = record->type == RECORD_DUMP;
+    g_autofree char *name = dump && record->value ? take_name(&tail, record->value) : NULL;
+    if (!dump)
+        image_zero(decoder->image);
+    else if (destination->case_of_dump)
+        image_dump_case(decoder->image,
+                        name ? destination->case_of_dump(name, destination->stop_data) : NULL);
+    else
+        image_dump(decoder->image, name);
+    if (destination->case_of_dump)
+        image_await_case(decoder->image);
+}
+
 /* A record that takes effect between two words. */
 static bool apply_event(struct decoder *decoder, const struct record *record, struct bytes tail,
                         GError **error)
@@ -257,14 +268,9 @@ static bool apply_event(struct decoder *decoder, const struct record *record, st
         image_toggle_collection(image);
         return true;
     case RECORD_ZERO:
-        image_zero(image);
+    case RECORD_DUMP:
+        end_interval(decoder, record, tail);
         return true;
-    case RECORD_DUMP: {
-        bool of_case = decoder->destination->options->suite;
-        g_autofree char *name = record->value ? take_name(&tail, record->value, of_case) : NULL;
-        image_dump(image, name);
-        return true;
-    }
     default:
         return corrupt(error, "an unknown record type");
     }

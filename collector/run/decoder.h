@@ -23,9 +23,10 @@ struct destination {
 
     /* Of a suite. */
     void (*on_stop)(struct stop *stop, void *data);
-    void *stop_data;
-    bool ignores_markers; /* a harness says what is counted */
-    bool abandoned;       /* on_stop() wants every process killed */
+    const char *(*case_of_dump)(const char *name, void *data); /* NULL if it ends no case */
+    void *stop_data;                                           /* for both */
+    bool ignores_markers;                                      /* a harness says what is counted */
+    bool abandoned; /* on_stop() wants every process killed */
 };
 
 struct decoder;

@@ -157,6 +157,8 @@ static void drive_harness(struct driver *driver)
     analysis_watch(destination->analysis, false);
     destination->variation = 0;
     destination->ignores_markers = true;
+    case_list_clear(&driver->cases); /* of any marked program that ran first */
+    case_list_init(&driver->cases);
     driver->cases.analysis = destination->analysis;
     driver->ending->wait_status = 0;
     driver->cases.variation = &destination->variation;
@@ -165,29 +167,17 @@ static void drive_harness(struct driver *driver)
         destination->variation |= ((struct case_result *)driver->cases.cases->pdata[i])->variation;
 }
 
-static void list_named_dumps(struct driver *driver)
-{
-    const GArray *regions = analysis_results(driver->destination->analysis)->regions;
-    for (guint i = 0; i < regions->len; i++) {
-        const char *name = g_array_index(regions, struct region_result, i).name;
-        if (options_select_case(driver->request->options, name))
-            case_list_add(&driver->cases, name);
-    }
-    if (!regions->len && driver->ending->wait_status == 0)
-        driver_fail(driver, "no_cases",
-                    "The program is no suite: it uses no harness that Fetchline knows, and made no "
-                    "named dump. If it has a harness, check that it is not stripped.");
-}
-
 bool driver_follow(struct driver *driver, const struct run_request *request,
                    struct destination *destination, struct ending *ending, GError **error)
 {
     *driver = (struct driver){.request = request, .destination = destination, .ending = ending};
     case_list_init(&driver->cases);
+    marked_init(&driver->marked);
+    destination->case_of_dump = marked_case_of_dump;
     destination->on_stop = look_for_harness;
     destination->stop_data = driver;
-    if (start(driver, &(struct launch){0}))
-        (driver->harness ? drive_harness : list_named_dumps)(driver);
+    if (start(driver, &(struct launch){.variables = marked_variables}))
+        (driver->harness ? drive_harness : marked_conclude)(driver);
     if (!driver->error)
         return true;
     g_propagate_error(error, g_steal_pointer(&driver->error));
@@ -196,6 +186,8 @@ bool driver_follow(struct driver *driver, const struct run_request *request,
 
 void driver_clear(struct driver *driver)
 {
-    if (driver->request)
-        case_list_clear(&driver->cases);
+    if (!driver->request)
+        return;
+    case_list_clear(&driver->cases);
+    marked_clear(&driver->marked);
 }

@@ -12,6 +12,7 @@
 #include "collector/suite/case_list.h"
 #include "collector/suite/harness.h"
 #include "collector/suite/hooks.h"
+#include "collector/suite/marked.h"
 
 struct driver {
     const struct run_request *request;
@@ -19,6 +20,7 @@ struct driver {
     struct ending *ending;         /* of the last start, with the usage of all */
     const struct harness *harness; /* NULL for a marked program */
     struct case_list cases;
+    struct marked marked;
     struct hooks *hooks; /* of the start that is running */
     GError *error;       /* why the suite cannot be measured */
 };

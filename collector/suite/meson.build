@@ -8,6 +8,7 @@ suite = declare_dependency(
       'google_benchmark.c',
       'harness.c',
       'hooks.c',
+      'marked.c',
       'report.c',
     ),
     dependencies: run,

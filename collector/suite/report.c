@@ -59,6 +59,11 @@ static void put_failure(json_t *entry, const char *code, const char *detail)
                         json_pack("{ss so}", "code", code, "detail", text_to_json(detail)));
 }
 
+static json_t *name_to_json(const struct harness *harness)
+{
+    return json_string(harness ? harness->name : "markers");
+}
+
 void suite_report(const struct driver *driver, json_t *profile)
 {
     json_t *entries = json_array();
@@ -83,15 +88,14 @@ void suite_report(const struct driver *driver, json_t *profile)
                 &(struct measured_case){result, entry, tally->footprint[GRAIN_INSTRUCTION]}, 1);
     }
     fill_entries(driver, measured, PROFILE_CASES_BYTES);
-    json_object_set_new(profile, "suite",
-                        json_pack("{ss so}", "harness",
-                                  driver->harness ? driver->harness->name : "markers", "cases",
-                                  entries));
+    json_object_set_new(
+        profile, "suite",
+        json_pack("{so so}", "harness", name_to_json(driver->harness), "cases", entries));
 }
 
-void suite_report_likeness(const struct codemap *codemap, json_t *profile)
+void suite_report_likeness(const struct destination *destination, json_t *profile)
 {
-    const struct harness *harness = harness_that_ran(codemap);
-    if (harness)
-        json_object_set_new(profile, "looks_like_suite", json_string(harness->name));
+    const struct harness *harness = harness_that_ran(destination->codemap);
+    if (harness || marked_has_cases(analysis_results(destination->analysis)))
+        json_object_set_new(profile, "looks_like_suite", name_to_json(harness));
 }

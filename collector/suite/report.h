@@ -7,4 +7,4 @@
 void suite_report(const struct driver *driver, json_t *profile);
 
 /* For a run without harness=auto: adds `looks_like_suite`, if it does. */
-void suite_report_likeness(const struct codemap *codemap, json_t *profile);
+void suite_report_likeness(const struct destination *destination, json_t *profile);

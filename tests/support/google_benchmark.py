@@ -42,7 +42,8 @@ class Snappy:
         self.objects = {name: self.compile(name, name) for name in self.FILES}
 
     def compile(self, file: str, name: str) -> str:
-        run(["g++", "-O2", "-g", "-w", "-DNDEBUG", "-DHAVE_CONFIG_H", "-Imade", "-I.", "-c",
+        flags = [] if "test" in file else ["-O2", "-g"]  # those files only read the test data
+        run(["g++", *flags, "-w", "-DNDEBUG", "-DHAVE_CONFIG_H", "-Imade", "-I.", "-c",
              f"{file}.cc", "-o", f"{name}.o"], self.folder)
         return f"{name}.o"
 

@@ -74,5 +74,4 @@ def test_a_slower_function_fails_the_cases_that_use_it_and_is_named(snappy, repo
         case["name"]: "regression" if case["name"].startswith("BM_ZFlat") else "pass"
         for case in repository.base}
     report = repository.fetchline("gate", status=3).stdout
-    print(report)
     assert re.search(r"What to change\n\.+\n\n- `snappy::RawCompress", report)

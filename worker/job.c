@@ -31,6 +31,7 @@ struct job {
     struct run *run;
     int64_t runs_started;
     const char *doing;    /* what the run was last seen to do, for the message on a timeout */
+    char *running_case;   /* likewise, in a suite */
     int64_t instructions; /* at the run's last progress */
     struct repeat *repeat;
 
@@ -68,6 +69,7 @@ static void job_free(struct job *job)
     g_clear_error(&job->failure);
     g_bytes_unref(job->profile);
     g_free(job->inputs_hash);
+    g_free(job->running_case);
     g_free(job);
 }
 
@@ -130,8 +132,13 @@ static void on_deadline(uv_timer_t *timer)
 {
     struct job *job = timer->data;
     GError *reason = NULL;
+    g_autofree char *doing =
+        job->running_case ? g_strdup_printf("in the case \"%s\". Raise `timeout`, lower "
+                                            "`iterations`, or leave slow cases out with `cases`.",
+                                            job->running_case)
+                          : g_strdup(job->doing);
     error_set(&reason, "timeout", "The job was stopped at its timeout of %" PRId64 " s, %s",
-              job->spec.timeout, job->doing);
+              job->spec.timeout, doing);
     stop(job, reason);
 }
 
@@ -139,6 +146,8 @@ static void on_progress(json_t *progress, void *data)
 {
     struct job *job = data;
     job->doing = describe_activity(job, progress);
+    g_free(job->running_case);
+    job->running_case = g_strdup(json_string_value(json_object_get(progress, "case")));
     json_object_set_new(progress, "run", json_integer(job->runs_started));
     job->events->progress(progress, job->data);
 }
@@ -181,6 +190,7 @@ static void start_run(struct job *job)
     static const struct run_events events = {on_progress, on_output, on_run_ended};
     job->runs_started++;
     job->instructions = 0;
+    g_clear_pointer(&job->running_case, g_free);
     job->doing = "while its sandbox was being built. Raise `timeout`.";
     if (job->repeat) {
         g_autofree char *heading = g_strdup_printf("[fetchline: run %" PRId64 " of %" PRId64 "]\n",

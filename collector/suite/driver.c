@@ -6,6 +6,7 @@
 
 #include "collector/model/cases.h"
 #include "common/profile/suite.h"
+#include "common/util/cleanup.h"
 
 enum {
     QUOTED_OUTPUT_BYTES = 1000
@@ -93,6 +94,15 @@ static void add_usage(struct rusage *sum, const struct rusage *part)
     sum->ru_maxrss = MAX(sum->ru_maxrss, part->ru_maxrss);
 }
 
+static void add_case_to_progress(const json_t *snapshot, void *data)
+{
+    const struct driver *driver = data;
+    g_autoptr(json_t) progress = json_copy((json_t *)snapshot);
+    if (driver->cases.open)
+        json_object_set_new(progress, "case", json_string(driver->cases.open->name));
+    driver->request->progress(progress, driver->request->data);
+}
+
 /* One start of the program. If its input is a file, each start reads the same part of it. */
 static bool start(struct driver *driver, const struct launch *launch)
 {
@@ -101,6 +111,8 @@ static bool start(struct driver *driver, const struct launch *launch)
     struct run_request request = *driver->request;
     request.argv = command;
     request.envp = environment;
+    request.progress = request.progress ? add_case_to_progress : NULL;
+    request.data = driver;
     evidence_clear(&driver->destination->evidence);
     driver->destination->abandoned = false;
 

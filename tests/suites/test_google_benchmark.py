@@ -9,6 +9,7 @@ import pytest
 from support.google_benchmark import SHARED, static_library
 from support.probe import Run, collect, work_instructions
 from support.tree import GUESTS
+from support.worker import Worker
 
 AUTO = ["--harness", "auto"]
 ODD_NAME = "odd [a+b]{1}(x)|\\ $^ é"
@@ -155,6 +156,14 @@ def test_a_case_that_crashes_fails_alone(program):
     assert "the data is missing" in errors["complains"]["detail"]
     for name in "Fixed/Case", "after (a crash)", "last":
         assert as_run(cases[name]).instructions("work") == 10 * work_instructions(100)
+
+
+def test_a_timeout_names_the_case(programs):
+    with Worker() as worker:
+        outcome = worker.run((programs / "shared").read_bytes(), env=["ENDLESS=1"], timeout=10,
+                             options={"harness": "auto", "cases": "endless"})
+    assert outcome.code == "timeout"
+    assert 'in the case "endless"' in outcome.detail
 
 
 def test_a_wrapper_script_may_start_the_suite(programs, tmp_path):

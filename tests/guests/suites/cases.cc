@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
+#include <unistd.h>
 
 extern "C" void work(long trips);
 extern "C" void unwanted(long trips);
@@ -127,6 +128,8 @@ int main(int argc, char **argv)
         benchmark::RegisterBenchmark("complains", Complains);
         benchmark::RegisterBenchmark("last", Work);
     }
+    if (getenv("ENDLESS"))
+        benchmark::RegisterBenchmark("endless", [](benchmark::State &) { pause(); });
     puts("A line before the list.");
     fflush(stdout);
     benchmark::Initialize(&argc, argv);

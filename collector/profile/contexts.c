@@ -13,6 +13,7 @@
 
 enum {
     MAX_NODES = 20000,
+    USUAL_NODE_BYTES = 512,  /* with its frames */
     WEIGHT_CLASS_SHIFT = 15, /* a float's top bits: each class spans under 0.4% */
     WEIGHT_CLASSES = 1 << (31 - WEIGHT_CLASS_SHIFT),
 };
@@ -291,7 +292,7 @@ json_t *build_contexts(struct builder *builder, size_t bytes)
     g_autoptr(GHashTable) merged = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     struct context_tree tree = {.builder = builder, .subtrees = subtrees, .merged = merged};
     sum_subtrees(&tree);
-    for (size_t limit = MAX_NODES;; limit /= 2) {
+    for (size_t limit = MIN(MAX_NODES, bytes / USUAL_NODE_BYTES);; limit /= 2) {
         g_autoptr(json_t) contexts = write_tree(&tree, limit);
         if (limit == 0 || json_bytes(contexts) <= bytes)
             return g_steal_pointer(&contexts);

@@ -207,12 +207,18 @@ static void put_function_pairs(struct builder *builder, const struct families *f
 
 json_t *build_evictions(struct builder *builder, size_t bytes)
 {
-    /* A pair of chains takes far more room than a pair of names. */
-    size_t by_function = bytes / LEVELS / 5, by_context = bytes / LEVELS - by_function;
+    /* Cases have little room, and seldom evict from the other levels. */
+    size_t shares[LEVELS], all_shares = 0;
+    for (int level = 0; level < LEVELS; level++)
+        all_shares += shares[level] =
+            !builder->options->suite || builder->results->pairs[level]->len > 0;
     struct families families = find_families(builder);
     json_t *evictions = json_object();
     for (int level = 0; level < LEVELS; level++) {
-        json_t *table = build_context_pairs(builder, level, builder->options->topn, by_context);
+        /* A pair of chains takes far more room than a pair of names. */
+        size_t own = bytes * shares[level] / MAX(all_shares, 1), by_function = own / 5;
+        json_t *table =
+            build_context_pairs(builder, level, builder->options->topn, own - by_function);
         put_function_pairs(builder, &families, level, by_function, table);
         json_object_set_new(evictions, level_names[level], table);
     }

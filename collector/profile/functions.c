@@ -28,6 +28,7 @@ struct row {
     const struct function *function;
     struct counts counts;
     GHashTable *lines; /* a set of struct line, or NULL */
+    json_t *json;      /* while a case's rows are being chosen */
 };
 
 static void counts_add(struct counts *sum, const struct counts *part)
@@ -157,8 +158,6 @@ static json_t *row_to_json(struct builder *builder, const struct row *row)
     if (function->static_libc)
         json_object_set_new_nocheck(object, "static_libc", json_true());
     put_stats(object, &row->counts);
-    if (row->lines)
-        json_object_set_new(object, "lines", lines_to_json(builder, row->lines));
     return object;
 }
 
@@ -175,28 +174,64 @@ static json_t *rest_to_json(struct builder *builder, const GPtrArray *sorted, si
     return object;
 }
 
-/* Takes the lines from the last rows until all rows fit, or none has lines. */
-static void make_room(struct builder *builder, const GPtrArray *sorted, size_t bytes)
-{
-    size_t needed = 0;
-    g_autofree size_t *line_bytes = g_new(size_t, sorted->len);
-    for (size_t i = 0; i < sorted->len; i++) {
-        g_autoptr(json_t) row = row_to_json(builder, sorted->pdata[i]);
-        const json_t *lines = json_object_get(row, "lines");
-        needed += json_bytes(row);
-        line_bytes[i] = lines ? json_bytes(lines) : 0;
-    }
-    for (size_t i = sorted->len; needed > bytes && i-- > 0; needed -= line_bytes[i])
-        g_clear_pointer(&((struct row *)sorted->pdata[i])->lines, g_hash_table_unref);
-}
-
 /* Stops at the first row that does not fit. */
 static json_t *list_rows(struct builder *builder, const GPtrArray *sorted, size_t bytes)
 {
     json_t *table = json_array();
-    for (size_t i = 0; i < MIN(sorted->len, MAX_FUNCTIONS); i++)
-        if (!append_within(table, row_to_json(builder, sorted->pdata[i]), &bytes))
+    for (size_t i = 0; i < MIN(sorted->len, MAX_FUNCTIONS); i++) {
+        const struct row *row = sorted->pdata[i];
+        json_t *object = row_to_json(builder, row);
+        if (row->lines)
+            json_object_set_new(object, "lines", lines_to_json(builder, row->lines));
+        if (!append_within(table, object, &bytes))
             break;
+    }
+    return table;
+}
+
+static double weight_of(const struct row *row, const struct costs *all)
+{
+    const struct costs *own = &row->counts.costs;
+    return (double)own->instructions / (double)all->instructions +
+           (double)own->misses[LEVEL_L1I] / (double)MAX(all->misses[LEVEL_L1I], 1);
+}
+
+static int compare_weights(const void *left, const void *right, void *all)
+{
+    int order = ORDER(weight_of(*(struct row *const *)right, all),
+                      weight_of(*(struct row *const *)left, all));
+    return order ? order : compare_rows(left, right);
+}
+
+/*
+ * A case may have little room, and is judged on its instructions too. So the rows with the largest
+ * shares of either come in first, and their lines after all rows. They end up first in `sorted`.
+ */
+static json_t *list_rows_of_case(struct builder *builder, GPtrArray *sorted, size_t bytes)
+{
+    g_ptr_array_sort_with_data(sorted, compare_weights, (void *)&builder->results->tally.costs);
+    struct row **rows = (struct row **)sorted->pdata;
+    g_autoptr(json_t) kept = json_array();
+    size_t count = 0;
+    for (; count < MIN(sorted->len, MAX_FUNCTIONS); count++) {
+        rows[count]->json = row_to_json(builder, rows[count]);
+        if (!append_within(kept, rows[count]->json, &bytes))
+            break;
+    }
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(json_t) lines = rows[i]->lines ? lines_to_json(builder, rows[i]->lines) : NULL;
+        size_t needed = lines ? json_bytes(lines) + sizeof "\"lines\"" : 0;
+        if (needed > bytes)
+            break;
+        if (lines)
+            json_object_set(rows[i]->json, "lines", lines);
+        bytes -= needed;
+    }
+    if (count)
+        qsort(rows, count, sizeof(struct row *), compare_rows);
+    json_t *table = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append(table, rows[i]->json);
     return table;
 }
 
@@ -220,13 +255,8 @@ json_t *build_functions(struct builder *builder, size_t bytes)
     if (choose_lined(builder, sorted))
         count_lines(builder, rows);
 
-    json_t *table = list_rows(builder, sorted, bytes);
-    /* A case has little room, and its rows matter more than their lines. */
-    if (builder->options->suite && json_array_size(table) < sorted->len) {
-        json_decref(table);
-        make_room(builder, sorted, bytes);
-        table = list_rows(builder, sorted, bytes);
-    }
+    json_t *table = builder->options->suite ? list_rows_of_case(builder, sorted, bytes)
+                                            : list_rows(builder, sorted, bytes);
     size_t listed = json_array_size(table);
     if (listed < sorted->len)
         json_array_append_new(table, rest_to_json(builder, sorted, listed));

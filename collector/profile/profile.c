@@ -139,9 +139,9 @@ void profile_add_case(json_t *entry, const struct results *results, const struct
         const char *name;
         json_t *(*build)(struct builder *builder, size_t bytes);
         size_t percent;
-    } tables[] = {{"functions", build_functions, 60},
-                  {"contexts", build_contexts, 50},
-                  {"code_map", build_case_code_map, 30},
+    } tables[] = {{"functions", build_functions, 75},
+                  {"contexts", build_contexts, 40},
+                  {"code_map", build_case_code_map, 25},
                   {"evictions", build_evictions, 100}};
     put_totals(entry, results, true);
     struct builder builder;

@@ -18,11 +18,17 @@ void image_watch_thread(struct image *image, bool on)
         image->simulator.thread->watch = on ? WATCH_ON : WATCH_OFF;
 }
 
+void image_watch_alone(struct image *image)
+{
+    image->watched_alone = image->analysis->watches_one_image = true;
+}
+
 bool cases_admit_words(struct image *image)
 {
     struct thread *thread = image->simulator.thread;
-    if (thread->watch == WATCH_AS_OTHERS ? !image->analysis->watching
-                                         : thread->watch == WATCH_OFF) {
+    const struct analysis *analysis = image->analysis;
+    bool others = analysis->watching && (!analysis->watches_one_image || image->watched_alone);
+    if (thread->watch == WATCH_AS_OTHERS ? !others : thread->watch == WATCH_OFF) {
         thread->missed_words = true;
         return false;
     }
@@ -47,10 +53,9 @@ void image_forget(struct image *image)
         thread_catch_up(simulator->thread, &simulator->code.units);
 }
 
-static void start_afresh(struct image *image)
+void image_restart_contexts(struct image *image)
 {
-    image_zero(image);
-    image_forget(image);
+    image_flush_runs(image);
     call_stack_clear_suspended(&image->simulator.suspended);
     GHashTableIter threads;
     g_hash_table_iter_init(&threads, image->threads);
@@ -60,9 +65,54 @@ static void start_afresh(struct image *image)
         call_stack_clear(&thread->call_stack);
         call_stack_init(&thread->call_stack, !*image->simulator.options->collect);
         thread->call_stack.stack_pointer = stack_pointer;
-        thread->watch = WATCH_AS_OTHERS;
         thread->missed_words = true;
     }
+}
+
+void image_save_history(struct image *image)
+{
+    image_flush_runs(image);
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, image->threads);
+    for (void *value; g_hash_table_iter_next(&threads, NULL, &value);) {
+        struct thread *thread = value;
+        struct thread **saved = thread == image->simulator.thread ? &image->saved : &thread->saved;
+        g_clear_pointer(saved, thread_free);
+        if (thread->has_history)
+            *saved = thread_save(thread);
+    }
+}
+
+void image_rewind(struct image *image)
+{
+    struct simulator *simulator = &image->simulator;
+    image_zero(image);
+    image_restart_contexts(image);
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, image->threads);
+    for (void *value; g_hash_table_iter_next(&threads, NULL, &value);) {
+        struct thread *thread = value;
+        const struct thread *saved = thread == simulator->thread ? image->saved : thread->saved;
+        if (saved)
+            thread_restore(thread, saved);
+        else
+            thread_forget(thread, simulator->options);
+    }
+    if (simulator->thread)
+        thread_catch_up(simulator->thread, &simulator->code.units);
+}
+
+static void start_afresh(struct image *image)
+{
+    g_clear_pointer(&image->saved, thread_free);
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, image->threads);
+    for (void *value; g_hash_table_iter_next(&threads, NULL, &value);) {
+        struct thread *thread = value;
+        g_clear_pointer(&thread->saved, thread_free);
+        thread->watch = WATCH_AS_OTHERS;
+    }
+    image_rewind(image);
 }
 
 void analysis_open_case(struct analysis *analysis, const char *region)

@@ -17,6 +17,22 @@ bool analysis_is_watching(const struct analysis *analysis);
 /* For the current thread, whose stack pointer must be up to date. */
 void image_watch_thread(struct image *image, bool on);
 
+/* From now on, no image is watched unless this was called for it. */
+void image_watch_alone(struct image *image);
+
+/* Keeps a copy of its threads' caches and reuse history, until the next case is opened. */
+void image_save_history(struct image *image);
+
+/*
+ * Drops what the image has counted since its last dump, empties its call stacks, and puts back the
+ * saved caches, or empty ones. The thread that is current now takes over from the one that was
+ * then.
+ */
+void image_rewind(struct image *image);
+
+/* Empties its threads' call stacks. */
+void image_restart_contexts(struct image *image);
+
 /* Empties the caches and the reuse history of the image's threads. */
 void image_forget(struct image *image);
 

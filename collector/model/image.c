@@ -84,6 +84,7 @@ void image_end(struct image *image)
     g_autoptr(GList) threads = g_hash_table_get_values(image->threads);
     g_list_foreach(threads, end_thread, &simulator->interval);
     g_hash_table_unref(image->threads);
+    g_clear_pointer(&image->saved, thread_free);
     interval_clear(&simulator->interval);
     call_stack_clear_suspended(&simulator->suspended);
     block_table_clear(&simulator->code);

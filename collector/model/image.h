@@ -29,6 +29,7 @@ struct analysis {
 
     /* Of a suite: see cases.h. */
     bool watching;
+    bool watches_one_image;
     char *open_region;
     struct results case_results;
     struct unpacked_case unpacked_case;
@@ -44,6 +45,8 @@ struct image {
     GHashTable *threads; /* by the front end's number */
     uint32_t threads_started;
     struct markers markers;
+    bool watched_alone;
+    struct thread *saved;   /* of the thread that was current in image_save_history(), or NULL */
     uint64_t pending_words; /* run since the runs were last flushed */
 };
 

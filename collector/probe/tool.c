@@ -67,14 +67,14 @@ static void start_slice(ThreadId tid, UNUSED ULong blocks)
     in_slice = true;
 }
 
-static void end_slice(ThreadId tid, UNUSED ULong blocks)
+static void end_slice(ThreadId tid, ULong blocks)
 {
     if (!in_slice)
         return;
     channel_commit((uint32_t *)state_get(tid, SHADOW_CURSOR));
     clock_count_blocks(tid);
     in_slice = false;
-    stops_after_slice(tid);
+    stops_after_slice(tid, blocks);
 }
 
 static void note_fault(ThreadId tid, UInt mark)

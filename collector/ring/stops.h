@@ -55,6 +55,11 @@ enum order_type {
     ORDER_ADD_BREAKPOINT,
     ORDER_REMOVE_BREAKPOINT,
     ORDER_ADVANCE_CLOCK, /* nothing, nanoseconds of virtual time */
+    /*
+     * Keeps this thread back while the others continue, until they seem stuck without it: since the
+     * last stop they have run a billion blocks, or have run none for a second. It then stops again.
+     */
+    ORDER_HOLD,
 };
 
 struct order {

@@ -28,8 +28,7 @@ void stop_set_register(struct stop *stop, enum guest_register number, uint64_t v
     give(stop, ORDER_SET_REGISTER, number, value);
 }
 
-/* Leaves the bytes that are not mapped as they were. */
-static void read_memory(const struct stop *stop, uint64_t address, void *bytes, size_t size)
+void stop_read(const struct stop *stop, uint64_t address, void *bytes, size_t size)
 {
     char answer[1 + STOP_MAX_READ];
     give(stop, ORDER_READ, address, size);
@@ -41,7 +40,7 @@ static void read_memory(const struct stop *stop, uint64_t address, void *bytes, 
 uint64_t stop_read_word(const struct stop *stop, uint64_t address)
 {
     uint64_t word = 0;
-    read_memory(stop, address, &word, sizeof word);
+    stop_read(stop, address, &word, sizeof word);
     return word;
 }
 
@@ -53,7 +52,7 @@ void stop_write_word(const struct stop *stop, uint64_t address, uint64_t value)
 char *stop_read_text(const struct stop *stop, uint64_t address, uint64_t most)
 {
     char text[STOP_MAX_READ + 1] = "";
-    read_memory(stop, address, text, MIN(most, STOP_MAX_READ));
+    stop_read(stop, address, text, MIN(most, STOP_MAX_READ));
     return g_utf8_make_valid(text, -1);
 }
 
@@ -77,4 +76,9 @@ void stop_remove_breakpoint(const struct stop *stop, uint64_t address)
 void stop_advance_clock(const struct stop *stop, uint64_t seconds)
 {
     give(stop, ORDER_ADVANCE_CLOCK, 0, seconds * 1000000000);
+}
+
+void stop_hold(const struct stop *stop)
+{
+    give(stop, ORDER_HOLD, 0, 0);
 }

@@ -31,6 +31,9 @@ static inline uint64_t stop_register(const struct stop *stop, enum guest_registe
 
 void stop_set_register(struct stop *stop, enum guest_register number, uint64_t value);
 
+/* At most STOP_MAX_READ bytes. It leaves those that are not mapped as they were. */
+void stop_read(const struct stop *stop, uint64_t address, void *bytes, size_t size);
+
 /* 0 if it is not mapped. */
 uint64_t stop_read_word(const struct stop *stop, uint64_t address);
 void stop_write_word(const struct stop *stop, uint64_t address, uint64_t value);
@@ -46,3 +49,6 @@ void stop_remove_breakpoint(const struct stop *stop, uint64_t address);
 
 /* It has no effect with clock=real. */
 void stop_advance_clock(const struct stop *stop, uint64_t seconds);
+
+/* See ORDER_HOLD. */
+void stop_hold(const struct stop *stop);

@@ -105,3 +105,11 @@ void case_list_close(struct case_list *list)
     analysis_watch(list->analysis, false);
     analysis_open_case(list->analysis, NULL);
 }
+
+void case_list_drop_last(struct case_list *list)
+{
+    case_list_close(list);
+    const struct case_result *last = list->cases->pdata[list->cases->len - 1];
+    g_hash_table_remove(list->names, last->name);
+    g_ptr_array_remove_index(list->cases, list->cases->len - 1);
+}

@@ -41,3 +41,6 @@ void case_list_end_pass(struct case_list *list, uint64_t iterations);
 void case_list_fail(struct case_list *list, const char *code, const char *detail);
 void case_list_skip(struct case_list *list, const char *reason);
 void case_list_close(struct case_list *list);
+
+/* Takes back the newest case, open or not, which has turned out to be none. */
+void case_list_drop_last(struct case_list *list);

@@ -45,9 +45,12 @@ bool driver_check_count(struct driver *driver, size_t chosen, size_t listed)
 static GStrv command_of(const struct driver *driver, const struct launch *launch)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words, (const char **)driver->request->argv);
+    char *const *given = driver->request->argv;
+    for (guint i = 0; *given && (!launch->place || i < launch->place); i++)
+        g_strv_builder_add(words, *given++);
     if (launch->arguments)
         g_strv_builder_addv(words, (const char **)launch->arguments);
+    g_strv_builder_addv(words, (const char **)given);
     return g_strv_builder_end(words);
 }
 

@@ -335,8 +335,9 @@ static bool run_batch(struct driver *driver, GPtrArray *names, const char *filte
 
     g_autoptr(GHashTable) timing = g_hash_table_new(NULL, NULL);
     struct batch batch = {.driver = driver, .names = names, .timing = timing};
-    if (!driver_launch(driver,
-                       &(struct launch){(const char *const *)arguments, NULL, hooks, &batch}))
+    if (!driver_launch(driver, &(struct launch){.arguments = (const char *const *)arguments,
+                                                .hooks = hooks,
+                                                .data = &batch}))
         return false;
     if (batch.begun < names->len && (batch.finished || !batch.begun))
         fail_on_list(&batch);

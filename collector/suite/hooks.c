@@ -11,13 +11,19 @@ struct hooks {
     void *data;
     GHashTable *entries; /* an address, to its row of `table`; the same in every process */
     GArray *returns;     /* struct awaited_return */
+
+    bool narrowed;
+    int process;
+    enum guest_register coroutine;
 };
 
 struct hooks *hooks_new(const struct hook *table, void *data)
 {
     struct hooks *hooks = g_new(struct hooks, 1);
-    *hooks = (struct hooks){table, data, g_hash_table_new(NULL, NULL),
-                            g_array_new(false, false, sizeof(struct awaited_return))};
+    *hooks = (struct hooks){.table = table,
+                            .data = data,
+                            .entries = g_hash_table_new(NULL, NULL),
+                            .returns = g_array_new(false, false, sizeof(struct awaited_return))};
     return hooks;
 }
 
@@ -41,13 +47,21 @@ static void set_breakpoints(struct hooks *hooks, const struct stop *stop)
     }
 }
 
-static bool is_of_thread(const struct awaited_return *awaited, const struct stop *stop)
+static uint64_t thread_of(const struct hooks *hooks, const struct stop *stop)
 {
-    return awaited->process == stop->socket && awaited->thread == stop->state.thread;
+    return hooks->narrowed ? stop_register(stop, hooks->coroutine) : stop->state.thread;
+}
+
+static bool is_of_thread(const struct hooks *hooks, const struct awaited_return *awaited,
+                         const struct stop *stop)
+{
+    return awaited->process == stop->socket && awaited->thread == thread_of(hooks, stop);
 }
 
 void hooks_serve(struct hooks *hooks, struct stop *stop)
 {
+    if (hooks->narrowed && stop->socket != hooks->process)
+        return;
     if (stop_is_at_mapping(stop)) {
         set_breakpoints(hooks, stop);
         return;
@@ -56,7 +70,7 @@ void hooks_serve(struct hooks *hooks, struct stop *stop)
     /* The innermost first: after a tail call, two functions return to one place. */
     for (guint i = hooks->returns->len; i-- > 0;) {
         struct awaited_return awaited = g_array_index(hooks->returns, struct awaited_return, i);
-        if (awaited.address != address || !is_of_thread(&awaited, stop))
+        if (awaited.address != address || !is_of_thread(hooks, &awaited, stop))
             continue;
         g_array_remove_index(hooks->returns, i);
         stop_remove_breakpoint(stop, address);
@@ -67,13 +81,17 @@ void hooks_serve(struct hooks *hooks, struct stop *stop)
         hook->entered(stop, hooks->data);
 }
 
+void hooks_await(struct hooks *hooks, const struct stop *stop, uint64_t address,
+                 hook_handler *reached)
+{
+    struct awaited_return awaited = {stop->socket, thread_of(hooks, stop), address, reached};
+    g_array_append_val(hooks->returns, awaited);
+    stop_add_breakpoint(stop, address);
+}
+
 void hooks_await_return(struct hooks *hooks, const struct stop *stop, hook_handler *returned)
 {
-    struct awaited_return awaited = {stop->socket, stop->state.thread,
-                                     stop_read_word(stop, stop_register(stop, GUEST_RSP)),
-                                     returned};
-    g_array_append_val(hooks->returns, awaited);
-    stop_add_breakpoint(stop, awaited.address);
+    hooks_await(hooks, stop, stop_read_word(stop, stop_register(stop, GUEST_RSP)), returned);
 }
 
 bool hooks_awaits(const struct hooks *hooks, const struct stop *stop, hook_handler *returned)
@@ -81,8 +99,27 @@ bool hooks_awaits(const struct hooks *hooks, const struct stop *stop, hook_handl
     for (guint i = 0; i < hooks->returns->len; i++) {
         const struct awaited_return *awaited =
             &g_array_index(hooks->returns, struct awaited_return, i);
-        if (awaited->returned == returned && is_of_thread(awaited, stop))
+        if (awaited->returned == returned && is_of_thread(hooks, awaited, stop))
             return true;
     }
     return false;
+}
+
+void hooks_cancel(struct hooks *hooks, const struct stop *stop)
+{
+    for (guint i = hooks->returns->len; i-- > 0;) {
+        const struct awaited_return *awaited =
+            &g_array_index(hooks->returns, struct awaited_return, i);
+        if (is_of_thread(hooks, awaited, stop)) {
+            stop_remove_breakpoint(stop, awaited->address);
+            g_array_remove_index(hooks->returns, i);
+        }
+    }
+}
+
+void hooks_narrow(struct hooks *hooks, const struct stop *stop, enum guest_register coroutine)
+{
+    hooks->narrowed = true;
+    hooks->process = stop->socket;
+    hooks->coroutine = coroutine;
 }

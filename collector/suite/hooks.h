@@ -24,3 +24,16 @@ void hooks_await_return(struct hooks *hooks, const struct stop *stop, hook_handl
 
 /* Whether the stopped thread has yet to make a return that `returned` waits for. */
 bool hooks_awaits(const struct hooks *hooks, const struct stop *stop, hook_handler *returned);
+
+/* As hooks_await_return(), for when this thread reaches the start of a function. */
+void hooks_await(struct hooks *hooks, const struct stop *stop, uint64_t address,
+                 hook_handler *reached);
+
+/* Waits no longer for anything from this thread. */
+void hooks_cancel(struct hooks *hooks, const struct stop *stop);
+
+/*
+ * Ignores all other processes from now on. In this one, what counts as a thread above is a
+ * coroutine, whose address is in that register.
+ */
+void hooks_narrow(struct hooks *hooks, const struct stop *stop, enum guest_register coroutine);

@@ -5,6 +5,10 @@ suite = declare_dependency(
     files(
       'case_list.c',
       'driver.c',
+      'go.c',
+      'go_filter.c',
+      'go_runtime.c',
+      'go_timer.c',
       'google_benchmark.c',
       'harness.c',
       'hooks.c',

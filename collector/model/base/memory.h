@@ -14,6 +14,9 @@ void *memory_grow(void *array, uint32_t *capacity, size_t needed, size_t element
             (array) = memory_grow((array), &(capacity), (needed), sizeof *(array));                \
     } while (0)
 
+/* Makes `array` a copy of what it points to, which has room for that many elements. */
+#define DUPLICATE(array, capacity) ((array) = g_memdup2((array), (capacity) * sizeof *(array)))
+
 /* Many small allocations that are freed together. All zero is an empty arena. */
 struct arena {
     GSList *chunks;

@@ -22,6 +22,15 @@ void cache_init(struct cache *cache, uint32_t sets, uint32_t ways)
     RESERVE(cache->ways, cache->way_capacity, cache->way_count);
 }
 
+void cache_copy(struct cache *copy, const struct cache *cache)
+{
+    *copy = *cache;
+    DUPLICATE(copy->way_of, cache->unit_capacity);
+    DUPLICATE(copy->ways, cache->way_capacity);
+    DUPLICATE(copy->first_way, cache->set_count);
+    DUPLICATE(copy->unit_in, cache->unit_in_capacity);
+}
+
 void cache_clear(struct cache *cache)
 {
     g_free(cache->way_of);

@@ -31,6 +31,7 @@ struct cache {
 };
 
 void cache_init(struct cache *cache, uint32_t sets, uint32_t ways);
+void cache_copy(struct cache *copy, const struct cache *cache);
 void cache_clear(struct cache *cache);
 void cache_reserve(struct cache *cache, uint32_t units);
 

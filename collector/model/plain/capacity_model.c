@@ -49,6 +49,12 @@ void capacity_model_access(struct capacity_model *model, const uint32_t *capacit
     entries[instruction].user = user;
 }
 
+void capacity_model_copy(struct capacity_model *copy, const struct capacity_model *model)
+{
+    *copy = *model;
+    DUPLICATE(copy->entries, model->entry_capacity);
+}
+
 void capacity_model_clear(struct capacity_model *model)
 {
     g_free(model->entries);

@@ -18,4 +18,5 @@ void capacity_model_access(struct capacity_model *model, const uint32_t *capacit
                            uint32_t instruction, struct context user,
                            struct context evicted[CACHE_LEVELS]);
 
+void capacity_model_copy(struct capacity_model *copy, const struct capacity_model *model);
 void capacity_model_clear(struct capacity_model *model);

@@ -15,6 +15,13 @@ void code_cache_init(struct code_cache *cache, uint32_t size)
     *cache = (struct code_cache){.oldest = FIRST_POSITION, .now = FIRST_POSITION, .size = size};
 }
 
+void code_cache_copy(struct code_cache *copy, const struct code_cache *cache)
+{
+    *copy = *cache;
+    DUPLICATE(copy->position_of, cache->line_capacity);
+    DUPLICATE(copy->line_at, cache->position_capacity);
+}
+
 void code_cache_clear(struct code_cache *cache)
 {
     g_free(cache->position_of);

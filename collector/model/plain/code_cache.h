@@ -29,6 +29,7 @@ struct code_cache {
 };
 
 void code_cache_init(struct code_cache *cache, uint32_t size);
+void code_cache_copy(struct code_cache *copy, const struct code_cache *cache);
 void code_cache_clear(struct code_cache *cache);
 void code_cache_reserve(struct code_cache *cache, uint32_t lines);
 

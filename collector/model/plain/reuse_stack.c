@@ -8,6 +8,7 @@
 #include "collector/model/plain/reuse_stack.h"
 
 #include <emmintrin.h>
+#include <string.h>
 
 #include "collector/model/base/memory.h"
 #include "collector/model/base/self_stats.h"
@@ -41,26 +42,35 @@ static const uint16_t earlier_lanes[32] __attribute__((aligned(64))) = {
 static const uint32_t later_lanes[16]
     __attribute__((aligned(64))) = {[8] = ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U, ~0U};
 
+static size_t bytes_of_sums(size_t sections)
+{
+    size_t groups = sections << (SECTION_BITS - GROUP_BITS);
+    size_t words = sections << (SECTION_BITS - WORD_BITS);
+    return (words + groups) * sizeof(uint16_t) + (sections + SECTION_LANES) * sizeof(uint32_t);
+}
+
+/* One allocation, with the sums aligned for whole vectors. */
+static void allocate_holes(struct holes *holes, size_t sections)
+{
+    size_t groups = sections << (SECTION_BITS - GROUP_BITS);
+    size_t words = sections << (SECTION_BITS - WORD_BITS);
+    size_t sums_at = words * sizeof *holes->words;
+    char *memory = g_malloc0(sums_at + sizeof(short_sums) + bytes_of_sums(sections));
+    sums_at += -(uintptr_t)(memory + sums_at) % sizeof(short_sums);
+
+    holes->words = (void *)memory;
+    holes->from_word = (void *)(memory + sums_at);
+    holes->later_in_section = holes->from_word + words;
+    holes->up_to_section = (void *)(holes->later_in_section + groups);
+}
+
 /* Starts the clock after `live` positions that have no holes. */
 static void open_window(struct reuse_stack *stack, size_t least_room)
 {
     size_t room = MIN((size_t)stack->unit_capacity * ROOM_PER_UNIT, LARGEST_ROOM);
     size_t sections = (stack->holes.live + room + least_room) / SECTION;
-    size_t groups = sections << (SECTION_BITS - GROUP_BITS);
-    size_t words = sections << (SECTION_BITS - WORD_BITS);
-
-    /* One allocation, with the sums aligned for whole vectors. */
-    size_t sums_at = words * sizeof *stack->holes.words;
-    size_t sums_bytes =
-        (words + groups) * sizeof(uint16_t) + (sections + SECTION_LANES) * sizeof(uint32_t);
-    char *memory = g_malloc0(sums_at + sizeof(short_sums) + sums_bytes);
-    sums_at += -(uintptr_t)(memory + sums_at) % sizeof(short_sums);
-
     g_free(stack->holes.words);
-    stack->holes.words = (void *)memory;
-    stack->holes.from_word = (void *)(memory + sums_at);
-    stack->holes.later_in_section = stack->holes.from_word + words;
-    stack->holes.up_to_section = (void *)(stack->holes.later_in_section + groups);
+    allocate_holes(&stack->holes, sections);
     stack->window = sections * SECTION - REUSE_BATCH;
     stack->now = FIRST_POSITION + stack->holes.live;
     stack->holes.sections = 0;
@@ -70,6 +80,17 @@ void reuse_stack_init(struct reuse_stack *stack)
 {
     *stack = (struct reuse_stack){0};
     open_window(stack, FIRST_ROOM);
+}
+
+void reuse_stack_copy(struct reuse_stack *copy, const struct reuse_stack *stack)
+{
+    *copy = *stack;
+    DUPLICATE(copy->stamps, stack->unit_capacity);
+    size_t sections = ((size_t)stack->window + REUSE_BATCH) / SECTION;
+    allocate_holes(&copy->holes, sections);
+    memcpy(copy->holes.words, stack->holes.words,
+           (sections << (SECTION_BITS - WORD_BITS)) * sizeof *stack->holes.words);
+    memcpy(copy->holes.from_word, stack->holes.from_word, bytes_of_sums(sections));
 }
 
 void reuse_stack_clear(struct reuse_stack *stack)

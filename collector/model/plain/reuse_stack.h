@@ -58,6 +58,7 @@ struct reuse_sink {
 };
 
 void reuse_stack_init(struct reuse_stack *stack);
+void reuse_stack_copy(struct reuse_stack *copy, const struct reuse_stack *stack);
 void reuse_stack_clear(struct reuse_stack *stack);
 void reuse_stack_reserve(struct reuse_stack *stack, uint32_t units);
 

@@ -26,6 +26,18 @@ static void clear_history(struct thread *thread)
     capacity_model_clear(&thread->capacity);
 }
 
+static void copy_history(struct thread *copy, const struct thread *thread)
+{
+    for (int grain = 0; grain < GRAINS; grain++)
+        reuse_stack_copy(&copy->stacks[grain], &thread->stacks[grain]);
+    for (int level = 0; level < LEVELS; level++)
+        cache_copy(&copy->caches[level], &thread->caches[level]);
+    code_cache_copy(&copy->code_cache, &thread->code_cache);
+    capacity_model_copy(&copy->capacity, &thread->capacity);
+    copy->splits_followed = thread->splits_followed;
+    copy->has_history = thread->has_history;
+}
+
 struct thread *thread_new(const struct options *options)
 {
     struct thread *thread = g_aligned_alloc0(1, sizeof *thread, CACHE_LINE);
@@ -38,6 +50,7 @@ void thread_free(struct thread *thread)
 {
     clear_history(thread);
     call_stack_clear(&thread->call_stack);
+    g_clear_pointer(&thread->saved, thread_free);
     g_aligned_free(thread);
 }
 
@@ -47,6 +60,19 @@ void thread_forget(struct thread *thread, const struct options *options)
         return;
     clear_history(thread);
     init_history(thread, options);
+}
+
+struct thread *thread_save(const struct thread *thread)
+{
+    struct thread *saved = g_aligned_alloc0(1, sizeof *saved, CACHE_LINE);
+    copy_history(saved, thread);
+    return saved;
+}
+
+void thread_restore(struct thread *thread, const struct thread *saved)
+{
+    clear_history(thread);
+    copy_history(thread, saved);
 }
 
 void thread_catch_up(struct thread *thread, const struct units *units)

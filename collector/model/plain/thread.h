@@ -28,7 +28,8 @@ struct thread {
     bool missed_words; /* it has run unwatched since the model last saw it */
     bool has_history;  /* its stacks and caches are not empty */
     uint32_t splits_followed;
-    bool collecting; /* Callgrind's switch for a thread */
+    bool collecting;      /* Callgrind's switch for a thread */
+    struct thread *saved; /* from thread_save(), or NULL */
 };
 
 /* Its `counts` are for interval_start_thread() and interval_end_thread() to set up and free. */
@@ -37,6 +38,12 @@ void thread_free(struct thread *thread);
 
 /* Empties its stacks and caches. It must then catch up. */
 void thread_forget(struct thread *thread, const struct options *options);
+
+/* A copy of its stacks and caches alone, for thread_free(). */
+struct thread *thread_save(const struct thread *thread);
+
+/* Gives it a copy of those. It must then catch up. */
+void thread_restore(struct thread *thread, const struct thread *saved);
 
 /* Makes room for the image's new units, and follows its splits. */
 void thread_catch_up(struct thread *thread, const struct units *units);

@@ -18,8 +18,16 @@ struct breakpoint {
     UWord count;
 };
 
+enum {
+    STUCK_BLOCKS = 1000 * 1000 * 1000,
+    /* An exit waits for a held thread's nap to end. */
+    NAP_NANOSECONDS = 10 * 1000 * 1000,
+    STUCK_NAPS = 100,
+};
+
 bool stops_enabled;
 static VgHashTable *breakpoints;
+static ULong blocks_run, blocks_at_last_stop;
 
 void stops_init(void)
 {
@@ -82,15 +90,20 @@ static void obey_at_breakpoint(ThreadId tid, const struct order *order)
         remove_breakpoint(order->target);
 }
 
-static void stop(const struct stop_state *state)
+/* Returns whether the thread is to be held. */
+static bool stop(const struct stop_state *state)
 {
+    bool held = false;
+    blocks_at_last_stop = blocks_run;
     channel_stop();
     channel_send(state, sizeof *state);
     for (struct order order;;) {
         channel_receive(&order, sizeof order);
         if (order.type == ORDER_CONTINUE)
-            return;
-        if (order.type == ORDER_READ)
+            return held;
+        if (order.type == ORDER_HOLD)
+            held = true;
+        else if (order.type == ORDER_READ)
             send_memory(order.target, order.value);
         else if (order.type == ORDER_WRITE && guest_writable(order.target, sizeof order.value))
             VG_(memcpy)((void *)order.target, &order.value, sizeof order.value);
@@ -108,18 +121,34 @@ void stops_at_mapping(Addr start)
     stop(&(struct stop_state){.address = start});
 }
 
-void stops_after_slice(ThreadId tid)
+/* Valgrind lets one thread run at a time: the one that has its lock. */
+static void hold(ThreadId tid)
 {
+    for (UInt idle = 0; idle < STUCK_NAPS && blocks_run - blocks_at_last_stop < STUCK_BLOCKS &&
+                        !VG_(is_exiting)(tid);) {
+        ULong before = blocks_run;
+        VG_(release_BigLock)(tid, THREAD_YIELDING, "hold");
+        kernel(nanosleep, (UWord) & (struct vki_timespec){0, NAP_NANOSECONDS});
+        VG_(acquire_BigLock)(tid, "hold");
+        idle = blocks_run == before ? idle + 1 : 0;
+    }
+}
+
+void stops_after_slice(ThreadId tid, ULong blocks)
+{
+    blocks_run = VG_MAX(blocks_run, blocks);
     if (!stops_enabled || state_get(tid, SHADOW_BREAKPOINT) != BREAKPOINT_REACHED)
         return;
     struct stop_state state = {.address = VG_(get_IP)(tid), .thread = tid};
     for (UWord i = 0; i < GUEST_REGISTERS; i++)
         state.registers[i] = state_get(tid, register_offset(i));
     channel_record(RECORD_STACK_POINTER, VG_(get_SP)(tid), NULL, 0);
-    stop(&state);
+    bool held = stop(&state);
 
-    bool passes = VG_(get_IP)(tid) == state.address && stops_has_breakpoint(state.address);
+    bool passes = !held && VG_(get_IP)(tid) == state.address && stops_has_breakpoint(state.address);
     state_set(tid, SHADOW_BREAKPOINT, passes ? state.address : 0);
     if (VG_(get_SP)(tid) != state.registers[GUEST_RSP])
         channel_record(RECORD_STACK_POINTER, VG_(get_SP)(tid), NULL, 0);
+    if (held)
+        hold(tid);
 }

@@ -19,5 +19,5 @@ bool stops_has_breakpoint(Addr address);
 /* The mapping has been announced, and none of its code has run. */
 void stops_at_mapping(Addr start);
 
-/* Stops if the thread has reached a breakpoint. */
-void stops_after_slice(ThreadId tid);
+/* Stops if the thread has reached a breakpoint. All threads together have run that many blocks. */
+void stops_after_slice(ThreadId tid, ULong blocks);

@@ -39,6 +39,13 @@ extern struct {
     Int fd;
 } VG_(log_output_sink);
 
+enum {
+    THREAD_YIELDING = 4 /* VgTs_Yielding */
+};
+
+void VG_(acquire_BigLock)(ThreadId tid, const HChar *who);
+void VG_(release_BigLock)(ThreadId tid, Int status, const HChar *who);
+Bool VG_(is_exiting)(ThreadId tid);
 Int VG_(safe_fd)(Int fd);
 Int VG_(count_living_threads)(void);
 Bool VG_(extend_stack)(ThreadId tid, Addr address);

@@ -24,7 +24,8 @@ enum {
 };
 
 static syscall_filter *const filters_before[] = {process_before_syscall, hardware_before_syscall,
-                                                 clock_before_syscall, server_before_syscall, NULL};
+                                                 clock_before_syscall,   server_before_syscall,
+                                                 stops_before_syscall,   NULL};
 static syscall_filter *const filters_after[] = {process_after_syscall,
                                                 hardware_after_syscall,
                                                 clock_after_syscall,

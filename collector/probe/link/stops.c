@@ -152,3 +152,15 @@ void stops_after_slice(ThreadId tid, ULong blocks)
     if (held)
         hold(tid);
 }
+
+/*
+ * Valgrind would let the woken thread race the one that woke it. Go hands its processor from thread
+ * to thread in this way, and starts another if the last is not asleep yet.
+ */
+void stops_before_syscall(struct syscall *call)
+{
+    if (stops_enabled && call->number == __NR_futex &&
+        call->arguments[1] == (VKI_FUTEX_WAKE | VKI_FUTEX_PRIVATE_FLAG))
+        syscall_answer(call,
+                       kernel(futex, call->arguments[0], call->arguments[1], call->arguments[2]));
+}

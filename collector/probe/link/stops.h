@@ -2,7 +2,7 @@
 /* The probe's end of ring/stops.h. */
 #pragma once
 
-#include "collector/probe/valgrind/core.h"
+#include "collector/probe/valgrind/syscall.h"
 
 /* In SHADOW_BREAKPOINT, when a thread has left its slice at one. */
 enum {
@@ -21,3 +21,6 @@ void stops_at_mapping(Addr start);
 
 /* Stops if the thread has reached a breakpoint. All threads together have run that many blocks. */
 void stops_after_slice(ThreadId tid, ULong blocks);
+
+/* In a suite, a thread that wakes another runs on until it waits or its turn ends. */
+syscall_filter stops_before_syscall;

@@ -86,7 +86,11 @@ static const struct results *complete(struct results *results, const struct anal
     results->regions_folded = analysis->totals.regions_folded;
     results->attribution = &analysis->totals.attribution;
     results->contexts_folded = analysis->tree.folded;
-    results->pairs_folded = analysis->totals.pair_budget.folded;
+    results->pairs_folded = analysis->totals.attribution.pairs_folded;
+    for (guint i = 0; i < analysis->images->len; i++) {
+        const struct image *image = analysis->images->pdata[i];
+        results->pairs_folded |= image->simulator.interval.attribution.pairs_folded;
+    }
     for (int level = 0; level < LEVELS; level++) {
         const GArray *pairs = results->pairs[level];
         results->unlisted[level] = analysis->options.capacity_pairs && level < CACHE_LEVELS

@@ -1,10 +1,13 @@
 """Named dumps as the cases of a suite. tests/guests/probe/markers.c explains the scripts."""
 
+import json
 import os
 import subprocess
 
 import pytest
 
+from support.history import Repository
+from support.openapi import CheckedService
 from support.probe import COLLECT, Run, collect, compile_guest, work_instructions
 
 AUTO = ["--harness=auto"]
@@ -131,3 +134,21 @@ def test_codspeeds_variables_are_set_unless_the_user_set_them(program):
 def test_a_plain_run_looks_like_a_suite_only_if_a_dump_would_be_a_case(program):
     assert collect(program, "=a").profile["looks_like_suite"] == "markers"
     assert "looks_like_suite" not in collect(program, METADATA, "dump").profile
+
+
+def test_the_gate_fails_the_case_that_got_slower_and_a_suite_that_crashed(tmp_path):
+    with CheckedService() as service:
+        repository = Repository.create(tmp_path / "repository", service)
+
+        def push(trips, status):
+            repository.commit(f"Make {trips} trips")
+            compile_guest("two_cases.c", repository.folder / "marked", f"-DTRIPS={trips}")
+            repository.fetchline("run", "--harness", "auto", "--benchmark", "m", "./marked")
+            gate = repository.fetchline("gate", "--format", "json", status=status).stdout
+            return {each["benchmark"]: each["verdict"] for each in json.loads(gate)["benchmarks"]}
+
+        push(10_000, 0)
+        repository.git("checkout", "-b", "topic")
+        assert push(20_000, 3) == {"m/steady": "pass", "m/changing": "regression"}
+        crashed = push(0, 1)
+        assert (crashed["m/steady"], crashed["m/[unfinished]"]) == ("pass", "failed")

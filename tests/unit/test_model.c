@@ -387,6 +387,17 @@ static void a_pair_keeps_its_chains_when_its_process_ends_with_the_table_full(vo
     assert_int_equal(results->unlisted[LEVEL_L1I], 6 - FEW_PAIRS);
 }
 
+static void pairs_that_a_zero_dropped_are_not_reported_as_folded(void **state)
+{
+    struct fixture *fixture = *state;
+    for (uint32_t function = 0; function < 3 * FEW_PAIRS; function++)
+        add(fixture, block(fixture, function, 0, 1, BLOCK_FALLS, 0));
+    flush(fixture);
+    assert_true(analysis_snapshot(fixture->analysis, 1)->pairs_folded);
+    image_zero(fixture->image);
+    assert_false(finish(fixture)->pairs_folded);
+}
+
 /* Every stretch is a block of its own, and reaches the analyser apart from its markers. */
 static void an_opening_in_doubt_keeps_the_counts_of_one_reading(void **state)
 {
@@ -477,6 +488,7 @@ int main(void)
                   a_snapshot_finds_a_pair_that_is_heaviest_only_over_all_processes),
         TEST_FROM(start_with_few_pairs,
                   a_pair_keeps_its_chains_when_its_process_ends_with_the_table_full),
+        TEST_FROM(start_with_few_pairs, pairs_that_a_zero_dropped_are_not_reported_as_folded),
         TEST(an_opening_in_doubt_keeps_the_counts_of_one_reading),
         TEST(threads_past_the_limit_share_the_last_row),
         TEST(words_that_mean_nothing_are_refused),

@@ -73,7 +73,7 @@ static void add_pair(struct attribution *attribution, enum level level, struct p
     size_t limit = attribution->budget->limit;
     if (add_within(attribution, level, &pair, limit))
         return;
-    attribution->budget->folded |= limit > 0;
+    attribution->pairs_folded |= limit > 0;
     pair.evicted.scope = pair.incoming.scope = NO_SCOPE;
     add_within(attribution, level, &pair, 2 * limit);
 }
@@ -147,6 +147,7 @@ void attribution_merge(struct attribution *whole, struct attribution *part)
         flat_map_merge(&whole->pairs[level], &part->pairs[level], SIZE_MAX);
         whole->budget->held[level] += whole->pairs[level].count;
     }
+    whole->pairs_folded |= part->pairs_folded;
     flat_map_merge(&whole->edges, &part->edges, ATTRIBUTION_MAX_EDGES);
     attribution_clear(part);
 }

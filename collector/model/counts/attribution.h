@@ -26,7 +26,6 @@ struct cost_array {
 struct pair_budget {
     uint32_t limit;
     size_t held[LEVELS];
-    bool folded;
 };
 
 struct attribution {
@@ -35,6 +34,7 @@ struct attribution {
     struct cost_array scopes;
     struct arena arena;            /* of the cost arrays' chunks */
     struct flat_map pairs[LEVELS]; /* evicted, incoming -> count */
+    bool pairs_folded;             /* some of them lost their chains */
     struct flat_map edges;         /* from and to, kind -> count */
 };
 

@@ -27,10 +27,10 @@ enum option_type {
 struct definition {
     struct option_help help;
     enum option_type type;
+    bool of_suites;
     size_t offset;
     uint32_t least, most;
     const char *words[2];
-    bool of_suites;
 };
 
 #define AT(member) .offset = offsetof(struct options, member)

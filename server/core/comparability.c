@@ -64,6 +64,10 @@ static void note_options(GPtrArray *differences, const GArray *base, const GArra
             note_value(differences, phrase_format("option %s", phrase_name(option->name).text).text,
                        before, option->value);
     }
+    /* Other options are absent only from older profiles. This one has no default. */
+    const char *before = value_of(base, "instr_at_start"), *now = value_of(head, "instr_at_start");
+    if (!before != !now)
+        note_command(differences, "option `instr_at_start`", before, now);
 }
 
 GPtrArray *differences_in_options(const conditions *base, const conditions *head)

@@ -152,3 +152,19 @@ def test_the_gate_fails_the_case_that_got_slower_and_a_suite_that_crashed(tmp_pa
         assert push(20_000, 3) == {"m/steady": "pass", "m/changing": "regression"}
         crashed = push(0, 1)
         assert (crashed["m/steady"], crashed["m/[unfinished]"]) == ("pass", "failed")
+
+
+def test_a_baseline_is_profiled_again_when_instr_at_start_is_added_or_removed(tmp_path):
+    """Without it, a plain run also counts the start of the process."""
+    with CheckedService() as service:
+        repository = Repository.create(tmp_path / "repository", service)
+        compile_guest("two_cases.c", repository.folder / "marked")
+        counts = []
+        for flags in [], ["--instr-at-start", "0"], []:
+            repository.commit(f"Run with {flags}")
+            repository.fetchline("run", *flags, "./marked")
+            gate = json.loads(repository.fetchline("gate", "--format", "json").stdout)
+            counts += [(row["base"], row["head"]) for row in gate["benchmarks"][0]["checks"]
+                       if row["rule"]["stat"] == "l1i.code_misses" and row["base"]]
+        (marked, _), (whole, _) = counts
+        assert counts == [(marked, marked), (whole, whole)] and whole > 2 * marked

@@ -3,6 +3,10 @@
 
 #include "guest.h"
 
+#ifndef TRIPS
+#define TRIPS 10000
+#endif
+
 static void measure(const char *name, long trips)
 {
     CALLGRIND_START_INSTRUMENTATION;

@@ -34,7 +34,7 @@ struct load {
     enum step step;
     const char *field;     /* that of the latest client, or NULL */
     struct client *client; /* while serving */
-    bool restless;         /* the server did not come to rest, and is not waited for again */
+    bool restless;         /* the server did not come to rest when it was last waited for */
     GError *failure;
 
     int64_t step_began, last_look; /* microseconds */
@@ -123,7 +123,8 @@ static void await_socket(struct load *load, int64_t since_last_look)
 /* Whether the server rests, or has worked for so long that it is taken never to. */
 static bool has_settled(struct load *load, int most_seconds)
 {
-    if (load->restless || rest_is_reached(load->rest))
+    load->restless = false;
+    if (rest_is_reached(load->rest))
         return true;
     /* The total falls when a process ends that none of the others waits for. */
     double total = rest_busy_seconds(load->rest);
@@ -132,7 +133,7 @@ static bool has_settled(struct load *load, int most_seconds)
     load->restless = load->busy_seconds >= most_seconds;
     if (load->restless)
         g_printerr("fetchline-collect: the server is still busy after %d s of work with no "
-                   "client, so the counts include work of its own.\n",
+                   "client, and is waited for no longer.\n",
                    most_seconds);
     return load->restless;
 }
@@ -179,7 +180,9 @@ bool load_advance(struct load *load, GError **error)
         if (!server_note_ready(load->server, error))
             return false;
         start_client(load);
-    } else if (load->step == STEP_FINISHING && has_settled(load, BUSY_SECONDS_AFTER_LOAD)) {
+    } else if (load->step == STEP_FINISHING &&
+               (load->restless || has_settled(load, BUSY_SECONDS_AFTER_LOAD))) {
+        /* This wait is counted, so a server that never rests is spared it. */
         stop_server(load);
     } else if (load->step == STEP_STOPPING && is_grace_over(load)) {
         kill(load->server->pid, SIGKILL);

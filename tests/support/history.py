@@ -14,7 +14,8 @@ BUILD_SHOP = "gcc -O1 -g -fno-toplevel-reorder -o shop shop.c"
 
 COPIED = ("benchmark, branch, commit, commit_time, message, ancestors, kind, upload, args, env,"
           " stdin, inputs_hash, options, model, engine, libraries, state, lease_until,"
-          " finished_at, error_code, error_detail, labels, merged_into, pull_requests")
+          " finished_at, error_code, error_detail, labels, merged_into, pull_requests,"
+          " load, warmup")
 
 # One transaction, so that the job is never judged without its counts.
 ADD_JOB = f"""

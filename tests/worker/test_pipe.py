@@ -83,9 +83,12 @@ def running(*counts):
 
 @pytest.mark.parametrize("snapshots, advice", [
     ([{"stage": "setup"}], "while `setup` was running"),
+    ([{"stage": "starting"}], "before the server accepted connections"),
+    ([{"stage": "warmup"}], "while `warmup` was running"),
+    ([{"stage": "load"}], "while `load` was running"),
     (running(5, 9), "give the program less work"),
     (running(5, 9, 9), "not asleep or waiting"),
-], ids=["setup", "computing", "waiting"])
+], ids=["setup", "starting", "warmup", "load", "computing", "waiting"])
 def test_timeout_says_what_the_job_was_doing(worker, snapshots, advice):
     sent = b"".join(packet(PROGRESS, snapshot) for snapshot in snapshots)
     answer = run_out_of_time(worker, sent, len(snapshots))

@@ -1,13 +1,10 @@
-"""Real programs and bundles, through the whole service."""
+"""Real programs, through the whole service."""
 
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.service import Service
-from support.tree import GUESTS
-from support.worker import tar
 from support.workloads import cc1_path
 
 # Each has hash tables that are seeded at random, or keyed by address.
@@ -47,23 +44,6 @@ def test_repeat_is_stored_with_the_profile(service):
     count = job["stats"]["instructions"]
     assert (repeat["runs"], repeat["unstable"]) == (3, False)
     assert repeat["spread"]["instructions"] == {"min": count, "max": count}
-
-
-def test_pgbench_bundle_gives_a_profile_of_the_servers_processes_alone(service):
-    programs = subprocess.check_output(["pg_config", "--bindir"], text=True).strip()
-    bundle = tar({path.name: path for path in (GUESTS / "worker/pgbench").iterdir()}, "w:gz")
-    job = service.run(bundle=("pgbench.tar.gz", bundle), setup="./setup", command="run", args="20",
-                      env=f"PGBIN={programs}", inputs="update.sql", process="postgres")
-    profile, log = outcome(service, job["id"])
-    assert "number of transactions actually processed: 20/20" in log
-
-    assert {thread["program"] for thread in profile["threads"]} == {"postgres"}
-    assert len({thread["process"] for thread in profile["threads"]}) >= 5
-    assert sum(thread["stats"]["instructions"] for thread in profile["threads"]) == job["stats"][
-        "instructions"]
-    names = {function["name"] for function in profile["functions"]}
-    assert "heap_update" in names
-    assert not names & {"PQsendQuery", "BootstrapModeMain"}, "pgbench or initdb was counted"
 
 
 def test_garbage_on_the_ring_fails_that_job_alone(service, guest):

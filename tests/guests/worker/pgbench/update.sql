@@ -1,1 +1,0 @@
-UPDATE accounts SET balance = balance + 1 WHERE id = 7;

@@ -9,6 +9,7 @@ enum {
     /* A count must move by more than both of these to be worth explaining. */
     LEAST_PERCENT = 1,
     LEAST_MISSES = 100,
+    LEAST_MISSES_OF_CASE = 16, /* most cases have only the misses of their cold iteration */
 };
 
 const char *const cause_names[] = {"none", "code", "placement"};
@@ -25,9 +26,10 @@ static struct change unplaced_change(const struct stats *base, const struct stat
         base, head, has_code_misses(base, head) ? STAT_L1I_CODE_MISSES : STAT_CAPACITY_L1I_MISSES);
 }
 
-static bool is_slight(struct change change)
+static bool is_slight(const struct stats *head, struct change change)
 {
-    return fabs(change_amount(change)) <= LEAST_MISSES ||
+    return fabs(change_amount(change)) <=
+               (head->known[STAT_ITERATIONS] ? LEAST_MISSES_OF_CASE : LEAST_MISSES) ||
            fabs(change_percent(change)) <= LEAST_PERCENT;
 }
 
@@ -42,22 +44,23 @@ enum cause cause_of(const struct stats *base, const struct stats *head)
     /* Even a slight change in the code is the cause if it accounts for most of the misses. */
     bool explains = change_amount(code) * change_amount(misses) > 0 &&
                     2 * fabs(change_amount(code)) >= fabs(change_amount(misses));
-    if (!is_slight(code) || explains)
+    if (!is_slight(head, code) || explains)
         return CAUSE_CODE;
     return change_amount(misses) == 0 ? CAUSE_NONE : CAUSE_PLACEMENT;
 }
 
 bool cause_is_slight(const struct stats *base, const struct stats *head)
 {
-    return is_slight(stats_change(base, head, STAT_L1I_MISSES)) &&
-           (!has_code_misses(base, head) || is_slight(unplaced_change(base, head)));
+    return is_slight(head, stats_change(base, head, STAT_L1I_MISSES)) &&
+           (!has_code_misses(base, head) || is_slight(head, unplaced_change(base, head)));
 }
 
 bool cause_is_mostly_placement(const struct stats *base, const struct stats *head)
 {
     double misses = change_amount(stats_change(base, head, STAT_L1I_MISSES));
     double code = change_amount(unplaced_change(base, head));
-    return has_code_misses(base, head) && !is_slight(stats_change(base, head, STAT_L1I_MISSES)) &&
+    return has_code_misses(base, head) &&
+           !is_slight(head, stats_change(base, head, STAT_L1I_MISSES)) &&
            (misses * code < 0 || fabs(misses) > 4 * fabs(code));
 }
 

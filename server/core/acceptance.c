@@ -8,6 +8,7 @@ static void acceptance_clear(void *data)
 {
     acceptance *self = data;
     g_free(self->benchmark);
+    g_free(self->suite);
     g_free(self->branch);
     g_free(self->commit);
     g_free(self->pull_request);

@@ -11,6 +11,7 @@ typedef struct acceptance {
     int64_t id;
     int64_t judgement, job; /* 0 once the job is deleted */
     char *benchmark, *branch, *commit;
+    char *suite;        /* NULL unless the benchmark is a case */
     char *pull_request; /* its number, or NULL */
     struct place place;
     struct work work;

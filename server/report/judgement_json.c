@@ -50,12 +50,12 @@ json_t *acceptance_to_json(const acceptance *accepted)
         if (accepted->stats.known[stat])
             json_object_set_new(stats, stat_name(stat),
                                 figure_to_json(accepted->stats.value[stat]));
-    return json_pack("{sI so ss ss ss so ss ss ss ss ss? ss? so}", "id", (json_int_t)accepted->id,
-                     "judgement", id_to_json(accepted->judgement), "benchmark", accepted->benchmark,
-                     "branch", accepted->branch, "commit", accepted->commit, "job",
-                     id_to_json(accepted->job), "by", accepted->by, "token", accepted->token,
-                     "reason", accepted->reason, "created_at",
-                     time_to_text(accepted->created_at).text, "revoked_at",
+    return json_pack("{sI so ss ss? ss ss so ss ss ss ss ss? ss? so}", "id",
+                     (json_int_t)accepted->id, "judgement", id_to_json(accepted->judgement),
+                     "benchmark", accepted->benchmark, "suite", accepted->suite, "branch",
+                     accepted->branch, "commit", accepted->commit, "job", id_to_json(accepted->job),
+                     "by", accepted->by, "token", accepted->token, "reason", accepted->reason,
+                     "created_at", time_to_text(accepted->created_at).text, "revoked_at",
                      accepted->revoked_by ? time_to_text(accepted->revoked_at).text : NULL,
                      "revoked_by", accepted->revoked_by, "stats", stats);
 }

@@ -22,6 +22,7 @@ static acceptance *acceptance_at(const PGresult *rows, int row)
         .judgement = db_get_int(rows, row, "judgement_id"),
         .job = db_get_int(rows, row, "job_id"),
         .benchmark = g_strdup(db_get_text(rows, row, "benchmark")),
+        .suite = g_strdup(db_get_text(rows, row, "suite")),
         .branch = g_strdup(db_get_text(rows, row, "branch")),
         .commit = g_strdup(db_get_text(rows, row, "commit")),
         .pull_request = g_strdup(db_get_text(rows, row, "pull_request")),

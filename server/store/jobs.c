@@ -238,6 +238,9 @@ static json_t *change_options(const json_t *own, const json_t *changes, GError *
                   "iterations and cases are for a benchmark suite, so they need harness=auto.");
         return NULL;
     }
+    /* A job that becomes a suite gets the clock that a suite has by default. */
+    if (options.suite && !json_object_get(own, "harness") && !json_object_get(changes, "clock"))
+        options.virtual_clock = true;
     return options_to_json(&options);
 }
 

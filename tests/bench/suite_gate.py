@@ -31,6 +31,7 @@ FILES = ["snappy.cc", "snappy-sinksource.cc", "snappy-stubs-internal.cc", "snapp
          "snappy_test_data.cc", "snappy_benchmark.cc"]
 FLAGS = ["-O2", "-g", "-DNDEBUG", "-ffunction-sections", "-w", "-DHAVE_BUILTIN_EXPECT",
          "-DHAVE_BUILTIN_CTZ", "-DHAVE_SYS_UIO_H", "-DHAVE_SYS_TIME_H", "-DHAVE_SYS_RESOURCE_H"]
+COUNTS = ("stats", "bins", "misses")
 READ_ALL = "for (size_t i = 0; i < compressed_length; i++) (void)((volatile char *)compressed)[i];"
 
 # A file, the start of a function's definition in it, and code to put before that.
@@ -51,7 +52,8 @@ HARMFUL = {
     "the same, in another function": (
         "bool RawUncompressToIOVec(const char*", READ_ALL, "RawUncompressToIOVec"),
     "an inlined hash that takes longer": (
-        "inline uint32_t HashBytes(", '__asm__ volatile(".rept 6; nop; .endr");', "CompressFragment"),
+        "inline uint32_t HashBytes(", '__asm__ volatile(".rept 6; nop; .endr");',
+        "CompressFragment"),
     "4 KiB of code, run once for each block": (
         "char* CompressFragment(", '__asm__ volatile(".rept 512; .nops 8; .endr");',
         "CompressFragment"),
@@ -121,14 +123,15 @@ def try_changes(service, snappy, plain, relinks):
         named = sum(guilty in each["explanation"]["suspects"][0]["name"] for each in failed)
         passed = [each for each in judged if each["case"] in users and each["verdict"] == "pass"]
         print(f"{title}: {len(users) - len(passed)} of the {len(users)} cases that use it fail, and"
-              f" {sum(each['case'] not in users for each in failed)} others; named first in {named}")
+              f" {sum(each['case'] not in users for each in failed)} others;"
+              f" named first in {named}")
         for each in passed:
             print(f"    {each['case']} passes: {each['impact']['summary']}", flush=True)
 
 
 def with_other_counts(node, scale, is_count=False):
     if isinstance(node, dict):
-        return {name: with_other_counts(value, scale, is_count or name in ("stats", "bins", "misses"))
+        return {name: with_other_counts(value, scale, is_count or name in COUNTS)
                 if name != "iterations" else value for name, value in node.items()}
     if isinstance(node, list):
         return [with_other_counts(item, scale, is_count) for item in node]
@@ -165,12 +168,14 @@ def measure_costs(text, commits):
         for number in range(commits + 1):
             commit = hash_of(str(number))
             job = service.enqueue(
-                binary=("suite", program + bytes(number)), harness="auto", project="p", branch="main",
-                commit=commit, ancestors=" ".join(hash_of(str(number - n)) for n in range(1, 100)))
+                binary=("suite", program + bytes(number)), harness="auto", project="p",
+                branch="main", commit=commit,
+                ancestors=" ".join(hash_of(str(number - n)) for n in range(1, 100)))
             worker.take()
-            seconds["ingest"].append(timed(service, lambda: (worker.succeed(text), service.wait(job))))
-            seconds["first gate"].append(
-                timed(service, lambda: service.get("/projects/p/gate", commit=commit, format="text").expect(200)))
+            seconds["ingest"].append(
+                timed(service, lambda: (worker.succeed(text), service.wait(job))))
+            seconds["first gate"].append(timed(service, lambda: service.get(
+                "/projects/p/gate", commit=commit, format="text").expect(200)))
             if number == 0:
                 before = stored_bytes(service)
         growth = {table: (size - before[table]) / commits
@@ -179,14 +184,15 @@ def measure_costs(text, commits):
               f" {sum(growth.values()) / 1e6:.2f} MB for each commit")
         for table in sorted(growth, key=growth.get, reverse=True)[:6]:
             print(f"    {table}: {growth[table] / 1e6:.2f} MB")
-        print(f"the gate of the first commit, which has no baseline: {seconds['first gate'][0]:.2f} s")
+        print(f"the gate of a commit with no baseline: {seconds['first gate'][0]:.2f} s")
         for title, path, query in [
                 ("gate again", "/projects/p/gate", {"commit": commit, "format": "text"}),
                 ("overview", "/projects/p/overview", {}),
                 ("overview without cases", "/projects/p/overview", {"cases": 0}),
                 ("cases", f"/jobs/{job}/cases", {}),
                 ("one case's profile", f"/jobs/{job}/profile", {"case": "BM_UFlat/0/1"})]:
-            seconds[title] = [timed(service, lambda: service.get(path, **query).expect(200)) for _ in range(5)]
+            seconds[title] = [timed(service, lambda: service.get(path, **query).expect(200))
+                              for _ in range(5)]
     for title, samples in seconds.items():
         print(f"{title}: {statistics.median(samples):.2f} s")
 
@@ -195,7 +201,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, help="a folder to keep sources in")
     parser.add_argument("--relinks", type=int, default=5)
-    parser.add_argument("--commits", type=int, default=30)
+    parser.add_argument("--commits", type=int, default=20)
     parser.add_argument("--only", choices=["changes", "costs"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Service() as service:

@@ -1,5 +1,6 @@
-"""Suites in the server: a worker that follows a script gives each job the cases that a test chose."""
+"""Suites in the server. A scripted worker gives each job the cases that the test chose."""
 
+import copy
 import csv
 import hashlib
 import io
@@ -100,7 +101,8 @@ def test_a_job_lists_its_cases_and_gives_the_profile_of_each(service, project):
     assert service.job(job)["stats"] == small_profile()["stats"]
     assert [(each["benchmark"], each["state"], each["error"], each["skipped"], each["stats"])
             for each in project.cases(job)] == [
-        ("s/z", "succeeded", None, None, SAME["stats"]), ("s/y", "failed", CRASHED["error"], None, None),
+        ("s/z", "succeeded", None, None, SAME["stats"]),
+        ("s/y", "failed", CRASHED["error"], None, None),
         ("s/x", "skipped", None, "no GPU", None), ("s/w", "succeeded", None, None, SLOW["stats"])]
     first = service.get(f"/jobs/{job}/cases", limit=3).json
     assert first["cases"] + service.follow(first["next"])["cases"] == project.cases(job)
@@ -134,6 +136,8 @@ def test_each_case_has_its_own_verdict_explanation_and_trend(service, project):
         ("s/new", "no_baseline"), ("s/same", "pass"), ("s/skip", "pass"), ("s/slow", "regression")]
     assert project.gate("b").json["summary"].endswith("1 passed, 1 skipped.")
     judged = project.judged("b")
+    assert (judged["s/big"]["cause"], judged["s/slow"]["cause"]) == ("code", "none")
+    assert "hardly" not in judged["s/big"]["summary"]
     assert "SIGSEGV" in judged["s/crash"]["detail"]
     for name, stat in ("slow", "instructions"), ("big", COLD):
         each = judged[f"s/{name}"]
@@ -284,6 +288,16 @@ def test_a_plain_job_says_that_it_looks_like_a_suite_and_can_become_one(service,
     assert project.verdicts("b") == [("s/x", "no_baseline")]
 
 
+def test_a_rerun_can_try_a_plain_job_as_a_suite(service, project):
+    path = f"/jobs/{project.run('a', None, harness=None)}/rerun"
+    assert "harness=auto" in service.post(path, form={"iterations": 3}).expect(400).json["detail"]
+    rerun = service.post(path, form={"harness": "auto"}).expect(202).json
+    assert (rerun["kind"], rerun["options"]["clock"]) == ("experiment", "virtual")
+    project.finish({"x": SAME})
+    assert [each["benchmark"] for each in project.cases(rerun["id"])] == ["s/x"]
+    assert project.verdicts("a") == [("s", "no_baseline")]
+
+
 def test_a_rule_for_the_suite_covers_its_cases_unless_they_have_their_own(service, project):
     project.run("a", dict.fromkeys("xy", SAME), leg="gcc")
     project.run("b", dict.fromkeys("xy", SLOW), "a", leg="gcc")
@@ -301,10 +315,11 @@ def test_the_regressions_of_a_large_suite_are_accepted_and_revoked_together(serv
     names = [f"case {number}" for number in range(300)]
     project.run("a", dict.fromkeys([*names, "same"], SAME))
     project.run("b", {**dict.fromkeys(names, SLOW), "same": SAME}, "a")
-    client = Project.__new__(Project)  # checking replies of this size would take most of the time
-    client.service, client.path = service.using(service.token), project.path
+    client = copy.copy(project)  # checking replies of this size would take most of the time
+    client.service = service.using(service.token)
     accepted = client.accept("b", benchmark="s").expect(201).json["acceptances"]
     assert sorted(each["benchmark"] for each in accepted) == sorted(f"s/{name}" for name in names)
+    assert {each["suite"] for each in accepted} == {"s"}
     assert client.verdict("b") == (200, "pass")
     assert "No case of `s` regressed" in project.accept("b", benchmark="s").json["detail"]
     service.delete(f"{project.path}/acceptances/{accepted[7]['id']}", whole_suite=1).expect(200)
@@ -319,7 +334,8 @@ def shortened(name, kept):
 def test_any_name_makes_a_benchmark_of_its_own(service, project):
     long = "é" * 2000
     labels = {"=a,\"b\" <c>&d%20+/..": "=a,\"b\" <c>&d%20+/..", "f" * 249: "f" * 249,
-              long + "1": shortened(long + "1", "é" * 116), long + "2": shortened(long + "2", "é" * 116),
+              long + "1": shortened(long + "1", "é" * 116),
+              long + "2": shortened(long + "2", "é" * 116),
               "a\nb": shortened("a\nb", "a b"), "a b": "a b", "a b ": shortened("a b ", "a b")}
     lookalike = labels["a\nb"]
     labels[lookalike] = shortened(lookalike, lookalike)

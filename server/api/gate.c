@@ -56,7 +56,9 @@ bool get_comparison(struct request *request, GError **error)
         measurement_of_job(jobs[HEAD], request_query(request, "case"), error);
     g_autoptr(measurement) base = head ? find_base(request, jobs[BASE], head, error) : NULL;
     g_autoptr(review) compared =
-        base ? review_measurements((measurement *[]){base, head}, stat, limit, error) : NULL;
+        base ? review_measurements((measurement *[]){base, head},
+                                   request_query(request, "stat") ? &stat : NULL, limit, error)
+             : NULL;
     if (!compared)
         return false;
     if (format == FORMAT_JSON) {

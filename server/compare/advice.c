@@ -63,6 +63,33 @@ static struct phrase inlining_callers(const comparison *changes, const struct in
                          cause->other_callers > 0 ? others.text : "");
 }
 
+static bool has_iterations(const comparison *changes)
+{
+    struct change iterations = comparison_change(changes, STAT_ITERATIONS);
+    return iterations.base > 0 && iterations.head > 0;
+}
+
+/* For a case of a harness, the mean of its iterations. */
+static struct change work_at_a_time(const comparison *changes, struct change work)
+{
+    struct change iterations = comparison_change(changes, STAT_ITERATIONS);
+    return has_iterations(changes)
+               ? (struct change){work.base / iterations.base, work.head / iterations.head}
+               : work;
+}
+
+static const char *work_unit(const comparison *changes)
+{
+    return has_iterations(changes) ? " per iteration" : "";
+}
+
+/* "from 40 to 80 instructions" */
+static struct phrase describe_work(const comparison *changes, struct change work)
+{
+    return phrase_format("%s instructions%s", phrase_from_to(work_at_a_time(changes, work)).text,
+                         work_unit(changes));
+}
+
 static struct phrase describe_calls(const comparison *changes, const struct suspect *suspect)
 {
     struct phrase callee = advice_name(changes, suspect->callee);
@@ -70,13 +97,13 @@ static struct phrase describe_calls(const comparison *changes, const struct susp
     if (suspect->inlining.callee)
         return phrase_format("calls %s, which is no longer inlined", callee.text);
     if (work.base == 0)
-        return phrase_format("now calls %s, which runs %s", callee.text,
-                             phrase_count(work.head, "instruction").text);
+        return phrase_format("now calls %s, which runs %s%s", callee.text,
+                             phrase_count(work_at_a_time(changes, work).head, "instruction").text,
+                             work_unit(changes));
     if (work.head == 0)
         return phrase_format("no longer calls %s", callee.text);
-    return phrase_format("spends %s in %s, %s instructions",
-                         work.head < work.base ? "less" : "more", callee.text,
-                         phrase_from_to(work).text);
+    return phrase_format("spends %s in %s, %s", work.head < work.base ? "less" : "more",
+                         callee.text, describe_work(changes, work).text);
 }
 
 struct phrase advice_reason(const comparison *changes, const struct suspect *suspect)
@@ -89,20 +116,28 @@ struct phrase advice_reason(const comparison *changes, const struct suspect *sus
         if (suspect->callee)
             return phrase_format("did not run before, and %s",
                                  describe_calls(changes, suspect).text);
+        if (changes->stat == STAT_INSTRUCTIONS)
+            return phrase_format(
+                "did not run before, and now runs %s%s",
+                phrase_count(work_at_a_time(changes, work).head, "instruction").text,
+                work_unit(changes));
         return phrase_format("did not run before, and adds %s of executed code",
                              phrase_count(code.head, "instruction").text);
     case REASON_REMOVED:
         return phrase_format("no longer runs");
     case REASON_GREW:
     case REASON_SHRANK:
+        if (changes->stat == STAT_INSTRUCTIONS)
+            return phrase_format("has %s code, and went %s",
+                                 suspect->reason == REASON_GREW ? "more" : "less",
+                                 describe_work(changes, work).text);
         return phrase_format("%s %s instructions of executed code",
                              suspect->reason == REASON_GREW ? "grew" : "shrank",
                              phrase_from_to(code).text);
     case REASON_RAN_MORE:
     case REASON_RAN_LESS:
-        return phrase_format("runs %s, %s instructions",
-                             suspect->reason == REASON_RAN_MORE ? "more" : "less",
-                             phrase_from_to(work).text);
+        return phrase_format("runs %s, %s", suspect->reason == REASON_RAN_MORE ? "more" : "less",
+                             describe_work(changes, work).text);
     case REASON_CALLS_MORE:
     case REASON_CALLS_LESS:
         return describe_calls(changes, suspect);
@@ -160,8 +195,24 @@ static void advise_on_inlining(GPtrArray *advice, const comparison *changes,
                       start);
 }
 
+/* When the trouble is the amount of work, and not the room that it takes in the cache. */
+static const char *fix_for_work(const struct suspect *suspect)
+{
+    if (suspect->callee)
+        return "Take the call off the hot path, or use something cheaper.";
+    if (suspect->reason == REASON_ADDED)
+        return "Do less in it, or call it less often.";
+    if (suspect->reason != REASON_RAN_MORE)
+        return "Check what the edit added to its hot path.";
+    if (suspect->function.code == CODE_CHANGED)
+        return "Its code changed: look for a loop that now runs longer.";
+    return "Look for what now calls it more often, or gives it more to do.";
+}
+
 static const char *fix_for(const comparison *changes, const struct suspect *suspect)
 {
+    if (changes->stat == STAT_INSTRUCTIONS)
+        return fix_for_work(suspect);
     if (suspect->callee)
         return "Take the call off the hot path, or use something smaller.";
     if (suspect->reason == REASON_ADDED)
@@ -173,6 +224,22 @@ static const char *fix_for(const comparison *changes, const struct suspect *susp
     if (suspect->function.code == CODE_CHANGED)
         return "Its code changed: look for a loop that now runs longer.";
     return "Call it less often, or batch the calls so that it stays in the cache.";
+}
+
+/* An edit that happens to come with a worse layout did not push the other code out. */
+static bool blames_placement(const comparison *changes)
+{
+    return changes->stat == STAT_L1I_MISSES &&
+           cause_is_mostly_placement(&changes->stats[BASE], &changes->stats[HEAD]);
+}
+
+/* New hot code can crowd the cache's sets before code misses show it. */
+static bool blames_code(const comparison *changes)
+{
+    return !blames_placement(changes) ||
+           (cause_of(&changes->stats[BASE], &changes->stats[HEAD]) == CAUSE_CODE &&
+            change_amount(comparison_change(changes, STAT_L1I_CODE_MISSES)) > 0) ||
+           change_percent(comparison_change(changes, STAT_INSTRUCTIONS)) > 1;
 }
 
 /* A small edit is to blame only if placement is not, and only for want of a better suspect. */
@@ -188,6 +255,13 @@ static bool is_culprit(const comparison *changes, guint index)
     /* An unchanged function that runs more needs no advice once its caller has had some. */
     const struct suspect *first = &g_array_index(changes->suspects, struct suspect, 0);
     return index == 0 || suspect->function.code != CODE_SAME || !first->callee;
+}
+
+const struct suspect *advice_culprit(const comparison *changes)
+{
+    return changes->suspects->len > 0 && is_culprit(changes, 0) && blames_code(changes)
+               ? &g_array_index(changes->suspects, struct suspect, 0)
+               : NULL;
 }
 
 static void advise_on_code(GPtrArray *advice, const comparison *changes)
@@ -227,6 +301,19 @@ static void advise_on_victims(GPtrArray *advice, const comparison *changes)
                       "other functions, above all in %s. Those functions need no change.",
                       fmin(100 * on_others / rise, 100),
                       advice_name(changes, victim->function.name).text);
+}
+
+/* Says why a rule broke though the case's own time may not show it. */
+static void advise_on_cold_misses(GPtrArray *advice, const comparison *changes)
+{
+    const struct stats *head = &changes->stats[HEAD];
+    if (head->known[STAT_WARM_ITERATION_L1I_MISSES] &&
+        10 * head->value[STAT_WARM_ITERATION_L1I_MISSES] <
+            head->value[STAT_COLD_ITERATION_L1I_MISSES])
+        sentences_add(advice,
+                      "This case fits in the cache once it is warm, so its own time may not "
+                      "show the larger code. A program that runs other code between its calls "
+                      "pays for it each time, as the cold iteration does.");
 }
 
 static void advise_on_movement(GPtrArray *advice, const comparison *changes)
@@ -274,14 +361,8 @@ GPtrArray *advice_for(const comparison *changes)
     if (change_amount(comparison_change(changes, stat)) <= 0)
         return advice;
 
-    /* An edit that happens to come with a worse layout did not push the other code out. */
-    const struct stats *base = &changes->stats[BASE], *head = &changes->stats[HEAD];
-    if (stat == STAT_L1I_MISSES && cause_is_mostly_placement(base, head)) {
-        /* New hot code can crowd the cache's sets before code misses show it. */
-        bool code_leads = (cause_of(base, head) == CAUSE_CODE &&
-                           change_amount(comparison_change(changes, STAT_L1I_CODE_MISSES)) > 0) ||
-                          change_percent(comparison_change(changes, STAT_INSTRUCTIONS)) > 1;
-        if (code_leads)
+    if (blames_placement(changes)) {
+        if (blames_code(changes))
             advise_on_code(advice, changes);
         advise_on_placement(advice, changes);
         return advice;
@@ -291,6 +372,8 @@ GPtrArray *advice_for(const comparison *changes)
     advise_on_code(advice, changes);
     if (advice->len > 0 && (stat == STAT_L1I_MISSES || stat == STAT_L1I_CODE_MISSES))
         advise_on_victims(advice, changes);
+    if (advice->len > 0 && changes->of_cold_misses)
+        advise_on_cold_misses(advice, changes);
     if (advice->len == 0 && stat != STAT_INSTRUCTIONS && stat != STAT_FOOTPRINT_INSTRUCTIONS &&
         stat != STAT_L1I_CODE_MISSES)
         advise_on_placement(advice, changes);

@@ -15,3 +15,6 @@ struct phrase advice_name(const comparison *changes, const char *name);
 
 /* Such as `shop.c:26`. */
 struct phrase advice_place(struct source_line place);
+
+/* The function that the advice says to change first, or NULL. */
+const struct suspect *advice_culprit(const comparison *changes);

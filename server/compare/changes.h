@@ -108,6 +108,13 @@ static inline bool is_now_inlined(const struct inlining_change *edge)
     return change_amount(edge->inlined) > 0;
 }
 
+/* A case that either of two suites has. It has no known statistic where it was not measured. */
+struct case_change {
+    const char *name;
+    enum function_status status;
+    struct stats stats[SIDES];
+};
+
 struct placement_change {
     int moved;     /* functions that have another address */
     int reordered; /* functions that have another predecessor */

@@ -3,15 +3,34 @@
 #include <string.h>
 
 #include "server/compare/advice.h"
+#include "server/compare/cases.h"
 #include "server/compare/inlining.h"
 #include "server/compare/libraries.h"
 #include "server/compare/pairs.h"
 #include "server/compare/placement.h"
 #include "server/compare/suspects.h"
 
+static bool is_cold_misses(enum stat_id stat)
+{
+    const struct iteration_stat *row = stat_by_iteration(stat);
+    return row && stat == row->cold && row->total != STAT_INSTRUCTIONS;
+}
+
+/*
+ * Functions have no counts for one iteration. If the warm iterations hide the change in the cold
+ * one, what is left to go by is the amount of code that ran.
+ */
+static enum stat_id over_all_iterations(const comparison *self, enum stat_id stat)
+{
+    double asked = change_amount(comparison_change(self, stat));
+    double total = change_amount(comparison_change(self, stat_total(stat)));
+    return is_cold_misses(stat) && 2 * total * asked < asked * asked ? STAT_FOOTPRINT_INSTRUCTIONS
+                                                                     : stat_total(stat);
+}
+
 static enum stat_id nearest_by_function(const comparison *self, enum stat_id stat)
 {
-    stat = stat_total(stat);
+    stat = over_all_iterations(self, stat);
     if (stat == STAT_L1I_CODE_MISSES && comparison_knows(self, stat))
         return stat;
     const struct statistic *group = stats_at(stat);
@@ -54,6 +73,7 @@ static comparison *explain(const struct profile *base, const struct profile *hea
     memcpy(self->reuse[HEAD], head->reuse, sizeof head->reuse);
 
     self->stat = nearest_by_function(self, stat);
+    self->of_cold_misses = is_cold_misses(stat);
     self->toolchain = toolchain_of_program(head);
     libraries_mark(functions, base, head);
     g_autoptr(inlining) edges = inlining_compare(base, head, functions);
@@ -93,6 +113,7 @@ comparison *compare_profiles(const struct profile *base, const struct profile *h
         self->eviction_totals[level] = (struct change){(double)base->evictions[level].total,
                                                        (double)head->evictions[level].total};
     }
+    self->cases = cases_compare(base, head, &self->arena);
     arena_finish(&self->arena);
     return self;
 }
@@ -110,6 +131,7 @@ static void comparison_clear(void *data)
     g_array_unref(self->inlining);
     g_ptr_array_unref(self->advice);
     g_clear_pointer(&self->functions, g_array_unref);
+    g_clear_pointer(&self->cases, g_array_unref);
     for (enum level level = 0; level < LEVELS; level++)
         g_clear_pointer(&self->evictions[level], g_array_unref);
     arena_clear(&self->arena);

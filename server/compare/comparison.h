@@ -21,10 +21,11 @@ typedef struct comparison {
 
     /* These explain the change in `stat`. */
     enum stat_id stat;
-    GArray *suspects;  /* of struct suspect, the most to blame first */
-    GArray *pairs;     /* of struct pair_change */
-    GArray *inlining;  /* of struct inlining_change */
-    GPtrArray *advice; /* sentences */
+    bool of_cold_misses; /* it was asked for the misses of a case's cold iteration */
+    GArray *suspects;    /* of struct suspect, the most to blame first */
+    GArray *pairs;       /* of struct pair_change */
+    GArray *inlining;    /* of struct inlining_change */
+    GPtrArray *advice;   /* sentences */
     struct placement_change placement;
     enum toolchain toolchain; /* of the head's main program */
 
@@ -33,6 +34,7 @@ typedef struct comparison {
     GArray *evictions[LEVELS]; /* of struct pair_change */
     struct change eviction_totals[LEVELS];
     size_t function_counts[FUNCTION_STATUSES];
+    GArray *cases; /* of struct case_change, the largest first; empty unless both are suites */
 
     struct arena arena;
 } comparison;

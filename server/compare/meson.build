@@ -2,6 +2,7 @@ pure_sources += files(
   'advice.c',
   'arena.c',
   'callers.c',
+  'cases.c',
   'comparison.c',
   'functions.c',
   'inlining.c',

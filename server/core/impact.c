@@ -48,23 +48,28 @@ static bool judges_instructions(const judgement *judged)
     return false;
 }
 
+struct impact impact_between(const struct stats *base, const struct stats *head)
+{
+    return (struct impact){
+        .known = true,
+        .misses = stats_change(base, head, STAT_L1I_MISSES),
+        .instructions = stats_change(base, head, STAT_INSTRUCTIONS),
+        .has_code_misses = base->known[STAT_L1I_CODE_MISSES] && head->known[STAT_L1I_CODE_MISSES],
+        .code_misses = stats_change(base, head, STAT_L1I_CODE_MISSES),
+        .run_time_percent = bound_run_time(base, head, 0),
+    };
+}
+
 struct impact impact_of(const judgement *judged)
 {
     if (!judged->compared[BASE])
         return (struct impact){0};
     const struct stats *base = &judged->compared[BASE]->stats,
                        *head = &judged->compared[HEAD]->stats;
-    struct impact impact = {
-        .known = true,
-        .misses = stats_change(base, head, STAT_L1I_MISSES),
-        .instructions = stats_change(base, head, STAT_INSTRUCTIONS),
-        .has_code_misses = base->known[STAT_L1I_CODE_MISSES] && head->known[STAT_L1I_CODE_MISSES],
-        .code_misses = stats_change(base, head, STAT_L1I_CODE_MISSES),
-    };
+    struct impact impact = impact_between(base, head);
     const struct check *check = judgement_main_check(judged);
-    bool code_rose = check && check->rule.stat == STAT_L1I_CODE_MISSES && impact.has_code_misses;
-    impact.run_time_percent =
-        bound_run_time(base, head, code_rose ? change_amount(impact.code_misses) : 0);
+    if (check && check->rule.stat == STAT_L1I_CODE_MISSES && impact.has_code_misses)
+        impact.run_time_percent = bound_run_time(base, head, change_amount(impact.code_misses));
     impact.warns = change_percent(impact.instructions) > WARNED_PERCENT &&
                    !measurement_same_build(judged->compared[BASE], judged->compared[HEAD]) &&
                    !judges_instructions(judged);
@@ -76,10 +81,16 @@ struct phrase impact_summary(const struct impact *impact)
     struct phrase code =
         phrase_format(" (code misses %s)", phrase_percent(impact->code_misses).text);
     return phrase_format(
-        "L1i misses %s%s, instructions %s. The change in misses %s at most about %s of run time.",
-        phrase_percent(impact->misses).text, impact->has_code_misses ? code.text : "",
-        phrase_percent(impact->instructions).text, impact->run_time_percent < 0 ? "saves" : "costs",
-        phrase_bound(fabs(impact->run_time_percent)).text);
+        "L1i misses %s%s, instructions %s. %s", phrase_percent(impact->misses).text,
+        impact->has_code_misses ? code.text : "", phrase_percent(impact->instructions).text,
+        impact_on_run_time(impact).text);
+}
+
+struct phrase impact_on_run_time(const struct impact *impact)
+{
+    return phrase_format("The change in misses %s at most about %s of run time.",
+                         impact->run_time_percent < 0 ? "saves" : "costs",
+                         phrase_bound(fabs(impact->run_time_percent)).text);
 }
 
 struct phrase impact_warning(const struct impact *impact)

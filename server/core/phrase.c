@@ -32,6 +32,11 @@ struct phrase phrase_number(double number)
     return phrase_format("%s%s", number < 0 ? "-" : "", text_count((uint64_t)whole).text);
 }
 
+struct phrase phrase_mean(double mean)
+{
+    return phrase_number(fabs(mean) < 100 ? round(100 * mean) / 100 : round(mean));
+}
+
 struct phrase phrase_signed(double number)
 {
     return phrase_format("%s%s", number > 0 ? "+" : "", phrase_number(number).text);
@@ -54,6 +59,14 @@ struct phrase phrase_percent(struct change change)
     return phrase_format("%+.*f%%", fabs(percent) < 1 ? 2 : 1, percent);
 }
 
+struct phrase phrase_few_misses(struct change change)
+{
+    if (change.base >= 10 || change.head == change.base)
+        return phrase_percent(change);
+    return phrase_format("%s%s", change.head > change.base ? "+" : "-",
+                         phrase_mean(fabs(change_amount(change))).text);
+}
+
 struct phrase phrase_bound(double percent)
 {
     double step = percent < 10 ? 0.1 : 1;
@@ -71,7 +84,13 @@ struct phrase phrase_stat(enum stat_id stat)
         [STAT_L1I_CODE_MISSES] = "L1i code misses",
         [STAT_COLD_ITERATION_L1I_CODE_MISSES] = "Code misses of the cold iteration",
     };
-    return labels[stat] ? phrase_format("%s", labels[stat]) : phrase_name(stat_name(stat));
+    const struct iteration_stat *row = stat_by_iteration(stat);
+    if (labels[stat])
+        return phrase_format("%s", labels[stat]);
+    if (row)
+        return phrase_format("%s of %s iteration", labels[row->total],
+                             stat == row->cold ? "the cold" : "a warm");
+    return phrase_name(stat_name(stat));
 }
 
 struct phrase phrase_commit(const char *commit)

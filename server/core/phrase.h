@@ -24,15 +24,17 @@ struct phrase {
 struct phrase phrase_format(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 struct phrase phrase_number(double number);                 /* 1,234 */
+struct phrase phrase_mean(double mean);                     /* 1,234, or 0.5 */
 struct phrase phrase_signed(double number);                 /* +1,234 */
 struct phrase phrase_count(double count, const char *noun); /* 1 site, 2 sites */
 struct phrase phrase_stat(enum stat_id stat);               /* L1i misses */
 struct phrase phrase_commit(const char *commit);            /* `0123abcd45` */
 
-struct phrase phrase_percent(struct change change);  /* +50.0%, or "from 0" */
-struct phrase phrase_bound(double percent);          /* 0.3% or 12%, rounded up */
-struct phrase phrase_from_to(struct change change);  /* from 100 to 150 */
-struct phrase phrase_movement(struct change change); /* rose from 100 to 150 (+50.0%) */
+struct phrase phrase_percent(struct change change);    /* +50.0%, or "from 0" */
+struct phrase phrase_few_misses(struct change change); /* the same, but +2 for a small base */
+struct phrase phrase_bound(double percent);            /* 0.3% or 12%, rounded up */
+struct phrase phrase_from_to(struct change change);    /* from 100 to 150 */
+struct phrase phrase_movement(struct change change);   /* rose from 100 to 150 (+50.0%) */
 
 /* The name on one line and of bounded length: bare, or as a Markdown code span. */
 struct phrase phrase_bare(const char *name);

@@ -282,16 +282,14 @@ gate *gate_judge(const struct gate_query *query, GError **error)
 
 bool gate_explain(gate *self, GError **error)
 {
-    for (guint i = 0;
-         i < self->judgements->len && g_hash_table_size(self->explanations) < GATE_MAX_EXPLAINED;
-         i++) {
-        comparison *explanation;
-        if (!explain_judgement(self->judgements->pdata[i], &explanation, error))
-            return false;
-        if (explanation)
-            g_hash_table_insert(self->explanations, self->judgements->pdata[i], explanation);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    int benchmarks = GATE_MAX_EXPLAINED, cases = GATE_MAX_EXPLAINED_CASES;
+    for (guint i = 0; i < self->judgements->len; i++) {
+        judgement *each = self->judgements->pdata[i];
+        if (has_explanation(each) && (each->judged->case_name ? cases-- : benchmarks--) > 0)
+            g_ptr_array_add(chosen, each);
     }
-    return true;
+    return explain_judgements(chosen, self->explanations, error);
 }
 
 void gate_free(gate *self)

@@ -8,6 +8,8 @@
 
 enum {
     GATE_MAX_EXPLAINED = 5, /* benchmarks whose two profiles are read to explain them */
+    GATE_MAX_EXPLAINED_CASES =
+        500, /* besides; a suite's cases all fit in the size of one profile */
 };
 
 struct gate_query {

@@ -119,14 +119,31 @@ static void write_summary(review *self)
                     change_percent(comparison_change(changes, changes->stat)) >= ADVISED_PERCENT;
 }
 
-review *review_measurements(measurement *const sides[SIDES], enum stat_id stat,
+/* Most cases of a suite have few misses, and what changes in them is their work. */
+static enum stat_id stat_to_explain(const review *self)
+{
+    const struct check *check = judgement_main_check(self->shown);
+    if (!self->sides[HEAD]->suite)
+        return STAT_L1I_MISSES;
+    if (check)
+        return check->rule.stat;
+    return cause_is_slight(&self->sides[BASE]->stats, &self->sides[HEAD]->stats) ? STAT_INSTRUCTIONS
+                                                                                 : STAT_L1I_MISSES;
+}
+
+review *review_measurements(measurement *const sides[SIDES], const enum stat_id *stat,
                             size_t max_functions, GError **error)
 {
     g_autoptr(review) self = g_new0(review, 1);
     self->sides[BASE] = measurement_ref(sides[BASE]);
     self->sides[HEAD] = measurement_ref(sides[HEAD]);
-    if (!(self->changes = compare_measurements(sides, stat, max_functions, error)) ||
-        !find_judgements(self, error))
+    /* If one has not succeeded, loading its profile says why, unless it has just done so. */
+    bool succeeded = sides[BASE]->state == JOB_SUCCEEDED && sides[HEAD]->state == JOB_SUCCEEDED;
+    if (succeeded && !find_judgements(self, error))
+        return NULL;
+    enum stat_id explained = stat ? *stat : succeeded ? stat_to_explain(self) : STAT_L1I_MISSES;
+    if (!(self->changes = compare_measurements(sides, explained, max_functions, error)) ||
+        (!succeeded && !find_judgements(self, error)))
         return NULL;
     self->differences =
         differences_between(self->sides[BASE]->conditions, self->sides[HEAD]->conditions);

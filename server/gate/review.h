@@ -23,7 +23,8 @@ typedef struct review {
     GPtrArray *judgements; /* owns those two */
 } review;
 
-review *review_measurements(measurement *const sides[SIDES], enum stat_id stat,
+/* It explains `stat`, or if that is NULL, the statistic that most needs it. */
+review *review_measurements(measurement *const sides[SIDES], const enum stat_id *stat,
                             size_t max_functions, GError **error);
 
 static inline bool review_is_judged(const review *self)

@@ -6,6 +6,7 @@
 #include "server/report/explanation_text.h"
 #include "server/report/judgement_text.h"
 #include "server/report/links.h"
+#include "server/report/suite_text.h"
 #include "server/report/text.h"
 
 enum {
@@ -36,6 +37,11 @@ static void write_title(struct document *document, const review *self)
         self->cause != CAUSE_NONE && !cause_is_slight(&changes->stats[BASE], &changes->stats[HEAD]);
     if (self->differences->len > 0)
         document_heading(document, 1, "Fetchline: %s", verdict);
+    else if (changes->cases->len > 0)
+        document_heading(document, 1, "Fetchline: %s", describe_case_changes(changes->cases).text);
+    else if (!check && changes->stat == STAT_INSTRUCTIONS && self->sides[HEAD]->suite)
+        document_heading(document, 1, "Fetchline: %s, instructions %s", verdict,
+                         phrase_percent(comparison_change(changes, STAT_INSTRUCTIONS)).text);
     else if (check && (check->rule.stat != STAT_L1I_MISSES || !rule_is_relative(&check->rule) ||
                        check->jobs[BASE] != self->sides[BASE]->job))
         document_heading(document, 1, "Fetchline: %s, %s", verdict, check_headline(check).text);
@@ -64,9 +70,12 @@ static void write_verdict(struct document *document, const review *self)
 
 static void write_links(struct document *document, const review *self)
 {
+    const measurement *base = self->sides[BASE], *head = self->sides[HEAD];
     g_autofree char *pair =
-        link_to_comparison((int64_t[]){self->sides[BASE]->job, self->sides[HEAD]->job});
-    g_autofree char *job = link_to_job(self->sides[HEAD]->job);
+        g_strcmp0(base->case_name, head->case_name) == 0
+            ? link_to_comparison((int64_t[]){base->job, head->job}, head->case_name)
+            : NULL;
+    g_autofree char *job = link_to_job(head->job, head->case_name);
     g_autofree char *judged = link_to_judgement(self->stored);
     struct link links[] = {{"Comparison", pair}, {"Job", job}, {"The gate's judgement", judged}};
     document_links(document, links, G_N_ELEMENTS(links));
@@ -126,6 +135,7 @@ char *report_review(const review *self, bool markdown, const char *base_url)
 {
     struct document document = document_begin(markdown, base_url);
     write_verdict(&document, self);
+    write_case_changes(&document, self->changes->cases);
     if (self->advises)
         write_advice(&document, self->changes);
     write_findings(&document, self->changes);

@@ -100,7 +100,11 @@ static void write_inlining(struct document *document, const comparison *changes)
 void write_findings(struct document *document, const comparison *changes)
 {
     if (changes->suspects->len > 0) {
-        document_heading(document, 3, "Functions behind the change");
+        double iterations = changes->stats[HEAD].value[STAT_ITERATIONS];
+        struct phrase over =
+            phrase_format(", over all %s iterations", phrase_number(iterations).text);
+        document_heading(document, 3, "Functions behind the change%s",
+                         iterations > 1 ? over.text : "");
         write_suspects(document, changes);
     }
     if (changes->pairs->len > 0) {

@@ -4,21 +4,35 @@
 #include "server/core/impact.h"
 #include "server/report/gaps_report.h"
 #include "server/report/judgement_text.h"
+#include "server/report/suite_text.h"
 #include "server/report/text.h"
 
 enum {
     MAX_SECTIONS = 10,
 };
 
-static void write_title(struct document *document, const gate *self)
+/* Such as "`parse`", or "`parse/json` and 79 more cases". */
+static struct phrase name_worst(const group *alike)
 {
-    const judgement *worst = self->judgements->pdata[0];
+    const judgement *worst = alike->judgements->pdata[0];
+    guint count = alike->judgements->len;
+    if (count == 1)
+        return phrase_name(judgement_benchmark(worst));
+    if (!group_has_cause(alike))
+        return phrase_format("%s of %s", phrase_count(count, "case").text,
+                             phrase_name(alike->suite).text);
+    return phrase_format("%s and %s", phrase_name(judgement_benchmark(worst)).text,
+                         phrase_count(count - 1, "more case").text);
+}
+
+static void write_title(struct document *document, const gate *self, const group *alike)
+{
+    const judgement *worst = alike->judgements->pdata[0];
     const char *verdict = verdict_names[self->verdict];
     struct impact impact = impact_of(worst);
     if (self->verdict == VERDICT_PASS && impact.warns) {
         document_heading(document, 1, "Fetchline: pass, but instructions %s in %s",
-                         phrase_percent(impact.instructions).text,
-                         phrase_name(judgement_benchmark(worst)).text);
+                         phrase_percent(impact.instructions).text, name_worst(alike).text);
         return;
     }
     if (self->verdict == VERDICT_PASS || worst->verdict != self->verdict) {
@@ -26,9 +40,8 @@ static void write_title(struct document *document, const gate *self)
         return;
     }
     const struct check *check = judgement_main_check(worst);
-    document_heading(document, 1, "Fetchline: %s in %s%s%s", verdict,
-                     phrase_name(judgement_benchmark(worst)).text, check ? ", " : "",
-                     check ? check_headline(check).text : "");
+    document_heading(document, 1, "Fetchline: %s in %s%s%s", verdict, name_worst(alike).text,
+                     check ? ", " : "", check ? check_headline(check).text : "");
 }
 
 static bool simply_passed(const judgement *judged)
@@ -36,41 +49,59 @@ static bool simply_passed(const judgement *judged)
     return judged->verdict == VERDICT_PASS && !judged->acceptance && !impact_of(judged).warns;
 }
 
-static const char *outcome_of(const judgement *judged)
+static void write_lead(struct document *document, const gate *self, const group *section)
 {
-    return judged->verdict == VERDICT_PASS && judged->acceptance ? "accepted"
-                                                                 : verdict_names[judged->verdict];
+    const judgement *first = section->judgements->pdata[0];
+    if (section->judgements->len > 1) {
+        write_cases_lead(document, self, section);
+        return;
+    }
+    document_heading(document, 2, "Benchmark %s: %s", phrase_name(judgement_benchmark(first)).text,
+                     section->outcome);
+    write_judgement_lead(document, self, first);
 }
 
-static void write_heading(struct document *document, const judgement *judged)
+static bool has_details(const group *section)
 {
-    document_heading(document, 2, "Benchmark %s: %s", phrase_name(judgement_benchmark(judged)).text,
-                     outcome_of(judged));
+    return section->judgements->len == 1 || group_has_cause(section);
 }
 
-/* After the first benchmark, only those that did not simply pass get a section. */
-static void write_other_sections(struct document *document, const gate *self)
+/* After the first section, only what did not simply pass gets one. */
+static void write_other_sections(struct document *document, const gate *self,
+                                 const GPtrArray *sections)
 {
-    for (guint i = 1, written = 1; i < self->judgements->len && written < MAX_SECTIONS; i++) {
-        const judgement *judged = self->judgements->pdata[i];
-        if (simply_passed(judged))
+    guint written = 1, cases_left = 0;
+    for (guint i = 1; i < sections->len; i++) {
+        const group *section = sections->pdata[i];
+        if (simply_passed(section->judgements->pdata[0]))
             continue;
+        if (written == MAX_SECTIONS) {
+            cases_left += section->suite ? section->judgements->len : 0;
+            continue;
+        }
         if (written++ == 1)
             document_fold(document, "Other benchmarks that need attention");
-        write_heading(document, judged);
-        write_judgement_lead(document, self, judged);
-        write_judgement_details(document, self, judged);
+        write_lead(document, self, section);
+        if (has_details(section))
+            write_judgement_details(document, self, section->judgements->pdata[0]);
     }
+    if (cases_left > 0)
+        document_paragraph(document,
+                           "The gate's JSON and JUnit reports have %s that did not simply pass.",
+                           phrase_count(cases_left, "more case").text);
 }
 
-/* A warning is never folded away. The first benchmark's stands in its own section. */
-static void write_other_warnings(struct document *document, const gate *self)
+/* A warning is never folded away. The first section has its own. */
+static void write_other_warnings(struct document *document, const GPtrArray *sections)
 {
     const judgement *first = NULL;
     guint count = 0;
-    for (guint i = 1; i < self->judgements->len; i++)
-        if (impact_of(self->judgements->pdata[i]).warns && count++ == 0)
-            first = self->judgements->pdata[i];
+    for (guint i = 1; i < sections->len; i++) {
+        const GPtrArray *judgements = ((group *)sections->pdata[i])->judgements;
+        for (guint j = 0; j < judgements->len; j++)
+            if (impact_of(judgements->pdata[j]).warns && count++ == 0)
+                first = judgements->pdata[j];
+    }
     if (!first)
         return;
     struct phrase more = phrase_format(" and %s", phrase_count(count - 1, "other benchmark").text);
@@ -122,31 +153,37 @@ static void write_baselines(struct document *document, const gate *self)
     document_list(document, sentences);
 }
 
-static void add_row(const struct document *document, table *rows, const judgement *judged)
+/* The row of several cases adds them up. */
+static void add_row(const struct document *document, table *rows, const group *alike)
 {
-    struct phrase name = document_name(document, judgement_benchmark(judged));
+    const judgement *judged = alike->judgements->pdata[0];
+    guint count = alike->judgements->len;
+    struct phrase name = count == 1
+                             ? document_name(document, judgement_benchmark(judged))
+                             : phrase_format("%s (%s)", document_name(document, alike->suite).text,
+                                             phrase_count(count, "case").text);
     const measurement *baseline = judged->baseline.measurement;
     struct phrase commit = baseline ? phrase_commit(baseline->commit) : (struct phrase){""};
-    if (!judged->compared[BASE]) {
-        table_add(rows, outcome_of(judged), name.text, "", "", "", "", "", commit.text, NULL);
+    struct impact impact = group_impact(alike);
+    if (!impact.known) {
+        table_add(rows, alike->outcome, name.text, "", "", "", "", "", commit.text, NULL);
         return;
     }
-    struct impact impact = impact_of(judged);
     struct phrase time = phrase_format("%s%s", impact.run_time_percent < 0 ? "-" : "+",
                                        phrase_bound(fabs(impact.run_time_percent)).text);
-    table_add(rows, outcome_of(judged), name.text, phrase_number(impact.misses.head).text,
+    table_add(rows, alike->outcome, name.text, phrase_number(impact.misses.head).text,
               phrase_percent(impact.misses).text,
               impact.has_code_misses ? phrase_percent(impact.code_misses).text : "",
               phrase_percent(impact.instructions).text, time.text, commit.text, NULL);
 }
 
-static void write_table(struct document *document, const gate *self)
+static void write_table(struct document *document, const gate *self, const GPtrArray *groups)
 {
     g_autoptr(table) rows = table_new("llrrrrrl");
     table_add(rows, "Verdict", "Benchmark", "L1i misses", "Change", "Code misses", "Instructions",
               "Run time, at most", "Baseline", NULL);
-    for (guint i = 0; i < self->judgements->len; i++)
-        add_row(document, rows, self->judgements->pdata[i]);
+    for (guint i = 0; i < groups->len; i++)
+        add_row(document, rows, groups->pdata[i]);
     document_fold(document, "All benchmarks");
     document_table(document, rows);
     write_baselines(document, self);
@@ -154,21 +191,24 @@ static void write_table(struct document *document, const gate *self)
 
 char *report_gate(const gate *self, bool markdown, const char *base_url)
 {
+    g_autoptr(GPtrArray) groups = groups_by_outcome(self), sections = groups_by_cause(self);
+    const group *first = sections->pdata[0];
+    const judgement *worst = first->judgements->pdata[0];
     struct document document = document_begin(markdown, base_url);
-    write_title(&document, self);
+    write_title(&document, self, groups->pdata[0]);
     document_paragraph(&document, "%s", self->summary);
     write_gaps(&document, self);
-    const judgement *first = self->judgements->pdata[0];
-    write_heading(&document, first);
-    write_judgement_lead(&document, self, first);
-    write_other_warnings(&document, self);
+    write_lead(&document, self, first);
+    write_other_warnings(&document, sections);
     if (self->verdict == VERDICT_REGRESSION)
         write_how_to_accept(&document, self);
-    if (first->baseline.measurement)
-        document_fold(&document, "Details");
-    write_judgement_details(&document, self, first);
-    write_other_sections(&document, self);
-    if (self->judgements->len > 1)
-        write_table(&document, self);
+    if (has_details(first)) {
+        if (worst->baseline.measurement)
+            document_fold(&document, "Details");
+        write_judgement_details(&document, self, worst);
+    }
+    write_other_sections(&document, self, sections);
+    if (groups->len > 1)
+        write_table(&document, self, groups);
     return document_end(&document, "gate", self->project->name);
 }

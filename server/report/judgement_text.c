@@ -52,8 +52,10 @@ static void write_links(struct document *document, const gate *whole, const judg
     const struct check *check = judgement_main_check(judged);
     int64_t jobs[SIDES];
     judgement_main_jobs(judged, jobs);
-    g_autofree char *page = link_to_judgement(judged), *pair = link_to_comparison(jobs);
-    g_autofree char *job = link_to_job(jobs[HEAD]);
+    const char *case_name = judgement_subject(judged)->case_name;
+    bool has_profile = judgement_subject(judged)->state == JOB_SUCCEEDED;
+    g_autofree char *page = link_to_judgement(judged), *pair = link_to_comparison(jobs, case_name);
+    g_autofree char *job = link_to_job(jobs[HEAD], has_profile ? case_name : NULL);
     enum stat_id usual = impact_of(judged).has_code_misses ? STAT_L1I_CODE_MISSES : STAT_L1I_MISSES;
     g_autofree char *history = link_to_trend(
         whole->project->name, judgement_benchmark(judged),
@@ -69,11 +71,53 @@ void write_warning(struct document *document, struct phrase warning)
                        document->markdown ? "> **Warning:**" : "Warning:", warning.text);
 }
 
+static void add_iteration(table *rows, const char *label, const judgement *judged,
+                          enum stat_id instructions, enum stat_id misses, enum stat_id code_misses)
+{
+    const struct stats *base = &judged->compared[BASE]->stats,
+                       *head = &judged->compared[HEAD]->stats;
+    if (base->known[instructions] && head->known[instructions])
+        table_add(rows, label, phrase_mean(head->value[instructions]).text,
+                  phrase_percent(stats_change(base, head, instructions)).text,
+                  phrase_mean(head->value[misses]).text,
+                  phrase_few_misses(stats_change(base, head, misses)).text,
+                  phrase_mean(head->value[code_misses]).text,
+                  phrase_few_misses(stats_change(base, head, code_misses)).text, NULL);
+}
+
+static void write_iterations(struct document *document, const judgement *judged)
+{
+    double iterations = judged->compared[HEAD]->stats.value[STAT_ITERATIONS];
+    g_autoptr(table) rows = table_new("lrrrrrr");
+    table_add(rows, "Iteration", "Instructions", "Change", "L1i misses", "Change", "Code misses",
+              "Change", NULL);
+    add_iteration(rows, "The first (cold)", judged, STAT_COLD_ITERATION_INSTRUCTIONS,
+                  STAT_COLD_ITERATION_L1I_MISSES, STAT_COLD_ITERATION_L1I_CODE_MISSES);
+    add_iteration(rows, "Each later one (warm)", judged, STAT_WARM_ITERATION_INSTRUCTIONS,
+                  STAT_WARM_ITERATION_L1I_MISSES, STAT_WARM_ITERATION_L1I_CODE_MISSES);
+    if (iterations > 1)
+        add_iteration(rows, phrase_format("All %s", phrase_number(iterations).text).text, judged,
+                      STAT_INSTRUCTIONS, STAT_L1I_MISSES, STAT_L1I_CODE_MISSES);
+    document_table(document, rows);
+}
+
+/* The misses' small share of run time would make light of a rise in work, or in cold misses. */
+static bool is_about_all_misses(const judgement *judged)
+{
+    const struct check *check = judgement_main_check(judged);
+    return check && check->rule.stat != STAT_INSTRUCTIONS && !stats_at(check->rule.stat)->of_case;
+}
+
 void write_impact(struct document *document, const judgement *judged)
 {
     struct impact impact = impact_of(judged);
-    if (impact.known)
+    if (impact.known && judged->compared[HEAD]->stats.known[STAT_ITERATIONS]) {
+        write_iterations(document, judged);
+        if (is_about_all_misses(judged))
+            document_paragraph(document, "%s", impact_on_run_time(&impact).text);
+    } else if (impact.known) {
         document_paragraph(document, "%s", impact_summary(&impact).text);
+    }
     if (impact.warns)
         write_warning(document, impact_warning(&impact));
 }
@@ -96,10 +140,11 @@ void write_judgement_details(struct document *document, const gate *whole, const
     const comparison *explanation = gate_explanation(whole, judged);
     const measurement *base = judged->compared[BASE], *head = judged->compared[HEAD];
     g_autoptr(GPtrArray) facts = sentences_new();
-    if (explanation)
+    bool of_work = explanation && explanation->stat == STAT_INSTRUCTIONS && judged->judged->suite;
+    if (explanation && !of_work)
         g_ptr_array_add(facts,
                         cause_describe(&explanation->stats[BASE], &explanation->stats[HEAD]));
-    else if (base && !measurement_same_build(base, head))
+    else if (!explanation && base && !measurement_same_build(base, head))
         g_ptr_array_add(facts, cause_describe(&base->stats, &head->stats));
     if (judged->baseline.measurement)
         g_ptr_array_add(facts, describe_baseline(judged));

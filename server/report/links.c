@@ -2,16 +2,21 @@
 
 #include <inttypes.h>
 
-char *link_to_job(int64_t job)
+char *link_to_job(int64_t job, const char *case_name)
 {
-    return job ? g_strdup_printf("/ui/jobs/%" PRId64, job) : NULL;
+    g_autofree char *escaped = g_uri_escape_string(case_name ? case_name : "", NULL, FALSE);
+    return job ? g_strdup_printf("/ui/jobs/%" PRId64 "%s%s", job, case_name ? "?case=" : "",
+                                 escaped)
+               : NULL;
 }
 
-char *link_to_comparison(const int64_t jobs[SIDES])
+char *link_to_comparison(const int64_t jobs[SIDES], const char *case_name)
 {
     if (!jobs[BASE])
         return NULL;
-    return g_strdup_printf("/ui/compare?base=%" PRId64 "&head=%" PRId64, jobs[BASE], jobs[HEAD]);
+    g_autofree char *escaped = g_uri_escape_string(case_name ? case_name : "", NULL, FALSE);
+    return g_strdup_printf("/ui/compare?base=%" PRId64 "&head=%" PRId64 "%s%s", jobs[BASE],
+                           jobs[HEAD], case_name ? "&case=" : "", escaped);
 }
 
 char *link_to_judgement(const judgement *judged)

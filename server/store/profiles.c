@@ -46,7 +46,8 @@ static const char find_case_sql[] =
     " WHERE own.job_id = $1 AND benchmark = $2";
 
 /* Sets `json` to the profile of the case, or to NULL if the benchmark is the job's own. */
-static bool load_case(int64_t job_id, const char *benchmark, json_t **json, GError **error)
+static bool load_case(struct kept_suite *kept, int64_t job_id, const char *benchmark, json_t **json,
+                      GError **error)
 {
     if (!benchmark)
         return true;
@@ -64,18 +65,27 @@ static bool load_case(int64_t job_id, const char *benchmark, json_t **json, GErr
                     phrase_name(name).text,
                     g_str_equal(db_get_text(rows, 0, "state"), "failed") ? "failed" : "was skipped",
                     phrase_name(detail).text);
-    g_autoptr(GBytes) text = load_whole(job_id, error);
-    if (text &&
-        !(*json = suite_cut_case(text, db_get_int(rows, 0, "cases_start"),
+    if (!kept->text || kept->job_id != job_id) {
+        kept_suite_clear(kept);
+        *kept = (struct kept_suite){job_id, load_whole(job_id, error)};
+    }
+    if (kept->text &&
+        !(*json = suite_cut_case(kept->text, db_get_int(rows, 0, "cases_start"),
                                  db_get_int(rows, 0, "start"), db_get_int(rows, 0, "bytes"))))
         fail_damaged(job_id, error);
     return *json != NULL;
 }
 
+void kept_suite_clear(struct kept_suite *kept)
+{
+    g_clear_pointer(&kept->text, g_bytes_unref);
+}
+
 GBytes *profile_load_text(int64_t job_id, const char *benchmark, GError **error)
 {
     g_autoptr(json_t) json = NULL;
-    if (!load_case(job_id, benchmark, &json, error))
+    g_auto(kept_suite_t) kept = {0};
+    if (!load_case(&kept, job_id, benchmark, &json, error))
         return NULL;
     if (!json)
         return load_whole(job_id, error);
@@ -87,8 +97,15 @@ struct turnstile profile_readers = {.places = 2};
 
 struct profile *profile_load(int64_t job_id, const char *benchmark, unsigned parts, GError **error)
 {
+    g_auto(kept_suite_t) kept = {0};
+    return profile_load_keeping(&kept, job_id, benchmark, parts, error);
+}
+
+struct profile *profile_load_keeping(struct kept_suite *kept, int64_t job_id, const char *benchmark,
+                                     unsigned parts, GError **error)
+{
     g_autoptr(json_t) json = NULL;
-    if (!load_case(job_id, benchmark, &json, error))
+    if (!load_case(kept, job_id, benchmark, &json, error))
         return NULL;
     if (json)
         return profile_read_stored(json, parts);

@@ -15,6 +15,20 @@ extern struct turnstile profile_readers;
 struct profile *profile_load(int64_t job_id, const char *benchmark, unsigned parts, GError **error);
 GBytes *profile_load_text(int64_t job_id, const char *benchmark, GError **error);
 
+/* The latest suite that was expanded, for a reader of many of its cases. It starts as {0}. */
+struct kept_suite {
+    int64_t job_id;
+    GBytes *text;
+};
+
+/* The same as profile_load(). */
+struct profile *profile_load_keeping(struct kept_suite *kept, int64_t job_id, const char *benchmark,
+                                     unsigned parts, GError **error);
+void kept_suite_clear(struct kept_suite *kept);
+
+typedef struct kept_suite kept_suite_t;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kept_suite_t, kept_suite_clear)
+
 /* A profile from a worker that has passed its checks. */
 struct checked_profile {
     json_t *rows;  /* the parts that are stored as rows and columns */

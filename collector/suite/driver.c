@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "collector/model/cases.h"
+#include "common/profile/report/cases.h"
 #include "common/profile/suite.h"
 #include "common/util/cleanup.h"
 
@@ -40,6 +41,18 @@ bool driver_check_count(struct driver *driver, size_t chosen, size_t listed)
                     "pattern for a case's whole name, such as `*Parse*`.",
                     listed);
     return !driver->error;
+}
+
+bool driver_check_choice(struct driver *driver, size_t chosen, const GPtrArray *listed)
+{
+    if (chosen > 0 || listed->len == 0)
+        return driver_check_count(driver, chosen, listed->len);
+    g_autofree char *suggestion = cases_suggest(driver->request->options->cases, listed);
+    driver_fail(driver, "no_cases",
+                "The option `cases` matches none of the suite's %u cases. It is a shell pattern "
+                "for a case's whole name, such as `*Parse*`.%s",
+                listed->len, suggestion);
+    return false;
 }
 
 static GStrv command_of(const struct driver *driver, const struct launch *launch)

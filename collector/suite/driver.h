@@ -58,3 +58,6 @@ void driver_fail(struct driver *driver, const char *code, const char *format, ..
 
 /* Fails if that many cases are too many, or none. `listed` is how many `cases` chose among. */
 bool driver_check_count(struct driver *driver, size_t chosen, size_t listed);
+
+/* The same for a harness that lists its cases' names, and if none was chosen, suggests some. */
+bool driver_check_choice(struct driver *driver, size_t chosen, const GPtrArray *listed);

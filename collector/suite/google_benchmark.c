@@ -362,7 +362,7 @@ static void run(struct driver *driver)
             chosen++;
         }
     }
-    bool going_on = driver_check_count(driver, chosen, listed->len);
+    bool going_on = driver_check_choice(driver, chosen, listed);
     if (going_on && chosen == listed->len) {
         g_hash_table_remove_all(waiting);
         going_on = run_batch(driver, listed, NULL, waiting);

@@ -40,6 +40,7 @@ jobs:
       - name: Profile
         env:
           FETCHLINE_TOKEN: ${{ secrets.FETCHLINE_TOKEN }}
+        # For a suite of Google Benchmark, Go or Criterion, add --harness auto after run.
         run: sh "$RUNNER_TEMP/fetchline" run -- ./bench
 
       - name: Gate

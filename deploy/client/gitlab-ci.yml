@@ -22,6 +22,7 @@ instruction-cache:
       fi
     - curl --fail --silent --show-error --retry 5 --output fetchline.sh "$FETCHLINE_URL/fetchline"
     - make bench
+    # For a suite of Google Benchmark, Go or Criterion, add --harness auto after run.
     - sh fetchline.sh run -- ./bench
     - sh fetchline.sh gate --junit fetchline.xml --markdown fetchline.md
   artifacts:

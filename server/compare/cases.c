@@ -3,12 +3,16 @@
 #include <math.h>
 
 enum {
-    FEW = 100, /* added to each count, so that going from 1 miss to 2 is no large change */
+    /* A count must move by more than both of these for its case to have changed. */
+    LEAST_PERCENT = 1,
+    LEAST_AMOUNT = 16,
 };
 
 static double size_in(const struct case_change *each, enum stat_id stat)
 {
-    return fabs(log((each->stats[HEAD].value[stat] + FEW) / (each->stats[BASE].value[stat] + FEW)));
+    struct change change = {each->stats[BASE].value[stat], each->stats[HEAD].value[stat]};
+    double percent = fabs(change_percent(change));
+    return percent > LEAST_PERCENT && fabs(change_amount(change)) > LEAST_AMOUNT ? percent : 0;
 }
 
 static double size_of(const struct case_change *each)

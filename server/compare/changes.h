@@ -111,7 +111,7 @@ static inline bool is_now_inlined(const struct inlining_change *edge)
 /* A case that either of two suites has. It has no known statistic where it was not measured. */
 struct case_change {
     const char *name;
-    enum function_status status;
+    enum function_status status; /* the same if it changed only slightly */
     struct stats stats[SIDES];
 };
 

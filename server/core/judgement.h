@@ -82,6 +82,12 @@ GPtrArray *judgements_new(void);
 const measurement *judgement_subject(const judgement *self);
 const char *judgement_benchmark(const judgement *self);
 
+/* Whether it is of a case that the program skipped. Its verdict is then a pass. */
+static inline bool judgement_was_skipped(const judgement *self)
+{
+    return self->judged && self->judged->state == JOB_SKIPPED;
+}
+
 /* The check that most needs explaining: broken, else accepted, else unstable; or NULL. */
 const struct check *judgement_main_check(const judgement *self);
 

@@ -216,7 +216,7 @@ static char *summarize(const gate *self, int64_t yet_to_come, bool has_suite)
     int counts[G_N_ELEMENTS(words)] = {0};
     for (guint i = 0; i < self->judgements->len; i++) {
         const judgement *each = self->judgements->pdata[i];
-        counts[each->judged && each->judged->state == JOB_SKIPPED ? VERDICTS : each->verdict]++;
+        counts[judgement_was_skipped(each) ? VERDICTS : each->verdict]++;
     }
 
     GString *text = g_string_new(NULL);

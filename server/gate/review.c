@@ -51,7 +51,7 @@ static void note_what_the_gate_judged(review *self)
     if (head->is_sum) {
         sentences_add(self->notes,
                       "%s It judges each case of job %" PRId64
-                      " alone. Give `case` to compare one.",
+                      " alone. To compare one, give `--case`, or `case` in the query.",
                       opening, head->job);
         return;
     }

@@ -71,11 +71,10 @@ static void write_verdict(struct document *document, const review *self)
 static void write_links(struct document *document, const review *self)
 {
     const measurement *base = self->sides[BASE], *head = self->sides[HEAD];
-    g_autofree char *pair =
-        g_strcmp0(base->case_name, head->case_name) == 0
-            ? link_to_comparison((int64_t[]){base->job, head->job}, head->case_name)
-            : NULL;
-    g_autofree char *job = link_to_job(head->job, head->case_name);
+    g_autofree char *pair = g_strcmp0(base->case_name, head->case_name) == 0
+                                ? link_to_comparison((int64_t[]){base->job, head->job}, head)
+                                : NULL;
+    g_autofree char *job = link_to_job(head->job, head);
     g_autofree char *judged = link_to_judgement(self->stored);
     struct link links[] = {{"Comparison", pair}, {"Job", job}, {"The gate's judgement", judged}};
     document_links(document, links, G_N_ELEMENTS(links));

@@ -36,18 +36,20 @@ struct test_case {
     const char *name;
     enum verdict verdict;
     const char *message, *output;
+    bool skipped; /* by the program */
 };
 
 static enum result add_case(GString *xml, const gate *self, struct test_case test)
 {
-    enum result result = result_of(test.verdict, self->strict);
+    enum result result = test.skipped ? RESULT_SKIPPED : result_of(test.verdict, self->strict);
     append_xml(xml, "    <testcase classname=\"fetchline.%s\" name=\"%s\">\n",
                phrase_bare(self->project->name).text, phrase_bare(test.name).text);
     if (result == RESULT_PASSED)
         append_xml(xml, "      <system-out>%s</system-out>\n", test.output);
     else
         append_xml(xml, "      <%s type=\"%s\" message=\"%s\">%s</%s>\n", elements[result],
-                   verdict_names[test.verdict], test.message, test.output, elements[result]);
+                   test.skipped ? "skipped" : verdict_names[test.verdict], test.message,
+                   test.output, elements[result]);
     g_string_append(xml, "    </testcase>\n");
     return result;
 }
@@ -61,7 +63,7 @@ char *report_gate_junit(const gate *self, const char *base_url)
         tests++;
         counts[add_case(
             cases, self,
-            (struct test_case){"expected benchmarks", self->verdict, self->summary, ""})]++;
+            (struct test_case){"expected benchmarks", self->verdict, self->summary, "", false})]++;
     }
     if (self->gaps->set_aside->len > 0) {
         struct document document = document_begin(false, base_url);
@@ -69,8 +71,9 @@ char *report_gate_junit(const gate *self, const char *base_url)
         g_autofree char *output = document_end(&document, NULL, NULL);
         enum verdict verdict = self->gaps->unjudged > 0 ? VERDICT_NOT_COMPARABLE : VERDICT_PASS;
         tests++;
-        counts[add_case(cases, self,
-                        (struct test_case){"jobs set aside", verdict, self->summary, output})]++;
+        counts[add_case(
+            cases, self,
+            (struct test_case){"jobs set aside", verdict, self->summary, output, false})]++;
     }
     for (guint i = 0; i < self->judgements->len; i++) {
         const judgement *judged = self->judgements->pdata[i];
@@ -80,7 +83,8 @@ char *report_gate_junit(const gate *self, const char *base_url)
         g_autofree char *output = document_end(&document, NULL, NULL);
         counts[add_case(cases, self,
                         (struct test_case){judgement_benchmark(judged), judged->verdict,
-                                           judged->detail, output})]++;
+                                           judged->detail, output,
+                                           judgement_was_skipped(judged)})]++;
     }
 
     GString *xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");

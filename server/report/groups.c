@@ -4,7 +4,7 @@
 
 static const char *outcome_of(const judgement *judged)
 {
-    if (judged->judged && judged->judged->state == JOB_SKIPPED)
+    if (judgement_was_skipped(judged))
         return "skipped";
     return judged->verdict == VERDICT_PASS && judged->acceptance ? "accepted"
                                                                  : verdict_names[judged->verdict];

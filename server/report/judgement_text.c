@@ -52,10 +52,10 @@ static void write_links(struct document *document, const gate *whole, const judg
     const struct check *check = judgement_main_check(judged);
     int64_t jobs[SIDES];
     judgement_main_jobs(judged, jobs);
-    const char *case_name = judgement_subject(judged)->case_name;
-    bool has_profile = judgement_subject(judged)->state == JOB_SUCCEEDED;
-    g_autofree char *page = link_to_judgement(judged), *pair = link_to_comparison(jobs, case_name);
-    g_autofree char *job = link_to_job(jobs[HEAD], has_profile ? case_name : NULL);
+    const measurement *subject = judgement_subject(judged);
+    g_autofree char *page = link_to_judgement(judged), *pair = link_to_comparison(jobs, subject);
+    g_autofree char *job =
+        link_to_job(jobs[HEAD], subject->state == JOB_SUCCEEDED ? subject : NULL);
     enum stat_id usual = impact_of(judged).has_code_misses ? STAT_L1I_CODE_MISSES : STAT_L1I_MISSES;
     g_autofree char *history = link_to_trend(
         whole->project->name, judgement_benchmark(judged),

@@ -1,22 +1,35 @@
 #include "server/report/links.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-char *link_to_job(int64_t job, const char *case_name)
+/* A case's own name may be too long for an address, and its benchmark will do as well. */
+static char *finish_with_case(GString *path, const char *joint, const measurement *of)
 {
-    g_autofree char *escaped = g_uri_escape_string(case_name ? case_name : "", NULL, FALSE);
-    return job ? g_strdup_printf("/ui/jobs/%" PRId64 "%s%s", job, case_name ? "?case=" : "",
-                                 escaped)
-               : NULL;
+    if (of && of->case_name)
+        g_string_append_uri_escaped(g_string_append(path, joint),
+                                    strlen(of->case_name) < strlen(of->benchmark) ? of->case_name
+                                                                                  : of->benchmark,
+                                    NULL, FALSE);
+    return g_string_free(path, FALSE);
 }
 
-char *link_to_comparison(const int64_t jobs[SIDES], const char *case_name)
+char *link_to_job(int64_t job, const measurement *of)
+{
+    if (!job)
+        return NULL;
+    GString *path = g_string_new(NULL);
+    g_string_printf(path, "/ui/jobs/%" PRId64, job);
+    return finish_with_case(path, "?case=", of);
+}
+
+char *link_to_comparison(const int64_t jobs[SIDES], const measurement *of)
 {
     if (!jobs[BASE])
         return NULL;
-    g_autofree char *escaped = g_uri_escape_string(case_name ? case_name : "", NULL, FALSE);
-    return g_strdup_printf("/ui/compare?base=%" PRId64 "&head=%" PRId64 "%s%s", jobs[BASE],
-                           jobs[HEAD], case_name ? "&case=" : "", escaped);
+    GString *path = g_string_new(NULL);
+    g_string_printf(path, "/ui/compare?base=%" PRId64 "&head=%" PRId64, jobs[BASE], jobs[HEAD]);
+    return finish_with_case(path, "&case=", of);
 }
 
 char *link_to_judgement(const judgement *judged)

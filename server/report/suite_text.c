@@ -136,7 +136,7 @@ static void write_reasons(struct document *document, const group *cases)
 static void add_largest_change(GPtrArray *facts, const group *cases)
 {
     const judgement *found = NULL;
-    double most = 0;
+    double most = 0.1; /* percent; less is not worth a sentence */
     for (guint i = 0; i < cases->judgements->len; i++) {
         double size = fabs(change_percent(impact_of(cases->judgements->pdata[i]).instructions));
         if (size > most) {
@@ -156,11 +156,11 @@ static void write_passed(struct document *document, const group *cases)
     const judgement *last = cases->judgements->pdata[cases->judgements->len - 1];
     struct impact impact = group_impact(cases);
     g_autoptr(GPtrArray) facts = sentences_new();
-    if (impact.known)
-        sentences_add(facts, "Together: %s", impact_summary(&impact).text);
-    add_largest_change(facts, cases);
     if (g_str_equal(first->detail, last->detail))
         sentences_add(facts, "%s", first->detail);
+    if (impact.known)
+        sentences_add(facts, "Over all these cases: %s", impact_summary(&impact).text);
+    add_largest_change(facts, cases);
     for (guint i = 0; i < first->notes->len; i++)
         if (g_ptr_array_find_with_equal_func(last->notes, first->notes->pdata[i], g_str_equal,
                                              NULL))
@@ -186,7 +186,7 @@ void write_cases_lead(struct document *document, const gate *whole, const group 
     else if (first->verdict == VERDICT_NO_BASELINE)
         document_paragraph(
             document, "No earlier commit has a run of these cases to compare with: %s.", named);
-    else if (first->verdict == VERDICT_PASS && first->judged->state != JOB_SKIPPED)
+    else if (first->verdict == VERDICT_PASS && !judgement_was_skipped(first))
         write_passed(document, cases);
     else
         write_reasons(document, cases);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/util/likeness.h"
 #include "server/core/rebaseline.h"
 #include "server/store/projects.h"
 
@@ -157,6 +158,24 @@ measurement *measurement_in(GHashTable *measurements, int64_t id)
     return g_hash_table_lookup(measurements, &id);
 }
 
+static void refuse_case(int64_t job_id, const char *name, GError **error)
+{
+    g_autoptr(PGresult) rows =
+        db_query(error,
+                 "SELECT array(SELECT case_name FROM measurements WHERE job_id = $1"
+                 "  AND case_name IS NOT NULL ORDER BY case_name) AS names",
+                 db_int(job_id));
+    if (!rows)
+        return;
+    g_autoptr(GPtrArray) names = db_get_texts(rows, 0, "names"),
+                         nearest = names_nearest(name, names);
+    g_autoptr(GString) listed = g_string_new(NULL);
+    for (guint i = 0; i < nearest->len; i++)
+        g_string_append_printf(listed, "%s%s", i ? ", " : "", phrase_name(nearest->pdata[i]).text);
+    error_set(error, "not_found", "Job %" PRId64 " has no case %s. The closest names are: %s.",
+              job_id, phrase_name(name).text, listed->str);
+}
+
 /* The first that the job has of the case, the benchmark and its own. */
 static measurement *find_in_job(int64_t job_id, const char *case_name, const char *benchmark,
                                 bool case_first, GError **error)
@@ -185,9 +204,7 @@ static measurement *find_in_job(int64_t job_id, const char *case_name, const cha
                   "Job %" PRId64 " has no cases, because it has not succeeded. See its state.",
                   job_id);
     else
-        error_set(error, "not_found",
-                  "Job %" PRId64 " has no case %s. GET /jobs/%" PRId64 "/cases lists them.", job_id,
-                  name.text, job_id);
+        refuse_case(job_id, case_name ? case_name : benchmark, error);
     return NULL;
 }
 

@@ -2,12 +2,13 @@
 """
 
 import os
+import re
 import subprocess
 
 import pytest
 
 from support.google_benchmark import SHARED, static_library
-from support.probe import Run, collect, work_instructions
+from support.probe import COLLECT, Run, collect, work_instructions
 from support.tree import GUESTS
 from support.worker import Worker
 
@@ -156,6 +157,28 @@ def test_a_case_that_crashes_fails_alone(program):
     assert "the data is missing" in errors["complains"]["detail"]
     for name in "Fixed/Case", "after (a crash)", "last":
         assert as_run(cases[name]).instructions("work") == 10 * work_instructions(100)
+
+
+def test_the_summary_and_the_text_list_the_cases_and_one_can_be_had_alone(programs):
+    def run(*options, status):
+        done = subprocess.run([COLLECT, *options, programs / "shared"], capture_output=True,
+                              text=True, env={**os.environ, "BROKEN": "1"})
+        assert done.returncode == status, done.stderr
+        return done
+
+    done = run(*AUTO, "--cases", "@(last|complains)", "--format", "text", status=1)
+    for text in done.stderr, done.stdout:
+        assert "A Google Benchmark suite: 1 case measured over 10 iterations, 1 failed." in text
+        assert re.search(r"^ +[0-9. ]+  last\n\nCases that failed\n  - complains: .*missing",
+                         text, re.M)
+    assert "the data is missing" in run("-q", "--case", "complains", status=1).stderr
+    assert 'The closest names are: "last"' in run("--case", "lost", status=125).stderr
+
+    alone = collect(programs / "shared", options=["--case", ODD_NAME]).profile
+    assert (alone["case"], alone["stats"]["iterations"], "suite" in alone) == (ODD_NAME, 10, False)
+    assert "use --harness auto" in subprocess.run(
+        [COLLECT, programs / "shared", "--benchmark_filter=iterations:3"], capture_output=True,
+        text=True).stderr
 
 
 def test_a_timeout_names_the_case(programs):

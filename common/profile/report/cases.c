@@ -1,14 +1,12 @@
 #include "common/profile/report/cases.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "common/profile/report/names.h"
 #include "common/util/likeness.h"
 #include "common/util/text.h"
 
 enum {
-    MAX_NEAR = 5,
     COUNT_WIDTH = 14,
     MESSAGE_NAME_BYTES = 200,
     MESSAGE_DETAIL_BYTES = 1000,
@@ -174,38 +172,30 @@ void cases_write_hint(const struct profile *profile, GString *out)
 
 static void append_quoted(GString *out, const char *name)
 {
-    append_name(g_string_append_c(out, '"'), name, MESSAGE_NAME_BYTES, "");
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    append_name(g_string_append_c(out, '"'), valid, MESSAGE_NAME_BYTES, "");
     g_string_append_c(out, '"');
 }
 
-struct near_name {
-    const char *name;
-    double likeness;
-};
-
-static int nearest_first(const void *left_row, const void *right_row)
+char *cases_suggest(const char *name, const GPtrArray *names)
 {
-    const struct near_name *left = left_row, *right = right_row;
-    return (left->likeness < right->likeness) - (left->likeness > right->likeness);
+    g_autoptr(GPtrArray) nearest = names_nearest(name, names);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < nearest->len; i++)
+        append_quoted(g_string_append(text, i ? ", " : " The closest names are: "),
+                      nearest->pdata[i]);
+    return g_string_free(g_string_append(text, nearest->len ? "." : ""), FALSE);
 }
 
 static void refuse_name(const struct suite *suite, const char *name, GError **error)
 {
-    g_autoptr(GArray) near = g_array_new(FALSE, FALSE, sizeof(struct near_name));
-    for (size_t i = 0; i < suite->case_count; i++) {
-        const char *other = suite->cases[i].name;
-        struct near_name row = {other, names_likeness(name, other) + (strstr(other, name) != NULL)};
-        g_array_append_val(near, row);
-    }
-    g_array_sort(near, nearest_first);
-
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    g_autoptr(GString) text = g_string_new("No case is named ");
-    append_quoted(text, valid);
-    for (guint i = 0; i < MIN(near->len, MAX_NEAR); i++)
-        append_quoted(g_string_append(text, i ? ", " : ". The closest names are: "),
-                      g_array_index(near, struct near_name, i).name);
-    error_set(error, "no_such_case", "%s.", text->str);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < suite->case_count; i++)
+        g_ptr_array_add(names, (char *)suite->cases[i].name);
+    g_autofree char *suggestion = cases_suggest(name, names);
+    g_autoptr(GString) quoted = g_string_new(NULL);
+    append_quoted(quoted, name);
+    error_set(error, "no_such_case", "No case is named %s.%s", quoted->str, suggestion);
 }
 
 /* `others` is how many more cases failed. */

@@ -12,6 +12,9 @@ void cases_write_iterations(const struct stats *stats, GString *out);
 /* A note, if the profile is a plain one of a program that looks like a suite. */
 void cases_write_hint(const struct profile *profile, GString *out);
 
+/* A sentence to append to a message, with the few of `names` that `name` may have meant. */
+char *cases_suggest(const char *name, const GPtrArray *names);
+
 /*
  * The measured case that a user named. Fails with "no_such_case", listing the nearest names, or
  * with "case_failed" or "case_skipped".

@@ -162,8 +162,8 @@ static void refuse_case(int64_t job_id, const char *name, GError **error)
 {
     g_autoptr(PGresult) rows =
         db_query(error,
-                 "SELECT array(SELECT case_name FROM measurements WHERE job_id = $1"
-                 "  AND case_name IS NOT NULL ORDER BY case_name) AS names",
+                 "SELECT to_json(array(SELECT case_name FROM measurements WHERE job_id = $1"
+                 "  AND case_name IS NOT NULL ORDER BY case_name)) AS names",
                  db_int(job_id));
     if (!rows)
         return;

@@ -55,6 +55,15 @@ static struct phrase obstacle_of(const struct confirmation *self, const struct p
     return phrase_format("%s", why);
 }
 
+/* Reruns cannot even this out: a worker may be busy for all of one build's runs. */
+static const char *advice_on_timers(unsigned variation)
+{
+    return variation & VARIATION_LOAD && variation & VARIATION_CLOCK
+               ? " A server's timers fire more often on a busy worker, unless it is profiled with "
+                 "`clock=virtual`."
+               : "";
+}
+
 struct confirmation confirmation_find(const struct pairing *pairing, GHashTable *reruns)
 {
     struct confirmation self = {0};
@@ -65,7 +74,8 @@ struct confirmation confirmation_find(const struct pairing *pairing, GHashTable 
             self.awaited_job = MAX(self.awaited_job, self.sides[side]->job);
 
     g_autofree char *reasons = variation_describe(variation_of(pairing));
-    struct phrase opening = phrase_format("The program %s, so its counts may vary.", reasons);
+    struct phrase opening = phrase_format("The program %s, so its counts may vary.%s", reasons,
+                                          advice_on_timers(variation_of(pairing)));
     struct phrase obstacle = obstacle_of(&self, pairing);
     if (*obstacle.text) {
         self.state = CONFIRMATION_IMPOSSIBLE;

@@ -121,8 +121,12 @@ bool get_cases(struct request *request, GError **error)
     if (!query_int(request, "after", 0, SUITE_MAX_CASES, &after, error) ||
         !query_int(request, "limit", 1, MAX_PAGE, &limit, error))
         return false;
+    g_autoptr(measurement) only = NULL;
+    if (request_query(request, "case") && !(only = query_case(request, error)))
+        return false;
     pass_turnstile(&profile_readers);
-    g_autoptr(json_t) cases = suite_list_cases(request->job_id, after, limit + 1, error);
+    g_autoptr(json_t) cases =
+        suite_list_cases(request->job_id, only ? only->benchmark : NULL, after, limit + 1, error);
     if (!cases)
         return false;
     g_autofree char *path = g_strdup_printf("/jobs/%" PRId64 "/cases", request->job_id);

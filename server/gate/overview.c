@@ -132,6 +132,20 @@ static void suite_overview_clear(void *data)
     g_array_unref(suite->jobs);
 }
 
+static bool list_worst(overview *self, const GArray *judgement_ids, GError **error)
+{
+    if (!self->query.worst)
+        return true;
+    g_autoptr(GArray) worst = history_worst_cases(judgement_ids, self->query.worst, error);
+    if (!worst)
+        return false;
+    gsize count;
+    g_autofree struct benchmark_name *names = g_array_steal(worst, &count);
+    g_array_insert_vals(self->listed, self->worst_listed, names, count);
+    self->worst_listed += count;
+    return true;
+}
+
 static bool add_suite(overview *self, const measurement *latest, GError **error)
 {
     int64_t project_id = self->query.project->id;
@@ -140,7 +154,7 @@ static bool add_suite(overview *self, const measurement *latest, GError **error)
     g_autoptr(GArray) ids = judged ? judgements_find(judged, NULL, error) : NULL;
     struct suite_overview suite = {0};
     if (!ids || !judging_refresh(project_id, ids, error) ||
-        !judgements_count(ids, suite.verdicts, error))
+        !judgements_count(ids, suite.verdicts, error) || !list_worst(self, ids, error))
         return false;
     suite.latest = measurement_ref(latest);
     suite.jobs = ids_new();
@@ -190,12 +204,13 @@ overview *overview_load(const struct overview_query *query, GError **error)
         !(self->branches = history_branches(query->project, OVERVIEW_MAX_BRANCHES + 1, error)))
         return NULL;
     self->has_more = self->listed->len > query->page.limit;
+    if (!load_suites(self, error))
+        return NULL;
     for (guint i = 0; i < self->listed->len - self->has_more; i++)
         g_ptr_array_add(self->names, g_array_index(self->listed, struct benchmark_name, i).name);
     if ((self->has_more_branches = self->branches->len > OVERVIEW_MAX_BRANCHES))
         g_array_set_size(self->branches, OVERVIEW_MAX_BRANCHES);
-    return load_suites(self, error) && load_benchmarks(self, error) &&
-                   search_for_older_rises(self, error)
+    return load_benchmarks(self, error) && search_for_older_rises(self, error)
                ? g_steal_pointer(&self)
                : NULL;
 }

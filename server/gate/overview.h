@@ -8,6 +8,7 @@ enum {
     OVERVIEW_MAX_BENCHMARKS = 500, /* on a page */
     OVERVIEW_MAX_BRANCHES = 200,
     OVERVIEW_MAX_SUITES = 200,
+    OVERVIEW_MAX_WORST = 10, /* cases of each suite */
     OVERVIEW_POINTS = 30,
     /* The search for the latest step up goes back this far for one benchmark, and for a page. */
     OVERVIEW_MAX_SEARCHED = 1000,
@@ -20,6 +21,7 @@ struct overview_query {
     enum stat_id stat;
     bool may_fall_back; /* as for a trend */
     struct benchmark_filter page;
+    int64_t worst; /* how many cases of each suite come before the first page, the worst first */
 };
 
 struct benchmark_overview {
@@ -47,7 +49,8 @@ typedef struct overview {
     GArray *branches; /* of struct branch */
     bool has_more_branches;
 
-    GArray *listed; /* of struct benchmark_name */
+    GArray *listed;     /* of struct benchmark_name */
+    guint worst_listed; /* how many of those come before the page */
     GPtrArray *names, *judgements;
     GPtrArray *trends; /* each an array of them */
 } overview;

@@ -1,6 +1,7 @@
 #include "server/store/history.h"
 
 #include "server/core/phrase.h"
+#include "server/core/verdict.h"
 
 char *history_resolve(int64_t project_id, const char *name, GError **error)
 {
@@ -114,6 +115,18 @@ GArray *history_benchmark(int64_t project_id, const char *name, GError **error)
     return benchmark_names_of(db_query(error,
                                        "SELECT * FROM (SELECT $2::text AS name) given" CASE_NAMED,
                                        db_int(project_id), db_text(name)));
+}
+
+GArray *history_worst_cases(const GArray *judgement_ids, int64_t limit, GError **error)
+{
+    g_autofree char *verdicts = g_strjoinv(" ", (char **)verdict_names);
+    return benchmark_names_of(db_query(
+        error,
+        "SELECT benchmark AS name, suite, case_name FROM judgements, LATERAL ("
+        "  SELECT benchmark, suite, case_name FROM measurements WHERE id = measurement_id OFFSET 0"
+        " ) judged WHERE id = ANY ($1) AND case_name IS NOT NULL"
+        " ORDER BY array_position(string_to_array($2, ' '), verdict::text), benchmark LIMIT $3",
+        db_ids(judgement_ids), db_text(verdicts), db_int(limit)));
 }
 
 GPtrArray *history_suites(int64_t project_id, int64_t limit, GError **error)

@@ -42,6 +42,9 @@ GArray *history_benchmarks(int64_t project_id, const struct benchmark_filter *fi
 /* The same with just this one, even if it has never run. */
 GArray *history_benchmark(int64_t project_id, const char *name, GError **error);
 
+/* The same for the cases among these judgements that have the worst verdicts, the worst first. */
+GArray *history_worst_cases(const GArray *judgement_ids, int64_t limit, GError **error);
+
 /* The names of the project's suites, in order. */
 GPtrArray *history_suites(int64_t project_id, int64_t limit, GError **error);
 

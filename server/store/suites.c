@@ -167,7 +167,8 @@ json_t *suite_cut_case(GBytes *text, size_t cases_start, size_t start, size_t by
     return measured.name ? suite_case_profile(&(struct suite){.profile = json}, &measured) : NULL;
 }
 
-json_t *suite_list_cases(int64_t job_id, int64_t skipped, int64_t limit, GError **error)
+json_t *suite_list_cases(int64_t job_id, const char *benchmark, int64_t skipped, int64_t limit,
+                         GError **error)
 {
     /* clang-format off */
     return db_query_json(
@@ -180,7 +181,8 @@ json_t *suite_list_cases(int64_t job_id, int64_t skipped, int64_t limit, GError 
         "  ORDER BY start), '[]')"
         " FROM (SELECT * FROM measurements, LATERAL ("
         "   SELECT start, error_code, detail FROM measurement_cases WHERE measurement_id = id OFFSET 0"
-        "  ) own WHERE job_id = $1 ORDER BY start OFFSET $2 LIMIT $3) page",
-        db_int(job_id), db_int(skipped), db_int(limit));
+        "  ) own WHERE job_id = $1 AND ($4::text IS NULL OR benchmark = $4)"
+        "  ORDER BY start OFFSET $2 LIMIT $3) page",
+        db_int(job_id), db_int(skipped), db_int(limit), db_text(benchmark));
     /* clang-format on */
 }

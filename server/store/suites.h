@@ -20,5 +20,9 @@ bool suite_store(int64_t job_id, const json_t *rows, GError **error);
 /* The whole profile of one measured case, from the job's stored `text`. NULL if that is damaged. */
 json_t *suite_cut_case(GBytes *text, size_t cases_start, size_t start, size_t bytes);
 
-/* An array of the job's cases as the API shows them, in the order that they ran. */
-json_t *suite_list_cases(int64_t job_id, int64_t skipped, int64_t limit, GError **error);
+/*
+ * An array of the job's cases as the API shows them, in the order that they ran. With a
+ * `benchmark`, it has only that one.
+ */
+json_t *suite_list_cases(int64_t job_id, const char *benchmark, int64_t skipped, int64_t limit,
+                         GError **error);

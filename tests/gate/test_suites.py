@@ -330,6 +330,19 @@ def test_the_overview_groups_cases_by_suite(project):
             + project.service.follow(page["next"])["benchmarks"]] == ["s", "s/x", "s/y"]
 
 
+def test_the_overview_gives_the_worst_cases_of_each_suite_and_a_job_gives_one(service, project):
+    project.run("a", dict.fromkeys("wxyz", SAME))
+    job = project.run("b", {"w": SAME, "x": SAME, "y": SLOW, "z": CRASHED}, "a")
+    project.run("b", {"x": SAME}, benchmark="t")
+    for name in "pq":
+        project.run("b", None, benchmark=name, harness=None)
+    page = project.overview(worst=3, limit=1)
+    assert [each["name"] for each in page["benchmarks"]] == ["s/z", "s/y", "s/w", "t/x", "p"]
+    assert [each["name"] for each in service.follow(page["next"])["benchmarks"]] == ["q"]
+    assert service.get(f"/jobs/{job}/cases", case="y").json["cases"] == project.cases(job)[2:3]
+    service.get(f"/jobs/{job}/cases", case="v").expect(404)
+
+
 def test_a_longer_hash_for_the_commit_leaves_each_case_its_state(project):
     project.run("a", {"x": SAME, "y": CRASHED}, commit=hash_of("a")[:10])
     project.run("a", {"x": SAME}, benchmark="t")

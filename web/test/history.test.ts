@@ -16,6 +16,8 @@ function trend(branch: string, ...seconds: number[]): Trend {
   return {
     project: "shop",
     benchmark: "bench",
+    suite: null,
+    case: null,
     branch,
     has_older: false,
     some_lack_stat: false,

@@ -2,6 +2,7 @@
 
 const LABELS: Record<string, string> = {
   instructions: "Instructions",
+  iterations: "Iterations",
   "l1i.misses": "L1i misses",
   "l1i.code_misses": "L1i code misses",
   "l1i.misses.cold": "Cold",
@@ -22,6 +23,27 @@ export const MISS_KINDS = ["l1i.misses.cold", "l1i.misses.capacity", "l1i.misses
 /** The statistics that functions and calling contexts have. */
 export const COSTS = [MAIN_STAT, "itlb.misses", "l2.misses", "l3.misses", "instructions"];
 
+/** The statistics that a case has for one iteration, under the prefix of each of the passes. */
+export const ITERATION_COSTS = [
+  "instructions",
+  MAIN_STAT,
+  CODE_STAT,
+  "itlb.misses",
+  "l2.misses",
+  "l3.misses",
+];
+export const PASSES = [
+  { prefix: "cold_iteration.", label: "cold" },
+  { prefix: "warm_iteration.", label: "warm" },
+];
+
+/** Whether only the cases of a harness have it. */
+export function isIterationStat(name: string): boolean {
+  return name === "iterations" || PASSES.some(({ prefix }) => name.startsWith(prefix));
+}
+
 export function statLabel(name: string): string {
+  const pass = PASSES.find(({ prefix }) => name.startsWith(prefix));
+  if (pass) return `${statLabel(name.slice(pass.prefix.length))} in a ${pass.label} iteration`;
   return LABELS[name] ?? name;
 }

@@ -57,7 +57,7 @@ export function fromDraft(draft: Draft): Rule {
   };
 }
 
-/** Whether a project's rules replace this default one. A rule on L1i misses replaces them all. */
-export function replacesDefault(own: Rule[], { stat }: Rule): boolean {
-  return own.some((rule) => [stat, MAIN_STAT].includes(rule.stat) && !rule.benchmark && !rule.pin);
+/** Whether a project's rules replace the default ones on this statistic, for every benchmark. */
+export function replacesDefault(own: Rule[], stat: string): boolean {
+  return own.some((rule) => rule.stat === stat && !rule.benchmark && !rule.pin);
 }

@@ -6,14 +6,19 @@ export interface Named {
   file: string | null;
 }
 
-/** The rows whose name, module or file hold each word of `query`, in any letter case. */
-export function searchRows<T extends Named>(rows: T[], query: string): T[] {
+/** The rows whose text holds each word of `query`, in any letter case. */
+export function searchBy<T>(rows: T[], query: string, textOf: (row: T) => string): T[] {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   if (!words.length) return rows;
   return rows.filter((row) => {
-    const text = `${row.name} ${row.module} ${row.file ?? ""}`.toLowerCase();
+    const text = textOf(row).toLowerCase();
     return words.every((word) => text.includes(word));
   });
+}
+
+/** Searches functions by name, module and file. */
+export function searchRows<T extends Named>(rows: T[], query: string): T[] {
+  return searchBy(rows, query, (row) => `${row.name} ${row.module} ${row.file ?? ""}`);
 }
 
 /** Numbers from the largest, names from A, or the other way round. Ties keep their order. */

@@ -1,5 +1,6 @@
 /** The trends of several branches on one axis of commits. */
 import type { Point, Trend } from "../api/types";
+import { caseKey } from "./suite";
 
 /** A point, with its place on the axis. */
 export interface Stop {
@@ -8,6 +9,8 @@ export interface Stop {
   series: number;
   branch: string;
   point: Point;
+  /** In the trend of a case: what names it in the point's job. */
+  key?: string;
 }
 
 /** The first and last x that are shown. */
@@ -24,7 +27,9 @@ export function timeline(trends: Trend[]): Stop[] {
     const cursor = open.length > 1 ? open.reduce((a, b) => (time(b) < time(a) ? b : a)) : open[0];
     const point = cursor?.trend.points[cursor.next];
     if (!cursor || !point) return stops;
-    stops.push({ x: stops.length, series: cursor.series, branch: cursor.trend.branch, point });
+    const { branch, benchmark } = cursor.trend;
+    const key = caseKey({ case: point.case, benchmark });
+    stops.push({ x: stops.length, series: cursor.series, branch, point, key });
     cursor.next++;
   }
 }

@@ -21,6 +21,11 @@ export function changeQuery(address: URL, changes: Query): string {
   return withQuery(pathname, { ...Object.fromEntries(kept), ...changes });
 }
 
+/** The cases of a comparison. That of the base is left out if it is the head's. */
+export function caseQuery(key?: string, baseKey?: string): Query {
+  return { case: key, base_case: baseKey === key ? null : baseKey };
+}
+
 export const pages = {
   home: "/ui/",
   signIn: "/ui/sign-in",
@@ -30,8 +35,14 @@ export const pages = {
   trend: (query: Query) => withQuery("/ui/trend", query),
   settings: (project?: string) => withQuery("/ui/settings", { project }),
   judgement: (project: string, id: number) => withQuery("/ui/judgement", { project, id }),
-  compare: (base: number, head: number, stat?: string) =>
-    withQuery("/ui/compare", { base, head, stat: stat === MAIN_STAT ? null : stat }),
+  suite: (query: Query) => withQuery("/ui/suite", query),
+  compare: (base: number, head: number, stat?: string, key?: string, baseKey = key) =>
+    withQuery("/ui/compare", {
+      base,
+      head,
+      stat: stat === MAIN_STAT ? null : stat,
+      ...caseQuery(key, baseKey),
+    }),
 };
 
 export function projectApi(project: string, route = "", query: Query = {}): string {

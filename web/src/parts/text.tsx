@@ -1,9 +1,10 @@
 /** Small pieces of text that many views share. */
 import type { ComponentChildren } from "preact";
-import type { Change, JobState, Point, Verdict } from "../api/types";
+import type { Change, JobState, Point } from "../api/types";
 import * as format from "../lib/format";
 import { statLabel } from "../lib/labels";
 import { splitSentence } from "../lib/sentence";
+import type { Standing } from "../lib/suite";
 import type { Named } from "../lib/table";
 import { useDescription } from "../state/context";
 
@@ -27,10 +28,10 @@ export function Sentences({ texts }: { texts: string[] }) {
 }
 
 /** A statistic's name, explained on hover. */
-export function Term({ stat }: { stat: string }) {
+export function Term({ stat, children }: { stat: string; children?: ComponentChildren }) {
   return (
     <span class="term" title={useDescription(stat)}>
-      {statLabel(stat)}
+      {children ?? statLabel(stat)}
     </span>
   );
 }
@@ -88,7 +89,7 @@ export function Badge({ tone, children }: { tone: Tone; children: ComponentChild
   return <span class={`badge ${tone}`}>{children}</span>;
 }
 
-const TONES: Partial<Record<Verdict | JobState, Tone>> = {
+const TONES: Partial<Record<Standing | JobState, Tone>> = {
   pass: "good",
   succeeded: "good",
   regression: "bad",
@@ -97,11 +98,11 @@ const TONES: Partial<Record<Verdict | JobState, Tone>> = {
   running: "busy",
 };
 
-export function toneOf(state: Verdict | JobState): Tone {
+export function toneOf(state: Standing | JobState): Tone {
   return TONES[state] ?? "quiet";
 }
 
-export function StateBadge({ state }: { state: Verdict | JobState }) {
+export function StateBadge({ state }: { state: Standing | JobState }) {
   return <Badge tone={toneOf(state)}>{format.capitalize(state.replace("_", " "))}</Badge>;
 }
 

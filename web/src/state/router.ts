@@ -8,17 +8,31 @@ function announce(): void {
   for (const listener of listeners) listener();
 }
 
+function caseHere(): string | null {
+  return new URLSearchParams(location.search).get("case");
+}
+
+/** What a view is of. Another subject starts at the top of the page. */
+function subject(): string {
+  return `${location.pathname} ${caseHere()}`;
+}
+
 export function navigate(url: string, { replace = false } = {}): void {
-  const path = location.pathname;
+  const before = subject();
   if (replace) history.replaceState(null, "", url);
   else history.pushState(null, "", url);
-  if (location.pathname !== path) scrollTo(0, 0);
+  if (subject() !== before) scrollTo(0, 0);
   announce();
 }
 
 /** The address of this view, with some of its query changed. */
 export function here(changes: Query): string {
   return changeQuery(new URL(location.href), changes);
+}
+
+/** `query`, with the case that this view shows, if it shows one. */
+export function inCase(query: Query = {}): Query {
+  return { case: caseHere(), ...query };
 }
 
 /** Records a choice within the view. It adds no entry to the browser's history. */

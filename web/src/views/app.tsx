@@ -11,7 +11,8 @@ import { useLoad } from "../state/load";
 import { useAddress } from "../state/router";
 import { setTheme, useTheme } from "../state/theme";
 import { ComparePage } from "./compare/page";
-import { HomePage } from "./home";
+import { HomePage } from "./home/page";
+import { SuitePage } from "./home/suites";
 import { JobPage } from "./job/page";
 import { JudgementPage } from "./judgement/page";
 import { QueuePage } from "./queue/page";
@@ -20,7 +21,7 @@ import { SignInPage } from "./sign-in";
 import { TrendPage } from "./trend/page";
 
 const SECTIONS = [
-  { label: "Projects", href: pages.home, pattern: /^\/ui\/(trend|compare|judgement|$)/ },
+  { label: "Projects", href: pages.home, pattern: /^\/ui\/(suite|trend|compare|judgement|$)/ },
   { label: "Jobs", href: pages.queue(), pattern: /^\/ui\/jobs/ },
   { label: "Settings", href: pages.settings(), pattern: /^\/ui\/settings/ },
 ];
@@ -41,6 +42,7 @@ function View({ path }: { path: string }) {
   if (job) return <JobPage id={Number(job)} />;
   const views: Record<string, typeof NotFound> = {
     "/ui": HomePage,
+    "/ui/suite": SuitePage,
     "/ui/trend": TrendPage,
     "/ui/compare": ComparePage,
     "/ui/judgement": JudgementPage,

@@ -1,11 +1,14 @@
 /** Everything that differs between two profiles, from the totals down to call paths. */
 import { GRAINS } from "../../api/choices";
-import type { Comparison, Reply, Reuse } from "../../api/types";
+import type { Comparison, Reply, Reuse, Run } from "../../api/types";
 import { HistogramLegend, Histograms } from "../../charts/histograms";
+import { caseKey } from "../../lib/suite";
+import { withQuery } from "../../lib/urls";
 import { Segments } from "../../parts/controls";
 import { ChangedFigures } from "../../parts/figures";
 import { Section } from "../../parts/page";
 import { Loaded } from "../../parts/status";
+import { Iterations } from "../../parts/suite";
 import { useDescription } from "../../state/context";
 import { useLoad } from "../../state/load";
 import { setQuery, useChoice } from "../../state/router";
@@ -15,11 +18,15 @@ import { InliningChanges, PairChanges } from "./pairs";
 
 const WIDTHS = ["head", "base"] as const;
 
+function profileOf(run: Run): string {
+  return withQuery(`/jobs/${run.job}/profile`, { case: caseKey(run) });
+}
+
 function DifferenceFlame({ comparison }: { comparison: Comparison }) {
   const widths = useChoice("widths", WIDTHS);
   const loads = {
-    base: useLoad<Reply<"getProfile">>(`/jobs/${comparison.base.job}/profile`),
-    head: useLoad<Reply<"getProfile">>(`/jobs/${comparison.head.job}/profile`),
+    base: useLoad<Reply<"getProfile">>(profileOf(comparison.base)),
+    head: useLoad<Reply<"getProfile">>(profileOf(comparison.head)),
   };
   const tools = (
     <>
@@ -74,6 +81,7 @@ export function Evidence({ comparison }: { comparison: Comparison }) {
     <>
       <ChangedFigures stats={comparison.stats} />
       <Suspects comparison={comparison} />
+      <Iterations stats={comparison.stats} />
       <InliningChanges changes={comparison.inlining} />
       <PairChanges comparison={comparison} />
       <FunctionChanges comparison={comparison} />

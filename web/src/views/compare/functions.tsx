@@ -1,7 +1,8 @@
 /** The functions behind a change. */
-import type { Comparison, FunctionChange, Suspect } from "../../api/types";
+import type { Comparison, FunctionChange, Run, Suspect } from "../../api/types";
 import * as format from "../../lib/format";
 import { MAIN_STAT } from "../../lib/labels";
+import { caseKey } from "../../lib/suite";
 import { searchRows } from "../../lib/table";
 import { pages } from "../../lib/urls";
 import { Search } from "../../parts/controls";
@@ -13,18 +14,16 @@ import { useParameter } from "../../state/router";
 
 const NO_CHANGE = format.changeBetween(0, 0);
 
+function inRun(run: Run, id: string): string {
+  return pages.job(run.job, { case: caseKey(run), tab: "functions", function: id });
+}
+
 function functionColumn({ base, head }: Comparison): Column<FunctionChange> {
   return {
     head: "Function",
     class: "wide",
     cell: (row) => (
-      <a
-        class="quiet opened"
-        href={pages.job((row.status === "removed" ? base : head).job, {
-          tab: "functions",
-          function: row.id,
-        })}
-      >
+      <a class="quiet opened" href={inRun(row.status === "removed" ? base : head, row.id)}>
         <FunctionName row={row} />
         {(row.status === "added" || row.status === "removed") && (
           <span class="tag">{row.status}</span>

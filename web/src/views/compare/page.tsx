@@ -1,23 +1,27 @@
 /** Two jobs: the verdict and its cause first, and then the evidence. */
 import type { Comparison, Reply, Run } from "../../api/types";
-import { pages, withQuery } from "../../lib/urls";
+import { caseKey } from "../../lib/suite";
+import { caseQuery, pages, withQuery } from "../../lib/urls";
 import { PageHead } from "../../parts/page";
 import { Empty, Loaded } from "../../parts/status";
 import { Commit } from "../../parts/text";
+import { Trail } from "../../parts/trail";
 import { ImpactCard } from "../../parts/verdict";
 import { useLoad } from "../../state/load";
 import { useParameter } from "../../state/router";
+import { CaseChanges } from "./cases";
 import { Evidence } from "./evidence";
 import { ComparisonVerdict } from "./verdict";
 
 function Side({ label, run }: { label: string; run: Run }) {
   return (
-    <a class="quiet side" href={pages.job(run.job)}>
+    <a class="quiet side" href={pages.job(run.job, { case: caseKey(run) })}>
       <span class="tag">{label}</span>
       <span class="clip">
         <Commit commit={run.commit} message={run.message} />{" "}
         <span class="note">
           · {run.branch}, job {run.job}
+          {run.case && `, ${run.case}`}
         </span>
       </span>
     </a>
@@ -26,22 +30,24 @@ function Side({ label, run }: { label: string; run: Run }) {
 
 function Body({ comparison, reload }: { comparison: Comparison; reload: () => void }) {
   const { base, head, stat } = comparison;
-  const { project, benchmark, branch } = head;
-  const trail = (
-    <>
-      <a href={pages.project(project)}>{project}</a>
-      <a href={pages.trend({ project, benchmark, branch, stat })}>{benchmark}</a>
-    </>
-  );
+  const [baseKey, headKey] = [caseKey(base), caseKey(head)];
+  const suites = base.suite && head.suite;
+  const trail = <Trail project={head.project} of={head} trend={{ stat }} />;
   const report = withQuery("/compare", {
     base: base.job,
     head: head.job,
     stat,
+    ...caseQuery(headKey, baseKey),
     format: "markdown",
   });
   const actions = (
     <>
-      <a class="button" href={pages.compare(head.job, base.job, stat)}>
+      {suites && headKey && (
+        <a class="button" href={pages.compare(base.job, head.job)}>
+          All cases
+        </a>
+      )}
+      <a class="button" href={pages.compare(head.job, base.job, stat, baseKey, headKey)}>
         Swap
       </a>
       <a class="button" href={report} download="comparison.md">
@@ -57,6 +63,7 @@ function Body({ comparison, reload }: { comparison: Comparison; reload: () => vo
           <Side label="Head" run={head} />
         </div>
       </PageHead>
+      {suites && !headKey && !baseKey && <CaseChanges comparison={comparison} />}
       <ComparisonVerdict comparison={comparison} reload={reload} />
       <ImpactCard impact={comparison.impact} />
       <Evidence comparison={comparison} />
@@ -69,6 +76,8 @@ export function ComparePage() {
     base: useParameter("base"),
     head: useParameter("head"),
     stat: useParameter("stat"),
+    case: useParameter("case"),
+    base_case: useParameter("base_case"),
   };
   const load = useLoad<Reply<"compare">>(
     query.base && query.head ? withQuery("/compare", query) : null,

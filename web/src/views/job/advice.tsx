@@ -3,7 +3,7 @@ import { send } from "../../api/client";
 import type { Job, Layout, LayoutAdvice, Prediction, Reply } from "../../api/types";
 import * as format from "../../lib/format";
 import { MAIN_STAT } from "../../lib/labels";
-import { pages } from "../../lib/urls";
+import { pages, withQuery } from "../../lib/urls";
 import { ActionButton, Snippet } from "../../parts/controls";
 import { Section } from "../../parts/page";
 import { Empty, Loaded } from "../../parts/status";
@@ -11,6 +11,7 @@ import { type Column, Table } from "../../parts/table";
 import { Delta, Name, Sentence, StateBadge, Term } from "../../parts/text";
 import { useMay } from "../../state/context";
 import { useLoad } from "../../state/load";
+import { inCase } from "../../state/router";
 import { Downloads, rerun } from "./head";
 
 const REFRESH_SECONDS = 2;
@@ -28,7 +29,8 @@ const WHAT_IF: Record<string, string> = {
 
 /** The first piece of advice, for the top of the overview. */
 export function TopAdvice({ job }: { job: Job }) {
-  const top = useLoad<Reply<"getLayout">>(`/jobs/${job.id}/layout`).value?.advice[0];
+  const top = useLoad<Reply<"getLayout">>(withQuery(`/jobs/${job.id}/layout`, inCase())).value
+    ?.advice[0];
   if (!top) return null;
   return (
     <div class="notice quiet top-advice">
@@ -36,7 +38,7 @@ export function TopAdvice({ job }: { job: Job }) {
         <Sentence text={top.summary} />
       </p>
       {top.steps.length > 0 && (
-        <a class="button" href={pages.job(job.id, { tab: "advice" })}>
+        <a class="button" href={pages.job(job.id, inCase({ tab: "advice" }))}>
           What to change
         </a>
       )}
@@ -62,7 +64,7 @@ function AdviceCard({ job, advice, first }: { job: Job; advice: LayoutAdvice; fi
             <a
               key={id}
               class="chip quiet"
-              href={pages.job(job.id, { tab: "functions", function: id })}
+              href={pages.job(job.id, inCase({ tab: "functions", function: id }))}
             >
               <Name text={name} /> <span class="note">{format.number(misses)}</span>
             </a>
@@ -92,7 +94,7 @@ const PREDICTION_COLUMNS: Column<Prediction>[] = [
     class: "wide",
     cell: ({ job, what_if, state }) => (
       <>
-        <a href={pages.job(job)}>{WHAT_IF[what_if] ?? what_if}</a>{" "}
+        <a href={pages.job(job, inCase())}>{WHAT_IF[what_if] ?? what_if}</a>{" "}
         {state !== "succeeded" && <StateBadge state={state} />}
       </>
     ),
@@ -151,7 +153,11 @@ function Predictions({ job, layout, mayRun, reload }: LayoutProps & { reload: ()
 
 function Ranked({ job, layout, mayRun }: LayoutProps) {
   const tools = layout.edges_job ? (
-    <Downloads label="Order files" route={`/jobs/${layout.edges_job}/layout`} formats={FILES} />
+    <Downloads
+      label={job.suite ? "Order files for the suite" : "Order files"}
+      route={`/jobs/${layout.edges_job}/layout`}
+      formats={FILES}
+    />
   ) : (
     mayRun && (
       <ActionButton label="Rerun to get order files" work={() => rerun(job, { edges: true })} />
@@ -175,7 +181,7 @@ function Ranked({ job, layout, mayRun }: LayoutProps) {
 
 export function AdviceTab({ job }: { job: Job }) {
   const waiting = ({ state }: Prediction) => state === "queued" || state === "running";
-  const load = useLoad<Reply<"getLayout">>(`/jobs/${job.id}/layout`, {
+  const load = useLoad<Reply<"getLayout">>(withQuery(`/jobs/${job.id}/layout`, inCase()), {
     refresh: ({ predictions }) => (predictions.some(waiting) ? REFRESH_SECONDS : 0),
   });
   const mayRun = useMay("submit", job.project) && !job.upload.expired;

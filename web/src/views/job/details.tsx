@@ -1,6 +1,6 @@
 /** A job's log, what it ran, and every one of its statistics. */
 import { getText } from "../../api/client";
-import type { Job, Statistic } from "../../api/types";
+import type { Case, Job, Statistic } from "../../api/types";
 import * as format from "../../lib/format";
 import { quote } from "../../lib/shell";
 import { Section } from "../../parts/page";
@@ -39,14 +39,22 @@ function Statistics({ stats }: { stats: Record<string, number> }) {
   ];
   return (
     <Section id="statistics" title="Every statistic">
-      <Table rows={useCatalogue().filter(({ name }) => name in stats)} columns={columns} />
+      <Table
+        rows={useCatalogue().filter(({ name }) => name in stats)}
+        columns={columns}
+        page={100}
+      />
     </Section>
   );
 }
 
-export function Details({ job }: { job: Job }) {
+export function Details({ job, chosen }: { job: Job; chosen?: Case }) {
+  const { stats } = chosen ?? job;
   const { name, bytes, sha256, expired } = job.upload;
   const facts = Object.entries({
+    Case: chosen?.name,
+    Benchmark: chosen?.benchmark,
+    Harness: job.suite?.harness,
     Command: [job.command ?? name, ...job.args].map(quote).join(" "),
     "Warm-up": job.warmup?.map(quote).join(" "),
     Load: job.load?.map(quote).join(" "),
@@ -70,7 +78,7 @@ export function Details({ job }: { job: Job }) {
           ))}
         </dl>
       </Section>
-      {job.stats && <Statistics stats={job.stats} />}
+      {stats && <Statistics stats={stats} />}
     </>
   );
 }

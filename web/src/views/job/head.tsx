@@ -1,13 +1,15 @@
 /** What a job is, and what can be done with it. */
 import { send } from "../../api/client";
-import type { Body, Job } from "../../api/types";
+import type { Body, Case, Job } from "../../api/types";
 import * as format from "../../lib/format";
-import { pages } from "../../lib/urls";
+import { keyOf } from "../../lib/suite";
+import { pages, type Query, withQuery } from "../../lib/urls";
 import { ActionButton, Menu } from "../../parts/controls";
 import { PageHead } from "../../parts/page";
+import { CaseChooser } from "../../parts/suite";
 import { Commit, StateBadge, When } from "../../parts/text";
 import { useMay } from "../../state/context";
-import { navigate } from "../../state/router";
+import { inCase, navigate, useParameter } from "../../state/router";
 import { JobVerdicts } from "../judgement/of-job";
 
 const DOWNLOADS = {
@@ -27,7 +29,7 @@ export function runTime({ started_at, finished_at }: Job): string | null {
 
 export async function rerun(job: Job, options: Body<"rerunJob"> = {}): Promise<void> {
   const started = await send<"rerunJob">("POST", `/jobs/${job.id}/rerun`, options);
-  navigate(pages.job(started.id));
+  navigate(pages.job(started.id, inCase()));
 }
 
 /** Cancels a job that has not ended, and reruns one that has. */
@@ -41,16 +43,18 @@ export function JobAction({ job, canceled }: { job: Job; canceled?: () => void }
 export function Downloads({
   label,
   route,
+  query,
   formats,
 }: {
   label: string;
   route: string;
+  query?: Query;
   formats: Record<string, string>;
 }) {
   return (
     <Menu label={label}>
       {Object.entries(formats).map(([name, text]) => (
-        <a key={name} href={`${route}?format=${name}`} download="">
+        <a key={name} href={withQuery(route, { format: name, ...query })} download="">
           {name} <span class="note">{text}</span>
         </a>
       ))}
@@ -58,30 +62,59 @@ export function Downloads({
   );
 }
 
-export function JobHead({ job }: { job: Job }) {
+/** Where the other runs of the job's benchmark are. */
+function historyOf({ id, project, benchmark, branch, commit, options }: Job): string {
+  if (!commit) return pages.queue({ project, benchmark });
+  return options.harness === "auto"
+    ? pages.suite({ project, suite: benchmark, branch })
+    : pages.trend({ project, benchmark, branch, pick: id });
+}
+
+export function JobHead({ job, chosen }: { job: Job; chosen?: Case }) {
   const { id, project, benchmark, branch, commit, message } = job;
-  const history = commit
-    ? pages.trend({ project, benchmark, branch, pick: id })
-    : pages.queue({ project, benchmark });
+  const key = chosen && keyOf(chosen);
+  const tab = useParameter("tab");
   const trail = (
     <>
       <a href={pages.project(project)}>{project}</a>
-      <a href={history}>{benchmark}</a>
+      <a href={historyOf(job)}>{benchmark}</a>
+      {chosen && <a href={pages.job(id)}>Job {id}</a>}
     </>
   );
   const actions = (
     <>
+      {chosen && (
+        <CaseChooser
+          job={id}
+          count={job.suite?.cases}
+          benchmark={chosen.benchmark}
+          onChange={(other) => navigate(pages.job(id, { case: keyOf(other), tab }))}
+        />
+      )}
+      {chosen && commit && (
+        <a
+          class="button"
+          href={pages.trend({ project, benchmark: chosen.benchmark, branch, pick: id })}
+        >
+          Trend
+        </a>
+      )}
       <JobAction job={job} />
-      {job.state === "succeeded" && (
-        <Downloads label="Download" route={`/jobs/${id}/profile`} formats={DOWNLOADS} />
+      {(chosen ?? job).state === "succeeded" && (
+        <Downloads
+          label="Download"
+          route={`/jobs/${id}/profile`}
+          query={{ case: key }}
+          formats={DOWNLOADS}
+        />
       )}
     </>
   );
   return (
     <PageHead
-      title={`Job ${id}`}
+      title={chosen?.name ?? `Job ${id}`}
       trail={trail}
-      badge={<StateBadge state={job.state} />}
+      badge={<StateBadge state={(chosen ?? job).state} />}
       actions={actions}
     >
       {(commit || message) && (
@@ -91,15 +124,15 @@ export function JobHead({ job }: { job: Job }) {
       )}
       <span>{branch}</span>
       <When time={job.created_at} />
-      {job.started_at && job.finished_at && <span>ran for {runTime(job)}</span>}
+      {!chosen && job.started_at && job.finished_at && <span>ran for {runTime(job)}</span>}
       {job.rerun_of && (
         <span>
-          rerun of <a href={pages.job(job.rerun_of)}>job {job.rerun_of}</a>
+          rerun of <a href={pages.job(job.rerun_of, inCase())}>job {job.rerun_of}</a>
           {job.kind !== "tracked" && ", in no trend"}
         </span>
       )}
-      {commit && job.kind === "tracked" && (
-        <JobVerdicts key={job.state} project={project} job={id} />
+      {commit && job.kind === "tracked" && (chosen || !job.suite) && (
+        <JobVerdicts key={job.state} project={project} job={id} caseKey={key} />
       )}
     </PageHead>
   );

@@ -1,5 +1,5 @@
-/** A job without a profile: one that waits, runs, failed or was canceled. */
-import type { ContextPair, Job, Progress } from "../../api/types";
+/** What has no profile: a job that has not succeeded, or a case that failed or was skipped. */
+import type { Case, ContextPair, Job, Progress } from "../../api/types";
 import { runningFunction } from "../../lib/evictions";
 import * as format from "../../lib/format";
 import { pages } from "../../lib/urls";
@@ -59,6 +59,24 @@ function Standing({ job, progress }: { job: Job; progress?: Progress }) {
         {job.repeat > 1 && `, run ${progress?.run ?? 1} of ${job.repeat}`}
       </strong>
       <p>The figures below are those so far.</p>
+    </>
+  );
+}
+
+export function Unmeasured({ job, chosen }: { job: Job; chosen: Case }) {
+  const { error, skipped, state } = chosen;
+  return (
+    <>
+      <div class={`notice ${toneOf(state)}`} role="status">
+        <div>
+          <strong>
+            {error ? `The case failed: ${error.code.replaceAll("_", " ")}` : "The case was skipped"}
+          </strong>
+          <p class="lines">{error?.detail ?? skipped}</p>
+        </div>
+      </div>
+      <Log job={job} />
+      <Details job={job} chosen={chosen} />
     </>
   );
 }

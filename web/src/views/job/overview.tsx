@@ -17,9 +17,11 @@ import { PairName } from "../../parts/call-paths";
 import { MissKinds } from "../../parts/figures";
 import { Section } from "../../parts/page";
 import { Empty } from "../../parts/status";
+import { Iterations } from "../../parts/suite";
 import { type Column, Table } from "../../parts/table";
 import { Name } from "../../parts/text";
 import { useDescription } from "../../state/context";
+import { inCase } from "../../state/router";
 import { TopAdvice } from "./advice";
 import { shareColumn, statColumns } from "./columns";
 import { rowKey } from "./functions";
@@ -48,7 +50,7 @@ function TopFunctions({ job, profile }: ProfileProps) {
       cell: (row) => (
         <a
           class="quiet opened"
-          href={pages.job(job.id, { tab: "functions", function: rowKey(row) })}
+          href={pages.job(job.id, inCase({ tab: "functions", function: rowKey(row) }))}
         >
           <Name text={row.name} />
         </a>
@@ -57,7 +59,7 @@ function TopFunctions({ job, profile }: ProfileProps) {
     ...statColumns([MAIN_STAT]),
     shareColumn((row) => row.stats[MAIN_STAT] ?? 0, profile.stats[MAIN_STAT] ?? 0),
   ];
-  const all = <a href={pages.job(job.id, { tab: "functions" })}>All functions</a>;
+  const all = <a href={pages.job(job.id, inCase({ tab: "functions" }))}>All functions</a>;
   return (
     <Section id="top-functions" title="Where the misses are" tools={all}>
       <Table rows={profile.functions.slice(0, TOP)} columns={columns} />
@@ -72,7 +74,10 @@ function TopPairs({ job, profile }: ProfileProps) {
       head: "Pair",
       class: "wide",
       cell: (pair) => (
-        <a class="quiet" href={pages.job(job.id, { tab: "evictions", pair: pairKey(pair) })}>
+        <a
+          class="quiet"
+          href={pages.job(job.id, inCase({ tab: "evictions", pair: pairKey(pair) }))}
+        >
           <PairName {...pair} />
         </a>
       ),
@@ -80,7 +85,7 @@ function TopPairs({ job, profile }: ProfileProps) {
     { head: "Evictions", class: "number", cell: ({ count }) => format.number(count) },
     { head: "Share", class: "number note extra", cell: ({ count }) => format.share(count, total) },
   ];
-  const all = <a href={pages.job(job.id, { tab: "evictions" })}>All pairs</a>;
+  const all = <a href={pages.job(job.id, inCase({ tab: "evictions" }))}>All pairs</a>;
   return (
     <Section id="top-pairs" title="Who evicts whom" tools={all}>
       {pairs.length ? (
@@ -96,6 +101,7 @@ export function Overview({ job, profile }: ProfileProps) {
   return (
     <>
       <TopAdvice job={job} />
+      <Iterations stats={profile.stats} />
       <div class="columns">
         <TopFunctions job={job} profile={profile} />
         <TopPairs job={job} profile={profile} />

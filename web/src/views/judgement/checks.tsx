@@ -15,18 +15,18 @@ const TONES: Record<Check["outcome"], Tone> = {
   skipped: "quiet",
 };
 
-function Against({ check }: { check: Check }) {
+function Against({ check, caseKey }: { check: Check; caseKey?: string }) {
   const jobs = comparedJobs(check);
-  return jobs ? <a href={pages.compare(...jobs, check.rule.stat)}>job {jobs[0]}</a> : null;
+  return jobs ? <a href={pages.compare(...jobs, check.rule.stat, caseKey)}>job {jobs[0]}</a> : null;
 }
 
-const COLUMNS: Column<Check>[] = [
+const columns = (caseKey?: string): Column<Check>[] => [
   {
     head: "Outcome",
     cell: ({ outcome }) => <Badge tone={TONES[outcome]}>{format.capitalize(outcome)}</Badge>,
   },
   { head: "Rule", class: "wide", cell: ({ description }) => <Sentence text={description} /> },
-  { head: "Against", class: "number", cell: (check) => <Against check={check} /> },
+  { head: "Against", class: "number", cell: (check) => <Against {...{ check, caseKey }} /> },
   { head: "Base", class: "number soft", cell: ({ base }) => base !== null && format.number(base) },
   { head: "Head", class: "number", cell: ({ head }) => format.number(head) },
   {
@@ -37,10 +37,10 @@ const COLUMNS: Column<Check>[] = [
   },
 ];
 
-export function Checks({ checks }: { checks: Check[] }) {
+export function Checks({ checks, caseKey }: { checks: Check[]; caseKey?: string }) {
   return checks.length ? (
     <Section id="checks" title="Checks" note="Each rule that applies to this benchmark.">
-      <Table rows={checks} columns={COLUMNS} />
+      <Table rows={checks} columns={columns(caseKey)} />
     </Section>
   ) : null;
 }

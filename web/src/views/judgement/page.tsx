@@ -3,10 +3,12 @@ import { getJson, Problem } from "../../api/client";
 import type { Judgement, Reply } from "../../api/types";
 import * as format from "../../lib/format";
 import { explainingJobs } from "../../lib/judgement";
+import { caseKey } from "../../lib/suite";
 import { pages, projectApi, withQuery } from "../../lib/urls";
 import { PageHead, Section, useTitle } from "../../parts/page";
 import { Empty, Loaded } from "../../parts/status";
 import { Commit, Sentence, Sentences } from "../../parts/text";
+import { Trail } from "../../parts/trail";
 import { ImpactCard, VerdictCard } from "../../parts/verdict";
 import { useLoad } from "../../state/load";
 import { useParameter } from "../../state/router";
@@ -29,18 +31,20 @@ interface UsedProps {
   job: number;
   /** The job whose counts the gate used, which is a rerun if it is not `job`. */
   used: number | null;
+  name?: string;
 }
 
-function UsedJob({ label, commit, branch, job, used }: UsedProps) {
+function UsedJob({ label, commit, branch, job, used, name }: UsedProps) {
   const shown = used ?? job;
   return (
     <div class="side">
       <span class="tag">{label}</span>
       <span>
-        <Commit commit={commit} /> on {branch}, <a href={pages.job(shown)}>job {shown}</a>
+        <Commit commit={commit} /> on {branch},{" "}
+        <a href={pages.job(shown, { case: name })}>job {shown}</a>
         {shown !== job && (
           <>
-            , a rerun of <a href={pages.job(job)}>job {job}</a>
+            , a rerun of <a href={pages.job(job, { case: name })}>job {job}</a>
           </>
         )}
       </span>
@@ -51,22 +55,20 @@ function UsedJob({ label, commit, branch, job, used }: UsedProps) {
 function Head({ project, judgement }: JudgementProps) {
   const { benchmark, branch, commit, job, baseline, base_job, head_job, asked_base } = judgement;
   const stat = judgement.check?.rule.stat;
-  const trail = (
-    <>
-      <a href={pages.project(project)}>{project}</a>
-      <a href={pages.trend({ project, benchmark, branch, stat, pick: job })}>{benchmark}</a>
-    </>
-  );
+  const key = caseKey(judgement);
+  // The case may have had another name in the baseline's job, but its benchmark is the same.
+  const baseKey = key && benchmark;
+  const trail = <Trail project={project} of={judgement} trend={{ stat, pick: job }} />;
   const actions = judgement.verdict === "not_comparable" && baseline && job && !base_job && (
-    <a class="button" href={pages.compare(baseline.job, job)}>
+    <a class="button" href={pages.compare(baseline.job, job, undefined, key)}>
       Compare anyway
     </a>
   );
   return (
     <PageHead title="Judgement" trail={trail} actions={actions || undefined}>
       <div class="sides judged">
-        {baseline && <UsedJob label="Baseline" {...baseline} used={base_job} />}
-        {job && <UsedJob label="Judged" {...{ commit, branch, job }} used={head_job} />}
+        {baseline && <UsedJob label="Baseline" {...baseline} used={base_job} name={baseKey} />}
+        {job && <UsedJob label="Judged" {...{ commit, branch, job }} used={head_job} name={key} />}
         {asked_base && (
           <p class="note">
             The gate was given <Commit commit={asked_base} />
@@ -83,22 +85,29 @@ function Head({ project, judgement }: JudgementProps) {
   );
 }
 
-function Superseded({ project, job }: { project: string; job: number }) {
+function Superseded({ project, judgement, job }: JudgementProps & { job: number }) {
   return (
     <div id="superseded" class="notice caution">
       <div>
         <strong>The gate no longer uses this judgement</strong>
         <p>
-          It uses the later run, <a href={pages.job(job)}>job {job}</a>.
+          It uses the later run,{" "}
+          <a href={pages.job(job, { case: caseKey(judgement) })}>job {job}</a>.
         </p>
       </div>
-      <JobVerdicts project={project} job={job} />
+      {!judgement.suite && <JobVerdicts project={project} job={job} />}
     </div>
   );
 }
 
-function Explanation({ jobs: [base, head], stat }: { jobs: [number, number]; stat?: string }) {
-  const load = useLoad<Reply<"compare">>(withQuery("/compare", { base, head, stat }));
+interface ExplanationProps {
+  jobs: [number, number];
+  stat?: string;
+  name?: string;
+}
+
+function Explanation({ jobs: [base, head], stat, name }: ExplanationProps) {
+  const load = useLoad<Reply<"compare">>(withQuery("/compare", { base, head, stat, case: name }));
   return (
     <Loaded load={load} what="the comparison">
       {(comparison) => (
@@ -113,7 +122,7 @@ function Explanation({ jobs: [base, head], stat }: { jobs: [number, number]; sta
                 (job {head}).
               </>
             }
-            tools={<a href={pages.compare(base, head, stat)}>Open as a comparison</a>}
+            tools={<a href={pages.compare(base, head, stat, name)}>Open as a comparison</a>}
           >
             <CauseCard comparison={comparison} />
           </Section>
@@ -130,7 +139,7 @@ function Body({ project, judgement, id, reload }: JudgementProps & { id: number;
   return (
     <>
       <Head project={project} judgement={judgement} />
-      {superseded_by && <Superseded project={project} job={superseded_by} />}
+      {superseded_by && <Superseded {...{ project, judgement }} job={superseded_by} />}
       <VerdictCard
         project={project}
         judgement={{ ...judgement, id }}
@@ -143,8 +152,8 @@ function Body({ project, judgement, id, reload }: JudgementProps & { id: number;
         <Sentences texts={notes} />
       </VerdictCard>
       <ImpactCard impact={judgement.impact} />
-      <Checks checks={checks} />
-      {jobs && <Explanation jobs={jobs} stat={check?.rule.stat} />}
+      <Checks checks={checks} caseKey={caseKey(judgement)} />
+      {jobs && <Explanation jobs={jobs} stat={check?.rule.stat} name={caseKey(judgement)} />}
     </>
   );
 }

@@ -13,6 +13,12 @@ function Kind({ job: { kind, options } }: { job: Job }) {
   return <span class="tag">{options.what_if === "none" ? kind : "prediction"}</span>;
 }
 
+function Cases({ job: { suite } }: { job: Job }) {
+  if (!suite) return null;
+  const failed = suite.failed ? `, ${format.number(suite.failed)} failed` : "";
+  return <span class="tag">{format.plural(suite.cases, "case") + failed}</span>;
+}
+
 export const JOB_COLUMNS: Column<Job>[] = [
   { head: "Job", cell: ({ id }) => <a href={pages.job(id)}>{id}</a> },
   { head: "State", cell: ({ state }) => <StateBadge state={state} /> },
@@ -22,7 +28,7 @@ export const JOB_COLUMNS: Column<Job>[] = [
     cell: (job) => (
       <a class="quiet clip" href={pages.job(job.id)} tabIndex={-1}>
         <span class="note extra">{job.project} / </span>
-        <strong>{job.benchmark}</strong> <Kind job={job} />{" "}
+        <strong>{job.benchmark}</strong> <Kind job={job} /> <Cases job={job} />{" "}
         <span class="soft">
           {job.error ? job.error.detail : <Commit commit={job.commit} message={job.message} />}
         </span>

@@ -39,14 +39,22 @@ function Submission({ file }: { file: File }) {
     command: "",
     args: "",
     commit: "",
+    iterations: "",
+    cases: "",
   });
+  const [isSuite, setSuite] = useState(false);
   const [sent, setSent] = useState(0);
   const action = useAction();
   const isBundle = ARCHIVE.test(file.name);
   const submit = async () => {
     const form = new FormData();
-    for (const [name, value] of Object.entries(fields))
-      if (value.trim() && (isBundle || name !== "command")) form.append(name, value);
+    const { command, iterations, cases, ...always } = fields;
+    const sending = {
+      ...always,
+      ...(isBundle && { command }),
+      ...(isSuite && { harness: "auto", iterations, cases }),
+    };
+    for (const [name, value] of Object.entries(sending)) if (value.trim()) form.append(name, value);
     form.append(isBundle ? "bundle" : "binary", file);
     navigate(pages.job((await upload<Reply<"submitJob">>("/jobs", form, setSent)).id));
   };
@@ -63,6 +71,16 @@ function Submission({ file }: { file: File }) {
       <Input label="Project" placeholder={own ?? "default"} {...bound("project")} />
       <Input label="Benchmark" placeholder="The program’s name" {...bound("benchmark")} />
       <Input label="Commit" placeholder="To add it to a trend" {...bound("commit")} />
+      <label class="check">
+        <input type="checkbox" checked={isSuite} onChange={() => setSuite(!isSuite)} />
+        Measure each case of a suite
+      </label>
+      {isSuite && (
+        <>
+          <Input label="Iterations" placeholder="10" {...bound("iterations")} />
+          <Input label="Cases" placeholder="All, or a pattern" {...bound("cases")} />
+        </>
+      )}
       <button type="submit" class="primary" disabled={action.busy}>
         {action.busy ? `Sending ${Math.round(100 * sent)}%` : "Profile"}
       </button>

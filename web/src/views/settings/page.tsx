@@ -11,7 +11,7 @@ import { Commit, When } from "../../parts/text";
 import { useCaller, useMay } from "../../state/context";
 import { useAction, useLoad } from "../../state/load";
 import { navigate, useParameter } from "../../state/router";
-import { FirstJob } from "../home";
+import { FirstJob } from "../home/page";
 import { RulesSection } from "./rules";
 import { TokensSection } from "./tokens";
 

@@ -33,7 +33,7 @@ function RuleFields({ draft, change, remove }: RuleFieldsProps) {
         choices={stats}
         onChange={(stat) => change({ stat })}
       />
-      <Input label="Benchmark" placeholder="All" {...bound("benchmark")} />
+      <Input label="Benchmark or suite" placeholder="All" {...bound("benchmark")} />
       {!draft.off && (
         <>
           <Input label="Rise, in %" {...bound("percent")} />
@@ -72,7 +72,27 @@ function RuleFields({ draft, change, remove }: RuleFieldsProps) {
   );
 }
 
-function Editor({ url, read, done }: { url: string; read: Tagged<Rules>; done: () => void }) {
+/** Copies the default rules for cases to one suite. Without a suite, they would judge every job. */
+function ForSuite(props: { project: string; rules: Rules; add: (drafts: Draft[]) => void }) {
+  const { project, rules, add } = props;
+  const url = projectApi(project, "/overview", { cases: 0, limit: 1 });
+  const suites = useLoad<Reply<"getOverview">>(url).value?.suites ?? [];
+  return suites.length ? (
+    <Select
+      label="Edit the default rules for the cases of"
+      value=""
+      choices={suites.map(({ name }) => name)}
+      name={(name) => name || "Choose a suite"}
+      onChange={(benchmark) =>
+        add(rules.default_for_cases.map((rule) => toDraft({ ...rule, benchmark })))
+      }
+    />
+  ) : null;
+}
+
+function Editor(props: { project: string; read: Tagged<Rules>; done: () => void }) {
+  const { project, read, done } = props;
+  const url = projectApi(project, "/rules");
   // The tag must stay that of the rules which the drafts began from.
   const [{ value: rules, tag }] = useState(read);
   const [drafts, setDrafts] = useState(
@@ -100,6 +120,7 @@ function Editor({ url, read, done }: { url: string; read: Tagged<Rules>; done: (
         <button type="button" onClick={done}>
           Cancel
         </button>
+        <ForSuite {...{ project, rules }} add={(added) => setDrafts([...drafts, ...added])} />
       </div>
     </Form>
   );
@@ -113,9 +134,15 @@ function RuleList({ rules }: { rules: Rules }) {
       scope: rule.benchmark ?? "Every benchmark",
     })),
     ...rules.default.flatMap((rule, i) =>
-      replacesDefault(rules.rules, rule)
+      // A rule on L1i misses replaces all of these.
+      [rule.stat, MAIN_STAT].some((stat) => replacesDefault(rules.rules, stat))
         ? []
         : { text: descriptions.default[i] ?? "", scope: "Default" },
+    ),
+    ...rules.default_for_cases.flatMap((rule, i) =>
+      replacesDefault(rules.rules, rule.stat)
+        ? []
+        : { text: descriptions.default_for_cases[i] ?? "", scope: "Default for cases" },
     ),
   ];
   const columns: Column<(typeof rows)[number]>[] = [
@@ -153,12 +180,12 @@ export function RulesSection({ project, editable }: { project: string; editable:
     <Section
       id="rules"
       title="Gate rules"
-      note="For each statistic, a benchmark’s rules replace the project’s rules, which replace the default ones."
+      note="For each statistic, a benchmark’s rules replace its suite’s, those replace the project’s, and those the default ones."
       tools={edit}
     >
       <Loaded load={load} what="the rules">
         {(read) =>
-          editing ? <Editor url={url} read={read} done={done} /> : <RuleList rules={read.value} />
+          editing ? <Editor {...{ project, read, done }} /> : <RuleList rules={read.value} />
         }
       </Loaded>
     </Section>

@@ -5,7 +5,7 @@ import { TrendChart } from "../../charts/trend";
 import { MOST_BRANCHES } from "../../charts/trend-plot";
 import * as format from "../../lib/format";
 import { comparedJobs } from "../../lib/judgement";
-import { MAIN_STAT, statLabel } from "../../lib/labels";
+import { isIterationStat, MAIN_STAT, statLabel } from "../../lib/labels";
 import {
   isNotable,
   type Range,
@@ -60,7 +60,15 @@ function Branches({ shown, all }: { shown: string[]; all: string[] }) {
   );
 }
 
-function Picked({ stop: { point }, project, stat }: { stop: Stop; project: string; stat: string }) {
+function Picked({
+  stop: { point, key },
+  project,
+  stat,
+}: {
+  stop: Stop;
+  project: string;
+  stat: string;
+}) {
   const { judgement } = point;
   const jobs = judgement && comparedJobs(judgement);
   return (
@@ -70,7 +78,7 @@ function Picked({ stop: { point }, project, stat }: { stop: Stop; project: strin
       </p>
       <span class="note">Pick a second point to compare, or</span>
       {jobs && (
-        <a class="button" href={pages.compare(...jobs, stat)}>
+        <a class="button" href={pages.compare(...jobs, stat, key)}>
           Compare with baseline
         </a>
       )}
@@ -79,7 +87,7 @@ function Picked({ stop: { point }, project, stat }: { stop: Stop; project: strin
           Open judgement
         </a>
       )}
-      <a class="button primary" href={pages.job(point.job)}>
+      <a class="button primary" href={pages.job(point.job, { case: key })}>
         Open job
       </a>
     </div>
@@ -150,7 +158,9 @@ function pick(stop: Stop | undefined, earlier: Stop | undefined, stat: string): 
   if (!stop || !earlier) return;
   const [base, head] = earlier.x < stop.x ? [earlier, stop] : [stop, earlier];
   navigate(
-    base === head ? pages.job(head.point.job) : pages.compare(base.point.job, head.point.job, stat),
+    base === head
+      ? pages.job(head.point.job, { case: head.key })
+      : pages.compare(base.point.job, head.point.job, stat, head.key),
   );
 }
 
@@ -159,7 +169,9 @@ function LeftOut({ trends, stat }: { trends: Trend[]; stat: string }) {
     <>
       {trends.some(({ some_lack_stat }) => some_lack_stat) && (
         <p id="lacking" class="note left-out">
-          Commits that were profiled before “{statLabel(stat)}” was counted are left out.{" "}
+          {isIterationStat(stat)
+            ? `Runs that have no “${statLabel(stat)}” are left out.`
+            : `Commits that were profiled before “${statLabel(stat)}” was counted are left out.`}{" "}
           <a href={here({ stat: MAIN_STAT, ...NO_CHOICES })}>Show {statLabel(MAIN_STAT)}</a>
         </p>
       )}

@@ -1,17 +1,21 @@
 /** One benchmark over its commits, on one branch or several. */
+
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { getJson } from "../../api/client";
 import { readWholeOverview } from "../../api/overview";
 import type { Overview, Reply, Trend } from "../../api/types";
 import { MOST_BRANCHES } from "../../charts/trend-plot";
-import { statLabel } from "../../lib/labels";
+import { CODE_STAT, isIterationStat, statLabel } from "../../lib/labels";
 import { pages, projectApi } from "../../lib/urls";
 import { Select } from "../../parts/controls";
 import { PageHead } from "../../parts/page";
 import { Loaded } from "../../parts/status";
+import { CaseChooser } from "../../parts/suite";
 import { useDescription, useStatNames } from "../../state/context";
 import { useLoad } from "../../state/load";
 import { here, navigate, useAddress, useParameter } from "../../state/router";
-import { FirstJob, MoreBranches } from "../home";
+import { MoreBranches } from "../home/benchmarks";
+import { FirstJob } from "../home/page";
 import { History, NO_CHOICES } from "./history";
 
 /** Reads several trends, whose addresses are separated by spaces. */
@@ -19,31 +23,57 @@ function readTrends(urls: string): Promise<Trend[]> {
   return Promise.all(urls.split(" ").map((url) => getJson<Reply<"getTrend">>(url)));
 }
 
-function BenchmarkTrend({ overview }: { overview: Overview }) {
+interface TrendProps {
+  /** It leaves out the cases of suites. */
+  overview: Overview;
+  benchmark: string;
+}
+
+function BenchmarkTrend({ overview, benchmark }: TrendProps) {
   const { project } = overview;
-  const benchmarks = overview.benchmarks.map(({ name }) => name);
-  const benchmark = useParameter("benchmark") || (benchmarks[0] ?? "");
-  const stat =
-    useParameter("stat") ||
-    (overview.benchmarks.find(({ name }) => name === benchmark) ?? overview).stat;
+  const plain = overview.benchmarks.find(({ name }) => name === benchmark);
+  const stat = useParameter("stat") || (plain?.stat ?? CODE_STAT);
   const asked = [...new Set(useAddress().searchParams.getAll("branch").filter(Boolean))];
   const branches = asked.length ? asked.slice(0, MOST_BRANCHES) : [overview.branch];
   const url = (branch?: string, format?: string) =>
     projectApi(project, "/trend", { benchmark, branch, stat, format });
   const trends = useLoad(branches.map((branch) => url(branch)).join(" "), { read: readTrends });
+  // The heading stays while another statistic or branch is read.
+  const last = useRef<Trend>(undefined);
+  last.current = trends.value?.[0] ?? last.current;
+  const { suite, case: name } = (!plain && last.current) || {};
+  const latest = overview.suites.find((each) => each.name === suite);
+  const job = last.current?.points.at(-1)?.job;
+  const choose = (chosen: string) => navigate(here({ benchmark: chosen, ...NO_CHOICES }));
+  const stats = useStatNames().filter((each) => !plain || !isIterationStat(each));
+  const trail = (
+    <>
+      <a href={pages.project(project)}>{project}</a>
+      {suite && <a href={pages.suite({ project, suite, branch: branches[0] })}>{suite}</a>}
+    </>
+  );
   const actions = (
     <>
-      <Select
-        label="Benchmark"
-        value={benchmark}
-        choices={benchmarks}
-        onChange={(name) => navigate(here({ benchmark: name, ...NO_CHOICES }))}
-      />
+      {plain && (
+        <Select
+          label="Benchmark"
+          value={benchmark}
+          choices={[...overview.benchmarks, ...overview.suites].map((each) => each.name)}
+          onChange={choose}
+        />
+      )}
+      {name && job && (
+        <CaseChooser
+          {...{ job, benchmark }}
+          count={latest?.cases}
+          onChange={(chosen) => choose(chosen.benchmark)}
+        />
+      )}
       <Select
         label="Statistic"
         value={stat}
-        choices={useStatNames()}
-        onChange={(name) => navigate(here({ stat: name }))}
+        choices={stats}
+        onChange={(chosen) => navigate(here({ stat: chosen }))}
       />
       <a class="button" href={url(branches[0], "csv")} download="trend.csv">
         CSV
@@ -52,11 +82,7 @@ function BenchmarkTrend({ overview }: { overview: Overview }) {
   );
   return (
     <>
-      <PageHead
-        title={benchmark}
-        trail={<a href={pages.project(project)}>{project}</a>}
-        actions={actions}
-      >
+      <PageHead title={name ?? benchmark} trail={trail} actions={actions}>
         <span>{statLabel(stat)}</span>
         <span>{useDescription(stat)}</span>
       </PageHead>
@@ -65,7 +91,7 @@ function BenchmarkTrend({ overview }: { overview: Overview }) {
           <History
             project={project}
             trends={value}
-            branches={overview.branches.map(({ name }) => name)}
+            branches={overview.branches.map((each) => each.name)}
             stat={stat}
           />
         )}
@@ -75,20 +101,35 @@ function BenchmarkTrend({ overview }: { overview: Overview }) {
   );
 }
 
+/** A suite has no trend of its own, so its name leads to the list of its cases. */
+function ToSuite({ project, suite }: { project: string; suite: string }) {
+  const branch = useParameter("branch");
+  useLayoutEffect(
+    () => navigate(pages.suite({ project, suite, branch }), { replace: true }),
+    [project, suite, branch],
+  );
+  return null;
+}
+
 export function TrendPage() {
   const project = useParameter("project") || "default";
-  const overview = useLoad(projectApi(project, "/overview", { stat: "auto" }), {
+  const asked = useParameter("benchmark");
+  const load = useLoad(projectApi(project, "/overview", { stat: "auto", cases: 0 }), {
     read: readWholeOverview,
   });
+  const view = (overview: Overview) => {
+    const { benchmarks, suites, branches } = overview;
+    const benchmark = asked || (benchmarks[0] ?? suites[0])?.name;
+    if (!benchmark || !branches.length)
+      return <FirstJob title="No commit has been profiled yet" project={project} />;
+    const named = ({ name }: { name: string }) => name === benchmark;
+    if (suites.some(named) && !benchmarks.some(named))
+      return <ToSuite project={project} suite={benchmark} />;
+    return <BenchmarkTrend overview={overview} benchmark={benchmark} />;
+  };
   return (
-    <Loaded load={overview} what="the trend">
-      {(value) =>
-        value.benchmarks.length ? (
-          <BenchmarkTrend overview={value} />
-        ) : (
-          <FirstJob title="No commit has been profiled yet" project={project} />
-        )
-      }
+    <Loaded load={load} what="the trend">
+      {view}
     </Loaded>
   );
 }

@@ -16,7 +16,7 @@ interface StopsProps {
 
 /** The latest step up, which is what a reader has mostly come for. */
 export function Headline({ project, stops, stat }: StopsProps) {
-  const { point } = stops.findLast((stop) => (stop.point.step?.change ?? 0) > 0) ?? {};
+  const { point, key } = stops.findLast((stop) => (stop.point.step?.change ?? 0) > 0) ?? {};
   if (!point?.step || !point.step_from_job) return null;
   const { judgement } = point;
   return (
@@ -31,7 +31,7 @@ export function Headline({ project, stops, stat }: StopsProps) {
         <PointNotes point={point} />
       </div>
       {judgement && <VerdictLink project={project} judgement={judgement} />}
-      <a class="button primary" href={pages.compare(point.step_from_job, point.job, stat)}>
+      <a class="button primary" href={pages.compare(point.step_from_job, point.job, stat, key)}>
         See why
       </a>
     </div>
@@ -43,9 +43,9 @@ export function StopTable({ project, stops, stat, branches }: StopsProps & { bra
     {
       head: "Commit",
       class: "wide",
-      cell: ({ point, branch }) => (
+      cell: ({ point, branch, key }) => (
         <>
-          <a class="quiet clip" href={pages.job(point.job)}>
+          <a class="quiet clip" href={pages.job(point.job, { case: key })}>
             <Commit commit={point.commit} message={point.message} />{" "}
             {branches && <span class="tag">{branch}</span>}
           </a>
@@ -71,9 +71,9 @@ export function StopTable({ project, stops, stat, branches }: StopsProps & { bra
     {
       head: "Gate",
       class: "extra",
-      cell: ({ point: { judgement } }) =>
+      cell: ({ point: { judgement }, key }) =>
         judgement?.superseded_by ? (
-          <a class="note" href={pages.job(judgement.superseded_by)}>
+          <a class="note" href={pages.job(judgement.superseded_by, { case: key })}>
             Replaced by job {judgement.superseded_by}
           </a>
         ) : (
@@ -88,9 +88,9 @@ export function StopTable({ project, stops, stat, branches }: StopsProps & { bra
     {
       head: "",
       class: "number extra",
-      cell: ({ point: { judgement } }) => {
+      cell: ({ point: { judgement }, key }) => {
         const jobs = judgement && comparedJobs(judgement);
-        return jobs && <a href={pages.compare(...jobs, stat)}>Compare</a>;
+        return jobs && <a href={pages.compare(...jobs, stat, key)}>Compare</a>;
       },
     },
   ];

@@ -2,6 +2,8 @@
  * The demonstration's program: a gateway that turns orders into JSON, and reports on each batch.
  * `fill` builds it once for each line of `history`, whose flags stand for that commit's edit.
  */
+#include "orders.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +21,7 @@
 #endif
 
 enum {
-    ORDERS = 960,
+    ORDERS = 96,
     FIELD_BYTES = 12,
     OUTPUT_BYTES = 16384,
 };
@@ -140,9 +142,8 @@ STAGE size_t handle_order(struct order *order, int encode)
     return sign_order(order) % 2 + (encode ? encode_order(order, buffer) : 0);
 }
 
-int main(int argc, char **argv)
+double handle_orders(int encode)
 {
-    int encode = argc > 1 && strcmp(argv[1], "encode") == 0;
     struct order order;
     double prices[BATCH], medians = 0;
     size_t bytes = 0;
@@ -152,6 +153,5 @@ int main(int argc, char **argv)
         if (i % BATCH == BATCH - 1)
             medians += report_batch(prices);
     }
-    printf("%d orders, %zu bytes, median price %.2f\n", ORDERS, bytes, medians * BATCH / ORDERS);
-    return 0;
+    return (double)bytes + medians;
 }

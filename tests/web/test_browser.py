@@ -16,8 +16,8 @@ from support.service import Service
 from support.tree import GUESTS, ROOT
 
 CODE = "l1i.code_misses"
-TREND = "/ui/trend?project=demo&benchmark=encode"
-TABS = ["functions", "flame", "evictions", "advice", "threads", "log", "details"]
+TREND = "/ui/trend?project=demo&benchmark=orders/encode"
+TABS = ["functions", "flame", "evictions", "advice", "log", "details"]
 
 
 @pytest.fixture(scope="module")
@@ -33,14 +33,19 @@ def link(service):
 
 @pytest.fixture(scope="module")
 def points(service, link):
-    return service.get("/projects/demo/trend", benchmark="encode", stat=CODE).json["points"]
+    return service.get("/projects/demo/trend", benchmark="orders/encode", stat=CODE).json["points"]
 
 
 @pytest.fixture(scope="module")
 def step(points):
-    """The jobs on either side of the regression."""
+    """The jobs on either side of the regression, which is in the case `encode`."""
     [index] = [i for i, point in enumerate(points) if point.get("step", {}).get("change", 0) > 0]
     return points[index - 1]["job"], points[index]["job"]
+
+
+@pytest.fixture(scope="module")
+def template(service):
+    return service.run(binary=Path("/bin/true"))["id"]
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +55,17 @@ def marked(tmp_path_factory):
     return program
 
 
-def comparison_of(jobs):
-    return "/ui/compare?base={}&head={}".format(*jobs)
+def comparison_of(jobs, stat=None, case="encode"):
+    return "/ui/compare?base={}&head={}".format(*jobs) + (f"&stat={stat}" if stat else "") + (
+        f"&case={case}" if case else "")
+
+
+def page_of(job):
+    return f"/ui/jobs/{job}?case=encode"
+
+
+def profile_of(service, job):
+    return service.get(f"/jobs/{job}/profile", case="encode").expect(200).json
 
 
 def figures(browser):
@@ -128,6 +142,8 @@ def test_the_quick_start_leads_from_its_link_to_the_line_that_regressed(visitor,
 
 def test_the_demonstration_has_one_regression_and_is_filled_once(service, link):
     jobs = service.get("/jobs", project="demo").json["jobs"]
+    assert {(job["benchmark"], job["suite"]["succeeded"]) for job in jobs} == {("orders", 2)}
+    assert len(jobs) == len({job["commit"] for job in jobs})
     failing = {job["message"] for job in jobs
                if not service.get("/projects/demo/gate", commit=job["commit"]).json["passed"]}
     assert failing == {"Inline append_escaped to save a call for each field"}
@@ -177,8 +193,8 @@ def test_the_front_page_and_the_trend_show_the_figures_of_the_api(browser, point
 
 
 def test_the_job_page_shows_the_figures_of_the_api(browser, service, step):
-    profile = service.profile(step[1])
-    browser.open(f"/ui/jobs/{step[1]}")
+    profile = profile_of(service, step[1])
+    browser.open(page_of(step[1]))
     shown = figures(browser)
     assert len(shown) == 9
     assert shown == pytest.approx({name: profile["stats"][name] for name in shown}, abs=0.005)
@@ -202,7 +218,7 @@ def test_the_job_page_shows_the_figures_of_the_api(browser, service, step):
 
 
 def test_the_comparison_shows_the_figures_of_the_api(browser, service, step):
-    answer = service.get("/compare", base=step[0], head=step[1]).json
+    answer = service.get("/compare", base=step[0], head=step[1], case="encode").json
     browser.open(comparison_of(step))
     shown = figures(browser)
     assert shown == {name: answer["stats"][name]["head"] for name in shown}
@@ -222,15 +238,16 @@ def test_a_point_shows_its_commit_and_opens_its_job_or_a_comparison(browser, poi
     at_point(browser, 2, len(points)).perform()
     browser.find(".tooltip", points[2]["message"])
     at_point(browser, 5, len(points)).click().perform()
-    browser.find(f".picked a[href='/ui/jobs/{points[5]['job']}']")
+    browser.find(f".picked a[href='{page_of(points[5]['job'])}']")
     at_point(browser, 1, len(points)).click().perform()
     browser.find("#not-judged")
-    assert browser.path == comparison_of([points[1]["job"], points[5]["job"]]) + f"&stat={CODE}"
+    assert browser.path == comparison_of([points[1]["job"], points[5]["job"]], CODE)
     browser.driver.back()
     browser.find(".u-over")
     browser.settle()
     browser.find(".trend-chart").send_keys(Keys.END, Keys.LEFT, Keys.ENTER, Keys.ENTER)
-    browser.find("h1", f"Job {points[-2]['job']}")
+    browser.find(".trail", f"Job {points[-2]['job']}")
+    assert browser.path == page_of(points[-2]["job"])
 
 
 def test_a_trend_keeps_its_zoom_branches_and_statistic_in_its_address(browser, service, points):
@@ -246,15 +263,15 @@ def test_a_trend_keeps_its_zoom_branches_and_statistic_in_its_address(browser, s
     browser.find("#commits .tag", "call-escaping")
     browser.choose("Statistic", "instructions")
     browser.open(browser.path)
-    newest = service.get("/projects/demo/trend", benchmark="encode", branch="call-escaping",
+    newest = service.get("/projects/demo/trend", benchmark="orders/encode", branch="call-escaping",
                          stat="instructions").json["points"][-1]
     assert browser.rows("#commits")[0][1] == f"{newest['value']:,}"
     assert len(browser.now(".chip")) == 2
 
 
 def test_functions_are_sorted_and_searched_from_the_keyboard(browser, service, step):
-    functions = service.profile(step[1])["functions"]
-    browser.open(f"/ui/jobs/{step[1]}?tab=functions")
+    functions = profile_of(service, step[1])["functions"]
+    browser.open(f"{page_of(step[1])}&tab=functions")
     browser.find("th button", "Instructions").send_keys(Keys.ENTER)
     browser.find("th[aria-sort=descending]", "Instructions")
     busiest = max(functions, key=lambda row: row["stats"]["instructions"])
@@ -264,13 +281,14 @@ def test_functions_are_sorted_and_searched_from_the_keyboard(browser, service, s
     browser.open(browser.path)
     assert browser.rows("#functions")[0][0].startswith("sign_order")
 
-    browser.open(f"/ui/jobs/{step[1]}?tab=functions&function={functions[-1]['id']}")
+    browser.open(f"{page_of(step[1])}&tab=functions&function={functions[-1]['id']}")
     browser.find(".opener[aria-expanded=true]", functions[-1]["name"])
 
 
 def test_the_flame_graph_zooms_by_click_and_key_and_can_be_shared(browser, service, step):
-    browser.open(f"/ui/jobs/{step[1]}?tab=flame&find=_order")
-    browser.find(".flame-bar", f"{service.job(step[1])['stats']['l1i.misses']:,} (100%)")
+    browser.open(f"{page_of(step[1])}&tab=flame&find=_order")
+    misses = profile_of(service, step[1])["stats"]["l1i.misses"]
+    browser.find(".flame-bar", f"{misses:,} (100%)")
     browser.find("g[name=encode_order] rect[fill='var(--flame-match)']")
     browser.click("g[name=encode_order]")
     browser.find("button", "Reset zoom")
@@ -282,15 +300,16 @@ def test_the_flame_graph_zooms_by_click_and_key_and_can_be_shared(browser, servi
 
 
 def test_every_download_is_there(browser, step):
-    browser.open(f"/ui/jobs/{step[1]}")
+    browser.open(page_of(step[1]))
     browser.click("summary", "Download")
     assert browser.run("return Promise.all(arguments[0].map(async (a) => (await fetch(a)).status))",
                        browser.now(".menu a")) == [200] * 6
+    assert all(a.get_attribute("href").endswith("&case=encode") for a in browser.now(".menu a"))
 
 
 def test_the_advice_is_that_of_the_api_and_leads_to_a_prediction(browser, service, step):
-    advice = service.get(f"/jobs/{step[1]}/layout").json["advice"]
-    browser.open(f"/ui/jobs/{step[1]}")
+    advice = service.get(f"/jobs/{step[1]}/layout", case="encode").json["advice"]
+    browser.open(page_of(step[1]))
     browser.click("a", "What to change")
     browser.find(".advice")
     assert [each.text for each in browser.now(".advice .summary")] == [
@@ -299,14 +318,17 @@ def test_the_advice_is_that_of_the_api_and_leads_to_a_prediction(browser, servic
     browser.click(".tabs:not(:has([aria-current][href*=advice])) a", "Advice")
     browser.click("button", "Predict the order")
     browser.find("#predictions .delta")
-    [prediction] = service.get(browser.path[3:].partition("?")[0] + "/layout").json["predictions"]
+    [prediction] = service.get(browser.path[3:].partition("?")[0] + "/layout",
+                               case="encode").json["predictions"]
     predicted = prediction["stats"]["l1i.misses"]["predicted"]
     assert browser.rows("#predictions")[0][1].startswith(f"{predicted:,} ")
 
     browser.click("#predictions a", "The proposed order")
     browser.find(".notice", "These figures are a prediction")
+    browser.find("h1", "encode")
     browser.go("/ui/jobs")
-    assert [tag.text for tag in browser.now("#jobs .tag")] == ["prediction", "experiment"]
+    assert [tag.text for tag in browser.now("#jobs .tag")][:4] == [
+        "prediction", "2 cases", "experiment", "2 cases"]
 
 
 def test_a_dropped_program_is_watched_until_it_finishes(browser, service, marked):
@@ -359,10 +381,10 @@ def test_failures_say_why(browser, service):
     assert browser.refusals() == [404, 400]
 
 
-def test_a_regression_is_accepted_marked_and_revoked(browser, service, step):
-    project = Project(service, step[0])
+def test_a_regression_is_accepted_marked_and_revoked(browser, service, template):
+    project = Project(service, template)
     jobs = project.add("a", 10_000), project.add("b", 20_000, ["a"])
-    browser.open(comparison_of(jobs))
+    browser.open(comparison_of(jobs, case=None))
     browser.click("button", "Accept…")
     browser.field("Why is it worth it?").send_keys("A new feature", Keys.ENTER)
     browser.find("#verdict .badge", "Accepted")
@@ -387,7 +409,8 @@ def test_rules_are_edited(browser, service):
     first, *others = answer["default"]
     assert answer["rules"] == [{**first, "ceiling": 2500}, *others]
     assert [row[0] for row in browser.rows("#rules")] == [
-        text.replace("`", "") for text in answer["descriptions"]["rules"]]
+        text.replace("`", "") for kind in ("rules", "default_for_cases")
+        for text in answer["descriptions"][kind]]
 
 
 def test_rules_that_someone_changed_meanwhile_are_not_overwritten(browser, service):
@@ -403,8 +426,8 @@ def test_rules_that_someone_changed_meanwhile_are_not_overwritten(browser, servi
     browser.find("#rules .notice", "no commit has such a benchmark")
 
 
-def test_tokens_are_made_and_revoked_and_a_project_made_public(browser, service, step):
-    project = Project(service, step[0])
+def test_tokens_are_made_and_revoked_and_a_project_made_public(browser, service, template):
+    project = Project(service, template)
     project.add("a", 10_000)
     browser.open(f"/ui/settings?project={project.name}")
     browser.field("Name").send_keys("ci", Keys.ENTER)
@@ -448,12 +471,14 @@ def test_names_from_users_and_binaries_stay_text(browser, service, marked):
 
 @pytest.mark.parametrize("theme, width", [("light", 400), ("dark", 1280)])
 def test_every_view_fits_and_loads_only_from_the_service(browser, service, step, theme, width):
-    [judgement] = service.get(f"/jobs/{step[1]}/judgements").json["judgements"]
+    [judgement] = service.get(f"/jobs/{step[1]}/judgements", case="encode").json["judgements"]
     browser.emulate(width=width, theme=theme)
-    job = f"/ui/jobs/{step[1]}"
+    job = page_of(step[1])
     for path in ["/ui/", TREND, comparison_of(step), "/ui/jobs", "/ui/settings", job,
                  comparison_of(step[::-1]), f"/ui/judgement?project=demo&id={judgement['id']}",
-                 *(f"{job}?tab={tab}" for tab in TABS)]:
+                 "/ui/suite?project=demo&suite=orders", f"/ui/jobs/{step[1]}",
+                 f"/ui/jobs/{step[1]}?tab=threads", comparison_of(step, case=None),
+                 *(f"{job}&tab={tab}" for tab in TABS)]:
         browser.go(path)
         assert not browser.now(".failure"), path
         assert browser.run("""return [document.documentElement.scrollWidth,
@@ -470,6 +495,6 @@ def test_the_chosen_theme_outlasts_the_page(browser):
 
 def test_terms_are_explained_from_the_catalogue(browser, service, step):
     catalogue = {each["name"]: each["description"] for each in service.get("/stats").json["stats"]}
-    browser.open(f"/ui/jobs/{step[1]}")
+    browser.open(page_of(step[1]))
     assert all(catalogue[name] in browser.text("main") for name in figures(browser))
     browser.find(f"th [title={json.dumps(catalogue['l1i.misses'])}]")

@@ -52,7 +52,8 @@ static uint32_t next_random(void)
 
 STAGE void read_field(char *field)
 {
-    static const char samples[][FIELD_BYTES] = {"a\"b", "c\\d", "e\nf", "g\th", "\x01i", "j<k"};
+    static const char samples[][FIELD_BYTES] = {"\"Ann\" Lee",  "Flat 2\\B",    "Elm Road\n12",
+                                                "Gate\t7 West", "\x01Oslo\x02", "<jo.kim>"};
     memcpy(field, samples[next_random() % (sizeof samples / sizeof *samples)], FIELD_BYTES);
 }
 

@@ -214,7 +214,8 @@ def test_the_job_page_shows_the_figures_of_the_api(browser, service, step):
     name = f"{pair['incoming']} evicts {pair['evicted']}"
     browser.click(f".matrix [title='{name}: {pair['count']:,}']")
     browser.find("#pair h3", name)
-    assert pair["incoming"] in browser.text(".path") and "main" in browser.text(".path + .path")
+    assert pair["incoming"] in browser.text(".path")
+    assert "handle_orders" in browser.text(".path + .path")
 
 
 def test_the_comparison_shows_the_figures_of_the_api(browser, service, step):
@@ -351,6 +352,20 @@ def test_a_dropped_program_is_watched_until_it_finishes(browser, service, marked
     assert (job["benchmark"], job["args"]) == ("dropped", ["spin"])
     so_far = max(int(text.replace(",", "")) for text in browser.run("return seen"))
     assert 0 < so_far <= figures(browser)["instructions"] == job["stats"]["instructions"]
+
+
+def test_a_server_shows_its_stage_and_its_load(browser, service):
+    job = service.enqueue(binary=Path("/usr/bin/redis-server"), warmup="sleep 1000", load="true")
+    browser.open(f"/ui/jobs/{job}")
+    assert "Nothing is counted" in browser.find(".notice", "Warming the server up").text
+    browser.click("button", "Cancel")
+    assert "Warm-up\nsleep 1000\nLoad\ntrue" in browser.text("dl")
+
+
+def test_a_profile_says_that_it_left_regions_out(browser, service, marked):
+    for args, expected in ("", 0), ("name regions", 1):
+        browser.open(f"/ui/jobs/{service.run(binary=marked, args=args)['id']}?tab=threads")
+        assert len(browser.now("#regions p", "more regions than a profile holds")) == expected
 
 
 def test_a_job_is_canceled_and_rerun(browser, service):

@@ -1,5 +1,6 @@
 """Suites in the dashboard: a real one of Google Benchmark, at two commits."""
 
+import re
 import subprocess
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -37,7 +38,8 @@ def programs(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def jobs(service, programs):
-    fields = {"project": "p", "benchmark": "s", "harness": "auto", "env": f"CASES={SHIFTS}"}
+    fields = {"project": "p", "benchmark": "s", "branch": "main", "harness": "auto",
+              "env": f"CASES={SHIFTS}"}
     base, head = (("suite", program.read_bytes()) for program in programs)
     return (service.run(binary=base, commit=hash_of("a"), **fields)["id"],
             service.run(binary=head, commit=hash_of("b"), ancestors=hash_of("a"), **fields)["id"])
@@ -73,6 +75,8 @@ def test_the_front_page_has_the_worst_cases_and_leads_to_the_rest(browser, jobs)
 
     assert follow(browser, ".tally a", "2 regressions")["verdict"] == "regression"
     assert names(browser, "main") == [ODD, LONG]
+    assert follow(browser, ".benchmarks a", ODD)["stat"] == "instructions"
+    browser.driver.back()
     follow(browser, "a", "Show all")
     browser.click(".more", f"100 of {SHIFTS + 3}")
     shows(browser, "main", ["fragile", ODD, LONG, *(f"shift/{n}" for n in range(SHIFTS))])
@@ -86,8 +90,7 @@ def test_a_job_lists_sorts_and_filters_its_cases(browser, service, jobs):
     failed, regressed, *_ = browser.rows("#cases")
     assert failed[1:] == ["Failed", *[""] * 6] and "<b>no</b> input" in failed[0]
     assert regressed[1] == "Regression"
-    assert [float(cell.replace(",", "")) for cell in regressed[2:]] == pytest.approx(
-        [cases[ODD]["stats"][stat] for stat in COLUMNS], abs=0.005)
+    assert regressed[2:] == [f"{cases[ODD]['stats'][stat]:,.0f}" for stat in COLUMNS]
 
     browser.click("th button", "Instructions warm")
     browser.find("[type=search]").send_keys("shift 19")
@@ -134,11 +137,26 @@ def test_links_keep_the_case(browser, service, jobs, name):
     shows_the_figures_of(base)
     follow(browser, "a", "All cases")
     assert set(names(browser, "#cases")[:2]) == {ODD, LONG}
+    assert browser.text(".unpaired").split() == "Measured only in the head: fragile".split()
     follow(browser, "#cases td a", name)
     assert follow(browser, "#functions td a", "scale")["case"] == key
     browser.choose("Case", "shift/7")
     browser.find("h1", "shift/7")
     assert browser.path == f"/ui/jobs/{jobs[0]}?case=shift%2F7&tab=functions"
+
+
+def test_every_link_of_the_report_opens_its_page(browser, service, jobs):
+    report = service.get("/projects/p/gate", commit=hash_of("b"), format="markdown").text
+    links = set(re.findall(r"\]\((http[^)]+)\)", report))
+    assert {urlsplit(link).path for link in links} == {
+        "/ui/compare", "/ui/judgement", "/ui/trend", f"/ui/jobs/{jobs[1]}"}
+    for link in links:
+        browser.go(link)
+        assert not browser.now(".failure, .empty:only-child"), link
+        if re.search("case=|judgement|trend", link):
+            assert any(name[:20] in browser.text(".page-head") for name in (ODD, LONG, "fragile"))
+        else:
+            browser.find("#cases")
 
 
 def test_the_default_rules_for_cases_are_edited_for_a_suite(browser, service, jobs):
@@ -173,6 +191,13 @@ def test_a_program_that_looks_like_a_suite_says_so_and_the_form_sends_one(browse
     browser.find("#iterations", "the 3 iterations")
 
 
+def test_a_running_suite_names_its_case(browser, service, programs):
+    job = service.enqueue(binary=programs[0], harness="auto", cases="<b>*", iterations=1_000_000)
+    browser.open(f"/ui/jobs/{job}")
+    assert browser.text(".notice .case-name") == ODD
+    service.post(f"/jobs/{job}/cancel").expect(200)
+
+
 def test_a_waiting_suite_a_skipped_case_and_a_case_that_is_gone(visitor):
     profile = small_profile()
     measured = {"stats": profile["stats"], "reuse": profile["reuse"], "functions": []}
@@ -190,7 +215,7 @@ def test_a_waiting_suite_a_skipped_case_and_a_case_that_is_gone(visitor):
         send("aaaa")
         finish({"name": "gone", "error": {"code": "signal", "detail": "SIGSEGV"}},
                {"name": "kept", **measured})
-        job = send("bbbb", ancestors="aaaa")
+        job = send("bbbb", branch="main", ancestors="aaaa")
         visitor.sign_in(new)
         visitor.find(".tally", "1 pending")
         finish({"name": "kept", **measured}, {"name": "shy", "skipped": "no GPU"})

@@ -7,8 +7,9 @@ const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignific
 const relative = new Intl.RelativeTimeFormat("en");
 const dateAndTime = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
-/** Every digit of a count. A ratio keeps enough digits not to read as 0. */
+/** Every digit of a count. A ratio keeps enough digits not to read as 0, and a large mean is whole. */
 export function number(value: number): string {
+  if (Math.abs(value) >= 100) return exact.format(Math.round(value));
   return (Math.abs(value) < 1 ? significant : exact).format(value);
 }
 

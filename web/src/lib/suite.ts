@@ -82,3 +82,13 @@ export function caseChanges(base: Case[], head: Case[], stats: string[]): CaseCh
     })
     .sort((a, b) => size(b) - size(a));
 }
+
+/** The measured cases of one job that the other did not measure. */
+export function onlyIn(own: Case[], other: Case[]): Case[] {
+  const measured = other.filter(({ stats }) => stats);
+  const benchmarks = new Set(measured.map(({ benchmark }) => benchmark));
+  const names = new Set(measured.map(({ name }) => name));
+  return own.filter(
+    (each) => each.stats && !benchmarks.has(each.benchmark) && !names.has(each.name),
+  );
+}

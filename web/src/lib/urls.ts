@@ -40,7 +40,8 @@ export const pages = {
     withQuery("/ui/compare", {
       base,
       head,
-      stat: stat === MAIN_STAT ? null : stat,
+      // For a case, the service would otherwise choose the statistic.
+      stat: stat === MAIN_STAT && !key ? null : stat,
       ...caseQuery(key, baseKey),
     }),
 };

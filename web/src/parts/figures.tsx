@@ -31,7 +31,7 @@ function Figure({ stat, value, change }: { stat: string; value: number; change?:
       {change && (
         <dd>
           <Delta change={change} />{" "}
-          {change.change !== 0 && <span class="note">was {format.number(change.base)}</span>}
+          {Boolean(change.percent) && <span class="note">was {format.number(change.base)}</span>}
         </dd>
       )}
       <dd class="note">{useDescription(stat)}</dd>

@@ -1,10 +1,10 @@
 /** In a comparison of two whole suites: which cases changed, each with a link to its own. */
 import { useMemo } from "preact/hooks";
 import { readCases } from "../../api/cases";
-import type { Comparison } from "../../api/types";
+import type { Case, Comparison } from "../../api/types";
 import * as format from "../../lib/format";
 import { CODE_STAT } from "../../lib/labels";
-import { type CaseChange, caseChanges, keyOf } from "../../lib/suite";
+import { type CaseChange, caseChanges, keyOf, onlyIn } from "../../lib/suite";
 import { searchBy } from "../../lib/table";
 import { pages } from "../../lib/urls";
 import { Search } from "../../parts/controls";
@@ -15,6 +15,22 @@ import { type Column, Table } from "../../parts/table";
 import { Delta, Term } from "../../parts/text";
 import { useLoad } from "../../state/load";
 import { useParameter } from "../../state/router";
+
+const MOST_NAMED = 5;
+
+function Unpaired({ side, job, cases }: { side: string; job: number; cases: Case[] }) {
+  return cases.length ? (
+    <p class="row note unpaired">
+      Measured only in the {side}:
+      {cases.slice(0, MOST_NAMED).map((each) => (
+        <a key={each.benchmark} href={pages.job(job, { case: keyOf(each) })}>
+          <CaseName name={each.name} />
+        </a>
+      ))}
+      {cases.length > MOST_NAMED && `and ${format.number(cases.length - MOST_NAMED)} more`}
+    </p>
+  ) : null;
+}
 
 export function CaseChanges({ comparison: { base, head, stat } }: { comparison: Comparison }) {
   const before = useLoad(`/jobs/${base.job}/cases`, { read: readCases });
@@ -30,27 +46,29 @@ export function CaseChanges({ comparison: { base, head, stat } }: { comparison: 
       head: "Case",
       class: "wide",
       cell: (row) => (
-        <a href={pages.compare(base.job, head.job, stat, keyOf(row.head))}>
+        <a href={pages.compare(base.job, head.job, undefined, keyOf(row.head))}>
           <CaseName name={row.head.name} />
         </a>
       ),
     },
-    ...stats.map((name, index) => ({
-      head: <Term stat={name} />,
-      class: index ? "number extra" : "number",
-      cell: ({ changes }: CaseChange) =>
-        changes.slice(index, index + 1).map((change) => (
-          <>
-            <span class="soft">{format.number(change.head)}</span> <Delta change={change} />
-          </>
-        )),
-    })),
+    ...stats.flatMap((name, index): Column<CaseChange>[] => [
+      {
+        head: <Term stat={name} />,
+        class: index ? "number soft extra" : "number soft",
+        cell: ({ changes }) => changes[index] && format.number(changes[index].head),
+      },
+      {
+        head: "Change",
+        class: index ? "number extra" : "number",
+        cell: ({ changes }) => changes[index] && <Delta change={changes[index]} />,
+      },
+    ]),
   ];
   return (
     <Section
       id="cases"
       title="Cases by change"
-      note="Those that both jobs measured. The rest of this page compares the sums of all cases."
+      note="Those that both jobs measured. Open one for its cause and its verdict."
       tools={<Search name="cases" label="Filter cases" />}
     >
       <Loaded load={{ ...(before.error ? before : after), value: changes }} what="the cases">
@@ -60,6 +78,12 @@ export function CaseChanges({ comparison: { base, head, stat } }: { comparison: 
           return <Table rows={rows} columns={columns} page={10} />;
         }}
       </Loaded>
+      {before.value && after.value && (
+        <>
+          <Unpaired side="base" job={base.job} cases={onlyIn(before.value, after.value)} />
+          <Unpaired side="head" job={head.job} cases={onlyIn(after.value, before.value)} />
+        </>
+      )}
     </Section>
   );
 }

@@ -11,7 +11,7 @@ import { useLoad } from "../../state/load";
 import { useParameter } from "../../state/router";
 import { CaseChanges } from "./cases";
 import { Evidence } from "./evidence";
-import { ComparisonVerdict } from "./verdict";
+import { ComparisonVerdict, SumCause } from "./verdict";
 
 function Side({ label, run }: { label: string; run: Run }) {
   return (
@@ -63,8 +63,14 @@ function Body({ comparison, reload }: { comparison: Comparison; reload: () => vo
           <Side label="Head" run={head} />
         </div>
       </PageHead>
-      {suites && !headKey && !baseKey && <CaseChanges comparison={comparison} />}
-      <ComparisonVerdict comparison={comparison} reload={reload} />
+      {suites && !headKey && !baseKey ? (
+        <>
+          <CaseChanges comparison={comparison} />
+          <SumCause comparison={comparison} />
+        </>
+      ) : (
+        <ComparisonVerdict comparison={comparison} reload={reload} />
+      )}
       <ImpactCard impact={comparison.impact} />
       <Evidence comparison={comparison} />
     </>

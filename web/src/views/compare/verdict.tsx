@@ -4,6 +4,7 @@ import * as format from "../../lib/format";
 import { otherHeadline } from "../../lib/judgement";
 import { statLabel } from "../../lib/labels";
 import { pages } from "../../lib/urls";
+import { Section } from "../../parts/page";
 import { Sentence, Sentences } from "../../parts/text";
 import { VerdictCard } from "../../parts/verdict";
 
@@ -38,6 +39,20 @@ export function CauseCard({ comparison }: ComparisonProps) {
       <h3>{movement(comparison)}</h3>
       <Cause comparison={comparison} />
     </div>
+  );
+}
+
+/** For two whole suites, which have no verdict. */
+export function SumCause({ comparison }: ComparisonProps) {
+  return (
+    <Section
+      id="sum"
+      title="All cases together"
+      note="The rest of this page compares the sums. The gate judges each case alone."
+    >
+      <Sentences texts={comparison.differences} />
+      <CauseCard comparison={comparison} />
+    </Section>
   );
 }
 

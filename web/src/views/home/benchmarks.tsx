@@ -84,19 +84,28 @@ function LatestRise({ benchmark }: { benchmark: BenchmarkState }) {
 function columns({ overview, rows, suite }: TableProps): Column<BenchmarkState>[] {
   const { project, branch, main_branch } = overview;
   // A trend's page chooses its statistic by the main branch.
-  const trend = ({ name, stat }: BenchmarkState) =>
-    pages.trend({ project, benchmark: name, branch, stat: branch === main_branch ? null : stat });
+  const trend = ({ name, stat }: BenchmarkState, other?: string) =>
+    pages.trend({
+      project,
+      benchmark: name,
+      branch,
+      stat: other ?? (branch === main_branch ? null : stat),
+    });
   const hasCode = rows.some(({ stat, points }) => stat === CODE_STAT && points.length);
   const shown = hasCode ? CODE_STAT : MAIN_STAT;
   return [
     {
       head: rows[0]?.case ? "Case" : "Benchmark",
       class: "title",
-      cell: (benchmark) => (
-        <a href={trend(benchmark)}>
-          {benchmark.case ? <CaseName name={benchmark.case} /> : benchmark.name}
-        </a>
-      ),
+      // Most cases break a rule on their instructions, while their misses stay flat.
+      cell: (benchmark) =>
+        benchmark.case ? (
+          <a href={trend(benchmark, benchmark.latest?.check?.rule.stat)}>
+            <CaseName name={benchmark.case} />
+          </a>
+        ) : (
+          <a href={trend(benchmark)}>{benchmark.name}</a>
+        ),
     },
     {
       head: "Trend",

@@ -52,6 +52,7 @@ export function SuiteGroup({ overview, suite, cases }: GroupProps) {
             {suite.name}
           </a>
         </h3>
+        <span class="tag">suite</span>
         <Tally counts={suite.verdicts} href={only} />
         <LatestRun suite={suite} />
         <a href={pages.suite(address)}>

@@ -6,6 +6,7 @@ import { pages } from "../../lib/urls";
 import { PairName } from "../../parts/call-paths";
 import { Figures, MissKinds } from "../../parts/figures";
 import { Section } from "../../parts/page";
+import { CaseName } from "../../parts/suite";
 import { type Column, Table } from "../../parts/table";
 import { Sentence, toneOf } from "../../parts/text";
 import { Details, Log } from "./details";
@@ -31,6 +32,10 @@ const PAIR_COLUMNS: Column<ContextPair>[] = [
   { head: "Evictions", class: "number", cell: (pair) => format.number(pair.count) },
 ];
 
+function awaitsLoad(job: Job, progress?: Progress): boolean {
+  return Boolean(job.load) && progress?.stage !== "load" && progress?.stage !== "done";
+}
+
 function Standing({ job, progress }: { job: Job; progress?: Progress }) {
   if (job.error)
     return (
@@ -55,10 +60,19 @@ function Standing({ job, progress }: { job: Job; progress?: Progress }) {
   return (
     <>
       <strong>
-        {STAGES[progress?.stage ?? ""] ?? "Starting"}
+        {progress?.case ? "Profiling the case" : (STAGES[progress?.stage ?? ""] ?? "Starting")}
         {job.repeat > 1 && `, run ${progress?.run ?? 1} of ${job.repeat}`}
       </strong>
-      <p>The figures below are those so far.</p>
+      {progress?.case && (
+        <p>
+          <CaseName name={progress.case} />
+        </p>
+      )}
+      <p>
+        {awaitsLoad(job, progress)
+          ? "Nothing is counted until the load begins."
+          : "The figures below are those so far."}
+      </p>
     </>
   );
 }
@@ -82,7 +96,8 @@ export function Unmeasured({ job, chosen }: { job: Job; chosen: Case }) {
 }
 
 export function Unfinished({ job, progress }: { job: Job; progress?: Progress }) {
-  const { stats, reuse, evictions } = (job.state === "running" && progress) || {};
+  const counting = job.state === "running" && !awaitsLoad(job, progress);
+  const { stats, reuse, evictions } = (counting && progress) || {};
   const pairs = evictions?.l1i?.pairs ?? [];
   return (
     <>

@@ -70,7 +70,14 @@ export function ThreadsTab({ profile, options }: { profile: Profile; options: St
       >
         <Parts kind="thread" parts={threads} total={total} options={options} />
       </Section>
-      <Section id="regions" title="Regions">
+      <Section
+        id="regions"
+        title="Regions"
+        note={
+          profile.folded.regions &&
+          "The program named more regions than a profile holds. The later ones count only toward the totals."
+        }
+      >
         {regions.length ? (
           <Parts kind="region" parts={regions} total={total} options={options} />
         ) : (

@@ -1,5 +1,4 @@
 /** One benchmark over its commits, on one branch or several. */
-
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { getJson } from "../../api/client";
 import { readWholeOverview } from "../../api/overview";

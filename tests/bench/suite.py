@@ -46,7 +46,8 @@ def main() -> None:
             results.append(run.profile["suite"])
 
     same = all(result == results[0] for result in results)
-    print(f"{len(results[0]['cases'])} cases, {'the same' if same else 'NOT the same'} in each round")
+    print(f"{len(results[0]['cases'])} cases, "
+          f"{'the same' if same else 'NOT the same'} in each round")
     print(f"Timed loops are {run.stats['instructions'] / plain.stats['instructions']:.0%} of the "
           "plain profile's instructions")
     for name, ratios in ("Wall", walls), ("CPU", cpus):

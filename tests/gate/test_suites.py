@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support.history import Project, hash_of
+from support.history import hash_of
 from support.openapi import CheckedService
 from support.scripted_suites import COLD, CRASHED, SAME, SLOW, Suites, measured
 from support.scripted_worker import small_profile

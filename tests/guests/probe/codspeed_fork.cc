@@ -3,11 +3,13 @@
 
 #include "guest.h"
 
-namespace codspeed {
+namespace codspeed
+{
 class CodSpeed;
 }
 
-namespace benchmark {
+namespace benchmark
+{
 struct State {
     __attribute__((noipa)) State(long, codspeed::CodSpeed *)
     {

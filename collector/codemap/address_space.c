@@ -149,7 +149,7 @@ static void find_among(const GArray *symbols, const struct mapping *mapping, con
         const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
         if (symbol->name && symbol->kind != SYMBOL_STUB &&
             symbol->start - first < mapping->end - mapping->start &&
-            fnmatch(glob, symbol->name, 0) == 0 && !strstr(symbol->name, ".cold")) {
+            fnmatch(glob, symbol->name, FNM_EXTMATCH) == 0 && !strstr(symbol->name, ".cold")) {
             uint64_t address = mapping->start + (symbol->start - first);
             g_array_append_val(addresses, address);
         }

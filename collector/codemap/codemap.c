@@ -176,7 +176,7 @@ bool codemap_ran(const struct codemap *codemap, const char *glob)
 {
     for (size_t i = 0; i < codemap->functions->len; i++) {
         const struct function *function = codemap->functions->pdata[i];
-        if (function && function->symbol && fnmatch(glob, function->symbol, 0) == 0)
+        if (function && function->symbol && fnmatch(glob, function->symbol, FNM_EXTMATCH) == 0)
             return true;
     }
     return false;

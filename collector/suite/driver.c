@@ -58,7 +58,7 @@ bool driver_check_choice(struct driver *driver, size_t chosen, const GPtrArray *
 static GStrv command_of(const struct driver *driver, const struct launch *launch)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    char *const *given = driver->request->argv;
+    char *const *given = launch->command ? launch->command : driver->request->argv;
     for (guint i = 0; *given && (!launch->place || i < launch->place); i++)
         g_strv_builder_add(words, *given++);
     if (launch->arguments)
@@ -101,6 +101,17 @@ GStrv driver_ask(struct driver *driver, const struct launch *launch)
                 suite_harness_title(driver->harness->name), flags, problem->message,
                 *tail ? " It said: " : "", g_strstrip(tail));
     return NULL;
+}
+
+bool driver_accepts(const struct driver *driver, const struct launch *launch)
+{
+    g_auto(GStrv) command = command_of(driver, launch);
+    g_auto(GStrv) environment = environment_of(driver, launch);
+    GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH_FROM_ENVP | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    int status;
+    return g_spawn_sync(NULL, command, environment, flags, NULL, NULL, NULL, NULL, &status, NULL) &&
+           status == 0;
 }
 
 static void add_usage(struct rusage *sum, const struct rusage *part)

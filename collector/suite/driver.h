@@ -32,6 +32,7 @@ struct launch {
     const struct hook *hooks;
     void *data;  /* for their handlers */
     guint place; /* the word of the command that `arguments` go before, or 0 for its end */
+    char *const *command; /* in place of the user's, or NULL */
 };
 
 /* As follow(). A failure that belongs to a case leaves `ending` a success. */
@@ -51,6 +52,9 @@ bool driver_launch(struct driver *driver, const struct launch *launch);
 
 /* Runs the program natively, and returns the lines of its output. NULL ends the suite too. */
 GStrv driver_ask(struct driver *driver, const struct launch *launch);
+
+/* Runs the program natively, only to see whether it succeeds. */
+bool driver_accepts(const struct driver *driver, const struct launch *launch);
 
 /* Ends the suite with an error, and kills what is running. The first error stands. */
 G_GNUC_PRINTF(3, 4)

@@ -1,7 +1,7 @@
 #include "collector/suite/harness.h"
 
 static const struct harness *const harnesses[] = {&google_benchmark, &old_google_benchmark,
-                                                  &go_testing};
+                                                  &go_testing, &criterion};
 
 /* CodSpeed's forks of these harnesses choose their own iterations, and mark their cases. */
 static const char *const marked_forks[] = {

@@ -12,7 +12,7 @@ struct harness {
     void (*run)(struct driver *driver);
 };
 
-extern const struct harness google_benchmark, old_google_benchmark, go_testing;
+extern const struct harness google_benchmark, old_google_benchmark, go_testing, criterion;
 
 /* The harness that a new mapping holds, or NULL. */
 const struct harness *harness_in_mapping(const struct stop *stop);

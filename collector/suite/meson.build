@@ -4,6 +4,8 @@ suite = declare_dependency(
     'suite',
     files(
       'case_list.c',
+      'criterion.c',
+      'criterion_loop.c',
       'driver.c',
       'go.c',
       'go_filter.c',

@@ -32,6 +32,8 @@ const char *const go_runtime_variables[] = {
     /* Whether a collection falls in a case depends on all that the program holds. */
     "GOGC=off",
     "GOMEMLIMIT=2GiB",
+    /* The harness collects before each pass. Done in slices of time, that would shape the heap. */
+    "GODEBUG=gcstoptheworld=1",
     NULL,
 };
 

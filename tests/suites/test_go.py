@@ -140,7 +140,7 @@ def test_garbage_collection_is_left_out_unless_it_is_asked_for(program, cases):
 
     assert not collects(cases["Maps"])
     assert collects(measure(program, "BenchmarkMaps",
-                            env={**os.environ, "GOGC": "100"})["BenchmarkMaps"])
+                            env={**os.environ, "GOGC": "100", "GODEBUG": ""})["BenchmarkMaps"])
 
 
 @pytest.mark.parametrize("iterations", [1, 2, 1000])
@@ -255,9 +255,13 @@ def test_the_gate_fails_the_cases_that_use_a_slower_function_and_names_it(go, tm
             service.wait(job)
             return service.profile(job)["suite"]["cases"]
 
-        assert push() == push()
+        base = push()
+        assert push() == base
         repository.git("checkout", "-b", "slow", "main")
-        push(overlay_that_slows_html(tmp_path))
+        slow = push(overlay_that_slows_html(tmp_path))
+        assert {old["name"] for old, new in zip(base, slow)
+                if old["stats"]["instructions"] == new["stats"]["instructions"]} == {
+            "BenchmarkEscape", "BenchmarkEscapeNone", "BenchmarkUnescapeNone"}
         gate = json.loads(repository.fetchline("gate", "--format", "json", status=3).stdout)
         assert {each["benchmark"].removeprefix("html/Benchmark"): each["verdict"]
                 for each in gate["benchmarks"]} == {

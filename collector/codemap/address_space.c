@@ -141,18 +141,28 @@ void address_space_locate(struct address_space *space, uint64_t address, uint8_t
     };
 }
 
+/* Where a mapping holds a virtual address of its file, or 0. Segments may share a page of it. */
+static uint64_t address_of(const struct mapping *mapping, uint64_t offset)
+{
+    const GArray *segments = mapping->module->segments;
+    for (size_t i = 0; i < segments->len; i++) {
+        const struct segment *segment = &g_array_index(segments, struct segment, i);
+        uint64_t place = segment->file_offset + (offset - segment->offset) - mapping->file_offset;
+        if (offset - segment->offset < segment->size && place < mapping->end - mapping->start)
+            return mapping->start + place;
+    }
+    return 0;
+}
+
 static void find_among(const GArray *symbols, const struct mapping *mapping, const char *glob,
                        GArray *addresses)
 {
-    uint64_t first = offset_of(mapping->module, mapping->file_offset);
     for (guint i = 0; i < symbols->len; i++) {
         const struct symbol *symbol = &g_array_index(symbols, struct symbol, i);
-        if (symbol->name && symbol->kind != SYMBOL_STUB &&
-            symbol->start - first < mapping->end - mapping->start &&
-            fnmatch(glob, symbol->name, FNM_EXTMATCH) == 0 && !strstr(symbol->name, ".cold")) {
-            uint64_t address = mapping->start + (symbol->start - first);
+        uint64_t address = address_of(mapping, symbol->start);
+        if (address && symbol->name && symbol->kind != SYMBOL_STUB &&
+            fnmatch(glob, symbol->name, FNM_EXTMATCH) == 0 && !strstr(symbol->name, ".cold"))
             g_array_append_val(addresses, address);
-        }
     }
 }
 

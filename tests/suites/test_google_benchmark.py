@@ -210,6 +210,17 @@ def test_a_suite_that_cannot_be_measured_says_why(programs, tmp_path):
     assert "not stripped" in complaint(tmp_path / "stripped", "--benchmark_filter=none")
 
 
+@pytest.mark.parametrize("flags", [["-fuse-ld=lld"], ["-fuse-ld=mold"], ["-fuse-ld=gold"],
+                                   ["-static"]])
+def test_the_linker_makes_no_difference(programs, tmp_path, flags):
+    """lld and mold start the code in the middle of a page of the file."""
+    subprocess.run(["g++", *flags, "cases.o", "library.o", "-pthread", "-o", tmp_path / "linked"],
+                   cwd=programs, check=True)
+    linked, usual = (measure(program, "--cases", "small")["small"]["stats"]["instructions"]
+                     for program in (tmp_path / "linked", programs / "static"))
+    assert linked == usual > 0
+
+
 def test_without_the_option_the_profile_is_plain_and_says_that_it_is_a_suite(program):
     profile = collect(program, "--benchmark_filter=iterations:3").profile
     assert profile["looks_like_suite"] == "google-benchmark"

@@ -7,8 +7,6 @@
 #include "collector/model/results.h"
 
 enum {
-    /* Rises whenever the same run would be counted differently. */
-    PROFILE_MODEL_VERSION = 1,
     /* The part of a suite's profile that is left for its cases. */
     PROFILE_CASES_BYTES = 48 << 20,
 };

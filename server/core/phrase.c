@@ -73,6 +73,13 @@ struct phrase phrase_bound(double percent)
     return phrase_format("%s%%", phrase_number(ceil(percent / step) * step).text);
 }
 
+struct phrase phrase_in_sentence(struct phrase phrase)
+{
+    if (phrase.text[0] && g_ascii_islower(phrase.text[1]))
+        phrase.text[0] = g_ascii_tolower(phrase.text[0]);
+    return phrase;
+}
+
 struct phrase phrase_stat(enum stat_id stat)
 {
     static const char *const labels[STATS] = {

@@ -23,6 +23,9 @@ struct phrase {
 
 struct phrase phrase_format(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* "Instructions" loses its capital, and "L1i misses" does not. */
+struct phrase phrase_in_sentence(struct phrase phrase);
+
 struct phrase phrase_number(double number);                 /* 1,234 */
 struct phrase phrase_mean(double mean);                     /* 1,234, or 0.5 */
 struct phrase phrase_signed(double number);                 /* +1,234 */

@@ -44,7 +44,8 @@ static void write_title(struct document *document, const review *self)
                          phrase_percent(comparison_change(changes, STAT_INSTRUCTIONS)).text);
     else if (check && (check->rule.stat != STAT_L1I_MISSES || !rule_is_relative(&check->rule) ||
                        check->jobs[BASE] != self->sides[BASE]->job))
-        document_heading(document, 1, "Fetchline: %s, %s", verdict, check_headline(check).text);
+        document_heading(document, 1, "Fetchline: %s, %s", verdict,
+                         phrase_in_sentence(check_headline(check)).text);
     else
         document_heading(document, 1, "Fetchline: %s, L1i misses %s%s%s", verdict,
                          phrase_percent(comparison_change(changes, STAT_L1I_MISSES)).text,

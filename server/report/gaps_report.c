@@ -34,7 +34,8 @@ static char *describe_set_aside(const struct set_aside *entry)
     g_string_append(text, entry->differences->len > 0 ? "other " : "is another build");
     append_fields(text, entry->differences);
     g_string_append_printf(text, ". Its own verdict is `%s`%s%s", verdict_names[judged->verdict],
-                           check ? ", with " : "", check ? check_headline(check).text : "");
+                           check ? ", with " : "",
+                           check ? phrase_in_sentence(check_headline(check)).text : "");
     if (judged->judged->case_name && judged->verdict != VERDICT_PASS)
         g_string_append_printf(text, " in %s", phrase_name(judged->judged->case_name).text);
     return g_string_free(g_string_append_c(text, '.'), FALSE);

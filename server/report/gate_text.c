@@ -41,7 +41,8 @@ static void write_title(struct document *document, const gate *self, const group
     }
     const struct check *check = judgement_main_check(worst);
     document_heading(document, 1, "Fetchline: %s in %s%s%s", verdict, name_worst(alike).text,
-                     check ? ", " : "", check ? check_headline(check).text : "");
+                     check ? ", " : "",
+                     check ? phrase_in_sentence(check_headline(check)).text : "");
 }
 
 static bool simply_passed(const judgement *judged)
@@ -181,7 +182,7 @@ static void write_table(struct document *document, const gate *self, const GPtrA
 {
     g_autoptr(table) rows = table_new("llrrrrrl");
     table_add(rows, "Verdict", "Benchmark", "L1i misses", "Change", "Code misses", "Instructions",
-              "Run time, at most", "Baseline", NULL);
+              "Misses' time, at most", "Baseline", NULL);
     for (guint i = 0; i < groups->len; i++)
         add_row(document, rows, groups->pdata[i]);
     document_fold(document, "All benchmarks");

@@ -134,7 +134,8 @@ static void on_write(struct stop *stop, void *data)
 #define V0_BACK "B*([0-9A-Za-z])_"
 #define BENCHER(type, method)                                                                      \
     "@(_ZN9criterion7bencher+([0-9])" type "$LT$*$GT$" method "17h*|"                              \
-    "_RINv" V0_IMPL "Nt" V0_CRATE "9criterion7bencher?(I)Nt" V0_BACK "+([0-9])" type "?(*E)" method "*)"
+    "_RINv" V0_IMPL "Nt" V0_CRATE "9criterion7bencher?(I)Nt" V0_BACK "+([0-9])" type               \
+    "?(*E)" method "*)"
 #define OF_STD(module, type, method) "_[ZR]N*3std" module "*" type method "?(17h*|.*)"
 #define OF_TRAIT(trait, method) "_[ZR]N*criterion*" trait "?($GT$)" method "?(17h*|.*|[BC]*)"
 #define BATCHED "@(12iter_batched|16iter_batched_ref)"
@@ -147,7 +148,9 @@ static const struct hook hooks[] = {
     {BENCHER("AsyncBencher", BATCHED), criterion_on_async_batched_loop},
     {BENCHER("AsyncBencher", "11iter_custom"), criterion_on_async_custom_loop},
     {OF_STD("4time", "7Instant", "3now"), criterion_on_now},
+    {OF_STD("3sys", "8Timespec", "3now"), criterion_on_now},
     {OF_STD("4time", "7Instant", "7elapsed"), criterion_on_elapsed},
+    {OF_STD("3sys", "8Timespec", "12sub_timespec"), criterion_on_subtraction},
     {OF_TRAIT("Measurement", "5start"), criterion_on_start},
     {OF_TRAIT("Measurement", "3end"), criterion_on_end},
     {OF_TRAIT("Profiler", "@(15start|14stop)_profiling"), on_profiler},
@@ -168,7 +171,8 @@ static GPtrArray *command_without_mode(char *const *argv)
     for (size_t i = 1; argv[i]; i++) {
         if (g_str_equal(argv[i], "--profile-time") && argv[i + 1])
             i++;
-        else if (!g_strv_contains(modes, argv[i]) && !g_str_has_prefix(argv[i], "--profile-time=") &&
+        else if (!g_strv_contains(modes, argv[i]) &&
+                 !g_str_has_prefix(argv[i], "--profile-time=") &&
                  (i > 1 || !g_str_equal(argv[i], "--")))
             g_ptr_array_add(words, argv[i]);
     }
@@ -291,7 +295,10 @@ static bool run_batch(struct driver *driver, const GPtrArray *command, GPtrArray
 
     g_autoptr(GString) panic = g_string_new(NULL);
     struct batch batch = {.loops.driver = driver, .titles = titles, .panic = panic};
-    if (!driver_launch(driver, &(struct launch){.arguments = arguments, .variables = variables, .hooks = hooks, .data = &batch,
+    if (!driver_launch(driver, &(struct launch){.arguments = arguments,
+                                                .variables = variables,
+                                                .hooks = hooks,
+                                                .data = &batch,
                                                 .command = (char **)command->pdata}))
         return false;
     GPtrArray *cases = driver->cases.cases;
@@ -331,7 +338,7 @@ static void run(struct driver *driver)
     if (!listed)
         return;
     g_autoptr(GPtrArray) waiting = select_cases(driver->request->options, listed);
-    bool going_on = driver_check_count(driver, waiting->len, listed->len);
+    bool going_on = driver_check_choice(driver, waiting->len, listed);
     if (going_on && waiting->len == listed->len) {
         g_autoptr(GPtrArray) all = g_steal_pointer(&waiting);
         waiting = g_ptr_array_new();

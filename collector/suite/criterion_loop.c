@@ -1,6 +1,15 @@
 #include "collector/suite/criterion_loop.h"
 
+#include <string.h>
+
 #include "collector/model/cases.h"
+
+enum {
+    CALL_OPCODE = 0xe8,
+    CALL_BYTES = 5,
+    /* Between the two calls of an inlined elapsed(), only the arguments are stored. */
+    INLINED_ELAPSED_BYTES = 128,
+};
 
 static uint64_t total_iterations(const struct criterion_loops *loops)
 {
@@ -148,46 +157,98 @@ static bool awaits_instant(const struct criterion_loops *loops)
     return loops->sign == TIMER_UNSEEN || (loops->sign == TIMER_INSTANT && !loops->loop.timing);
 }
 
+/* Whether the caller of now() subtracts next, as elapsed() does, and does not read the clock again.
+ */
+static bool is_part_of_elapsed(const struct criterion_loops *loops, const struct stop *stop)
+{
+    uint64_t caller = stop_read_word(stop, stop_register(stop, GUEST_RSP));
+    uint8_t code[INLINED_ELAPSED_BYTES] = {0};
+    stop_read(stop, caller, code, sizeof code);
+    for (size_t i = 0; i + CALL_BYTES <= sizeof code; i++) {
+        int32_t distance;
+        memcpy(&distance, code + i + 1, sizeof distance);
+        hook_handler *called = hooks_find(loops->driver->hooks, caller + i + CALL_BYTES + distance);
+        if (code[i] == CALL_OPCODE && called)
+            return called == criterion_on_subtraction;
+    }
+    return false;
+}
+
 void criterion_on_now(struct stop *stop, void *data)
 {
     struct criterion_loops *loops = data;
     struct hooks *hooks = loops->driver->hooks;
-    const struct loop *loop = &loops->loop;
+    struct loop *loop = &loops->loop;
     if (!is_in_loop(loop, stop) || hooks_awaits(hooks, stop, on_start_returned) ||
         hooks_awaits(hooks, stop, on_now_returned))
         return;
     uint64_t frame = stop_register(stop, GUEST_RSP) + sizeof(uint64_t);
-    if (!loop->first.frame || (frame == loop->first.frame && awaits_instant(loops)))
-        hooks_await_return(hooks, stop, on_now_returned);
+    if (loop->first.frame && frame != loop->first.frame)
+        return;
+    if (!is_part_of_elapsed(loops, stop)) {
+        if (!loop->first.frame || awaits_instant(loops))
+            hooks_await_return(hooks, stop, on_now_returned);
+    } else if (loop->first.frame) {
+        loop->subtracting = true;
+        analysis_watch(loops->driver->cases.analysis, false);
+    }
 }
 
-/* With LTO, the compiler may pass an Instant itself in place of a reference to it. */
-static bool is_argument(const struct stop *stop, const struct reading *reading)
+static bool is_reading(const struct reading *reading, uint64_t seconds, uint64_t nanoseconds)
 {
-    uint64_t first = stop_register(stop, GUEST_RDI), second = stop_register(stop, GUEST_RSI);
-    if (first != reading->seconds) {
-        second = stop_read_word(stop, first + sizeof first);
-        first = stop_read_word(stop, first);
+    return reading->frame && seconds == reading->seconds &&
+           (uint32_t)nanoseconds == reading->nanoseconds;
+}
+
+/* Someone asks how long ago this was. True means that it is Criterion, at the loop's end. */
+static bool note_elapsed(struct criterion_loops *loops, uint64_t seconds, uint64_t nanoseconds)
+{
+    struct loop *loop = &loops->loop;
+    if (loop->timing && loops->sign == TIMER_INSTANT &&
+        is_reading(&loop->start, seconds, nanoseconds)) {
+        set_timer(loops, false);
+    } else if (is_reading(&loop->first, seconds, nanoseconds)) {
+        if (loops->sign == TIMER_UNSEEN)
+            set_timer(loops, false);
+        loop->reported = true;
     }
-    return reading->frame && first == reading->seconds && (uint32_t)second == reading->nanoseconds;
+    return loop->reported;
 }
 
 void criterion_on_elapsed(struct stop *stop, void *data)
 {
     struct criterion_loops *loops = data;
-    struct loop *loop = &loops->loop;
+    const struct loop *loop = &loops->loop;
     if (!is_in_loop(loop, stop))
         return;
-    if (loop->timing && loops->sign == TIMER_INSTANT && is_argument(stop, &loop->start)) {
-        set_timer(loops, false);
-    } else if (is_argument(stop, &loop->first)) {
-        if (loops->sign == TIMER_UNSEEN)
-            set_timer(loops, false);
-        loop->reported = true;
+    /* With LTO, the compiler may pass an Instant itself in place of a reference to it. */
+    uint64_t first = stop_register(stop, GUEST_RDI), second = stop_register(stop, GUEST_RSI);
+    if (!is_reading(&loop->start, first, second) && !is_reading(&loop->first, first, second)) {
+        second = stop_read_word(stop, first + sizeof first);
+        first = stop_read_word(stop, first);
+    }
+    if (note_elapsed(loops, first, second)) {
         stop_set_register(stop, GUEST_RAX, LOOP_SECONDS);
         stop_set_register(stop, GUEST_RDX, 0);
         stop_return(stop);
     }
+}
+
+/* Timespec::sub_timespec(result, &later, &earlier) */
+void criterion_on_subtraction(struct stop *stop, void *data)
+{
+    struct criterion_loops *loops = data;
+    struct loop *loop = &loops->loop;
+    if (!is_in_loop(loop, stop) || !loop->subtracting)
+        return;
+    loop->subtracting = false;
+    uint64_t later = stop_register(stop, GUEST_RSI), earlier = stop_register(stop, GUEST_RDX);
+    if (note_elapsed(loops, stop_read_word(stop, earlier),
+                     stop_read_word(stop, earlier + sizeof earlier))) {
+        stop_write_word(stop, later, loop->first.seconds + LOOP_SECONDS);
+        stop_write_word(stop, later + sizeof later, loop->first.nanoseconds);
+    }
+    analysis_watch(loops->driver->cases.analysis, loop->timing);
 }
 
 void criterion_on_start(struct stop *stop, void *data)

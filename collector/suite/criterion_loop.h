@@ -2,7 +2,8 @@
  * Follows the timed loops of Criterion's Bencher, and tells Criterion that each took LOOP_SECONDS.
  *
  * A loop reads the clock once before all else, and asks at its end how long ago that was. Between
- * those two, it starts and stops the timer proper: once, or once for each batch.
+ * those two, it starts and stops the timer proper: once, or once for each batch. LTO may inline
+ * Instant::elapsed(), which leaves a call of Timespec::now() and then one that subtracts.
  */
 #pragma once
 
@@ -50,7 +51,8 @@ struct loop {
     struct reading first; /* the loop's own; all zero until it is known */
     struct reading start; /* of the timer */
     bool timing, timed;
-    bool reported; /* Criterion has been told how long it took */
+    bool subtracting; /* in the middle of an inlined elapsed() */
+    bool reported;    /* Criterion has been told how long it took */
 };
 
 /* Of the open case. It starts as all zero, but for the driver. */
@@ -65,7 +67,8 @@ struct criterion_loops {
 hook_handler criterion_on_plain_loop, criterion_on_batched_loop, criterion_on_custom_loop;
 hook_handler criterion_on_async_plain_loop, criterion_on_async_batched_loop,
     criterion_on_async_custom_loop;
-hook_handler criterion_on_now, criterion_on_elapsed, criterion_on_start, criterion_on_end;
+hook_handler criterion_on_now, criterion_on_elapsed, criterion_on_subtraction;
+hook_handler criterion_on_start, criterion_on_end;
 
 /* Fails the open case unless it has made all its loops. */
 void criterion_check_loops(const struct criterion_loops *loops);

@@ -30,8 +30,8 @@ struct launch {
     const char *const *arguments;
     const char *const *variables; /* NAME=VALUE, for those that the user has not set */
     const struct hook *hooks;
-    void *data;  /* for their handlers */
-    guint place; /* the word of the command that `arguments` go before, or 0 for its end */
+    void *data;           /* for their handlers */
+    guint place;          /* the word of the command that `arguments` go before, or 0 for its end */
     char *const *command; /* in place of the user's, or NULL */
 };
 

@@ -58,6 +58,12 @@ static bool is_of_thread(const struct hooks *hooks, const struct awaited_return 
     return awaited->process == stop->socket && awaited->thread == thread_of(hooks, stop);
 }
 
+hook_handler *hooks_find(const struct hooks *hooks, uint64_t address)
+{
+    const struct hook *hook = g_hash_table_lookup(hooks->entries, GSIZE_TO_POINTER(address));
+    return hook ? hook->entered : NULL;
+}
+
 void hooks_serve(struct hooks *hooks, struct stop *stop)
 {
     if (hooks->narrowed && stop->socket != hooks->process)
@@ -76,9 +82,9 @@ void hooks_serve(struct hooks *hooks, struct stop *stop)
         stop_remove_breakpoint(stop, address);
         awaited.returned(stop, hooks->data);
     }
-    const struct hook *hook = g_hash_table_lookup(hooks->entries, GSIZE_TO_POINTER(address));
-    if (hook)
-        hook->entered(stop, hooks->data);
+    hook_handler *entered = hooks_find(hooks, address);
+    if (entered)
+        entered(stop, hooks->data);
 }
 
 void hooks_await(struct hooks *hooks, const struct stop *stop, uint64_t address,

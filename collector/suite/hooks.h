@@ -19,6 +19,9 @@ void hooks_free(struct hooks *hooks);
 /* Sets the breakpoints of a new mapping, or calls the handlers of the one that was reached. */
 void hooks_serve(struct hooks *hooks, struct stop *stop);
 
+/* The handler of the function that starts there, or NULL. */
+hook_handler *hooks_find(const struct hooks *hooks, uint64_t address);
+
 /* At a function's entry: calls `returned` once, when this thread is back in the caller. */
 void hooks_await_return(struct hooks *hooks, const struct stop *stop, hook_handler *returned);
 

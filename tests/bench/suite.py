@@ -1,7 +1,5 @@
-"""Times snappy's suite with harness=auto against one plain profile of the same iterations.
-
-    /usr/bin/python3 tests/bench/suite.py [--iterations 10] [--rounds 5]
-"""
+#!/usr/bin/python3
+"""Times snappy's suite with harness=auto against one plain profile of the same iterations."""
 
 import argparse
 import re

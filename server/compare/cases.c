@@ -3,16 +3,15 @@
 #include <math.h>
 
 enum {
-    /* A count must move by more than both of these for its case to have changed. */
-    LEAST_PERCENT = 1,
-    LEAST_AMOUNT = 16,
+    LEAST_PERCENT = 1, /* by which a count must move for its case to have changed */
 };
 
 static double size_in(const struct case_change *each, enum stat_id stat)
 {
     struct change change = {each->stats[BASE].value[stat], each->stats[HEAD].value[stat]};
     double percent = fabs(change_percent(change));
-    return percent > LEAST_PERCENT && fabs(change_amount(change)) > LEAST_AMOUNT ? percent : 0;
+    return percent > LEAST_PERCENT && fabs(change_amount(change)) > CASE_SLIGHT_AMOUNT ? percent
+                                                                                       : 0;
 }
 
 static double size_of(const struct case_change *each)

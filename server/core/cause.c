@@ -9,7 +9,6 @@ enum {
     /* A count must move by more than both of these to be worth explaining. */
     LEAST_PERCENT = 1,
     LEAST_MISSES = 100,
-    LEAST_MISSES_OF_CASE = 16, /* most cases have only the misses of their cold iteration */
 };
 
 const char *const cause_names[] = {"none", "code", "placement"};
@@ -29,7 +28,7 @@ static struct change unplaced_change(const struct stats *base, const struct stat
 static bool is_slight(const struct stats *head, struct change change)
 {
     return fabs(change_amount(change)) <=
-               (head->known[STAT_ITERATIONS] ? LEAST_MISSES_OF_CASE : LEAST_MISSES) ||
+               (head->known[STAT_ITERATIONS] ? CASE_SLIGHT_AMOUNT : LEAST_MISSES) ||
            fabs(change_percent(change)) <= LEAST_PERCENT;
 }
 

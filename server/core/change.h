@@ -8,6 +8,11 @@ enum side {
     SIDES,
 };
 
+enum {
+    /* Most cases of a suite have few misses. A count of one that moves no further is unchanged. */
+    CASE_SLIGHT_AMOUNT = 16,
+};
+
 struct change {
     double base, head;
 };

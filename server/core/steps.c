@@ -7,8 +7,9 @@
 
 enum {
     LEAST_PERCENT = 1,
-    LEAST_NEIGHBOURS = 5, /* fewer say nothing of it */
-    STANDS_OUT = 5,       /* times their median: over 3 deviations of a normal noise */
+    LEAST_OF_WARM_ITERATION = 2, /* a mean, of nine by default */
+    LEAST_NEIGHBOURS = 5,        /* fewer say nothing of it */
+    STANDS_OUT = 5,              /* times their median: over 3 deviations of a normal noise */
 };
 
 static double percent_between(double before, double after)
@@ -41,16 +42,23 @@ bool steps_can_rise(double least, double most)
     return percent_between(least, most) > LEAST_PERCENT;
 }
 
-void steps_find(const double *values, size_t count, bool *is_step)
+double steps_floor_for_case(enum stat_id stat)
+{
+    const struct iteration_stat *row = stat_by_iteration(stat);
+    return !row ? 0 : stat == row->warm ? LEAST_OF_WARM_ITERATION : CASE_SLIGHT_AMOUNT;
+}
+
+void steps_find(const double *values, size_t count, double slight, bool *is_step)
 {
     for (size_t i = 1; i < count; i++) {
         double change = percent_between(values[i - 1], values[i]);
-        if (change <= LEAST_PERCENT)
+        if (change <= LEAST_PERCENT || fabs(values[i] - values[i - 1]) <= slight)
             continue;
         double threshold = threshold_at(values, count, i);
         if (change <= threshold)
             continue;
-        if (i + 1 < count && percent_between(values[i - 1], values[i + 1]) <= threshold)
+        if (i + 1 < count && (percent_between(values[i - 1], values[i + 1]) <= threshold ||
+                              fabs(values[i + 1] - values[i - 1]) <= slight))
             i++; /* a spike, whose way back is no step either */
         else
             is_step[i] = true;

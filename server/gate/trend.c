@@ -112,7 +112,9 @@ static void mark_steps(trend *self)
     for (guint i = 0, start = 0; i < count; i++) {
         values[i] = point_at(self, i)->point->value;
         if (i + 1 == count || point_at(self, i + 1)->break_reason) {
-            steps_find(values + start, i + 1 - start, is_step + start);
+            double slight =
+                point_at(self, i)->point->is_case ? steps_floor_for_case(self->stat) : 0;
+            steps_find(values + start, i + 1 - start, slight, is_step + start);
             start = i + 1;
         }
     }

@@ -14,6 +14,7 @@ enum column {
     VALUE,
     CONDITIONS,
     ANCESTORS,
+    IS_CASE,
     JUDGEMENT,
     STALE,
     VERDICT,
@@ -35,7 +36,7 @@ enum column {
     "number, points.id, job_id, commit, subject, date_part('epoch', placed_at), value, conditions_hash,"   \
     " CASE WHEN placed_at IN (lag(placed_at) OVER back, lead(placed_at) OVER back)"                \
     "  THEN (SELECT array_to_string(ancestors[1:32], ' ') FROM jobs WHERE id = job_id)"            \
-    "  ELSE parent END"
+    "  ELSE parent END, case_name IS NOT NULL"
 
 #define WANTED "jsonb_array_elements_text($2) WITH ORDINALITY wanted (name, number)"
 
@@ -101,6 +102,7 @@ static struct point point_at(const PGresult *rows, int row)
         .value = real_at(rows, row, VALUE),
         .conditions_hash = text_at(rows, row, CONDITIONS),
         .ancestors = PQgetvalue(rows, row, ANCESTORS),
+        .is_case = *PQgetvalue(rows, row, IS_CASE) == 't',
     };
 }
 

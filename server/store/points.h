@@ -13,6 +13,7 @@ struct point {
     const char *conditions_hash;
     /* Between spaces. Only the parent, unless the time is a neighbour's too and so says nothing. */
     const char *ancestors;
+    bool is_case;
 
     /* Only where the judgement is loaded too, and NULL unless it is a case. */
     const char *suite, *case_name;

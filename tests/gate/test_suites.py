@@ -90,6 +90,14 @@ def test_each_case_has_its_own_verdict_explanation_and_trend(service, project):
     assert (other["judged"], other["base"]["case"]) == (False, "gone")
 
 
+def test_a_few_misses_are_no_step_in_the_trend_of_a_case(project):
+    for name, parent, lines in ("a", "", 272), ("b", "a", 278), ("c", "b", 300), ("d", "c", 306):
+        project.run(name, {"x": measured(lines=lines)}, parent)
+    assert [bool(each.get("step")) for each in project.points(benchmark="s/x")] == [
+        False, False, True, False]
+    assert project.overview()["benchmarks"][0]["last_rise"]["value"] == 360
+
+
 def test_the_sum_enters_no_trend_and_gets_no_verdict(service, project):
     base = project.run("a", {"x": SAME})
     head = project.send("b", "a")

@@ -163,7 +163,7 @@ static void assert_steps(const double *values, const char *expected)
     size_t count = strlen(expected);
     g_autofree bool *is_step = g_new0(bool, count);
     g_autofree char *found = g_strnfill(count, '.');
-    steps_find(values, count, is_step);
+    steps_find(values, count, 0, is_step);
     for (size_t i = 0; i < count; i++)
         found[i] = is_step[i] ? '^' : '.';
     assert_string_equal(found, expected);

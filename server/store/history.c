@@ -117,6 +117,13 @@ GArray *history_benchmark(int64_t project_id, const char *name, GError **error)
                                        db_int(project_id), db_text(name)));
 }
 
+/* The size of the change in a judgement's main check, as a share of its base; or NULL. */
+#define MAIN_CHANGE                                                                                \
+    "(SELECT abs(head - base) / greatest(base, 1e-9) FROM ROWS FROM ("                             \
+    "  jsonb_to_recordset(checks) AS (outcome text, base float8, head float8)) WITH ORDINALITY"    \
+    " WHERE outcome IN ('broken', 'accepted', 'unstable')"                                         \
+    " ORDER BY outcome <> 'broken', outcome <> 'accepted', ordinality LIMIT 1)"
+
 GArray *history_worst_cases(const GArray *judgement_ids, int64_t limit, GError **error)
 {
     g_autofree char *verdicts = g_strjoinv(" ", (char **)verdict_names);
@@ -125,7 +132,8 @@ GArray *history_worst_cases(const GArray *judgement_ids, int64_t limit, GError *
         "SELECT benchmark AS name, suite, case_name FROM judgements, LATERAL ("
         "  SELECT benchmark, suite, case_name FROM measurements WHERE id = measurement_id OFFSET 0"
         " ) judged WHERE id = ANY ($1) AND case_name IS NOT NULL"
-        " ORDER BY array_position(string_to_array($2, ' '), verdict::text), benchmark LIMIT $3",
+        " ORDER BY array_position(string_to_array($2, ' '), verdict::text),"
+        "  " MAIN_CHANGE " DESC NULLS LAST, benchmark LIMIT $3",
         db_ids(judgement_ids), db_text(verdicts), db_int(limit)));
 }
 

@@ -42,7 +42,8 @@ GArray *history_benchmarks(int64_t project_id, const struct benchmark_filter *fi
 /* The same with just this one, even if it has never run. */
 GArray *history_benchmark(int64_t project_id, const char *name, GError **error);
 
-/* The same for the cases among these judgements that have the worst verdicts, the worst first. */
+/* The same for the cases among these judgements that have the worst verdicts. Of those with one
+ * verdict, the largest change in a broken rule comes first. */
 GArray *history_worst_cases(const GArray *judgement_ids, int64_t limit, GError **error);
 
 /* The names of the project's suites, in order. */

@@ -351,6 +351,15 @@ def test_the_overview_gives_the_worst_cases_of_each_suite_and_a_job_gives_one(se
     service.get(f"/jobs/{job}/cases", case="v").expect(404)
 
 
+def test_the_largest_regressions_are_the_worst_cases_even_once_accepted(project):
+    project.run("a", dict.fromkeys("wxyz", SAME))
+    project.run("b", {"w": SAME, "x": SLOW, "y": measured(work=90_000), "z": measured(lines=150)},
+                "a")
+    for _ in "regressed", "accepted":
+        assert [each["case"] for each in project.overview(worst=2)["benchmarks"]] == ["y", "z"]
+        project.accept("b")
+
+
 def test_a_longer_hash_for_the_commit_leaves_each_case_its_state(project):
     project.run("a", {"x": SAME, "y": CRASHED}, commit=hash_of("a")[:10])
     project.run("a", {"x": SAME}, benchmark="t")

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Case } from "../src/api/types";
+import type { BenchmarkState, Case } from "../src/api/types";
 import { statLabel } from "../src/lib/labels";
-import { caseChanges, countStandings, worstFirst } from "../src/lib/suite";
+import { caseChanges, countStandings, sortCases, worstFirst } from "../src/lib/suite";
 import { pages } from "../src/lib/urls";
 
 function measured(name: string, count: number | null, benchmark = `s/${name}`): Case {
@@ -17,6 +17,17 @@ test("verdicts are counted, the worst first", () => {
     ["regression", 1],
     ["pass", 2],
   ]);
+});
+
+test("of the cases with one verdict, the largest regression comes first", () => {
+  const cases = Object.entries({ a: undefined, b: 6, c: 90, d: null }).map(
+    ([name, percent]) =>
+      ({ name, latest: { check: percent === undefined ? null : { percent } } }) as BenchmarkState,
+  );
+  assert.deepEqual(
+    sortCases(cases).map(({ name }) => name),
+    ["d", "c", "b", "a"],
+  );
 });
 
 test("cases are paired by benchmark or else by name, the largest change first", () => {

@@ -56,9 +56,16 @@ export function currentVerdict({ latest }: BenchmarkState, suite?: SuiteState) {
 
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
+/** How far it passed the baseline in the rule that it broke. A rise from 0 has no percentage. */
+function excess({ latest }: BenchmarkState): number {
+  return latest?.check ? Math.abs(latest.check.percent ?? Number.MAX_VALUE) : -1;
+}
+
 export function sortCases(cases: BenchmarkState[], suite?: SuiteState): BenchmarkState[] {
   const need = (each: BenchmarkState) => urgency(currentVerdict(each, suite));
-  return [...cases].sort((a, b) => need(b) - need(a) || byName(a.name, b.name));
+  return [...cases].sort(
+    (a, b) => need(b) - need(a) || excess(b) - excess(a) || byName(a.name, b.name),
+  );
 }
 
 export interface CaseChange {

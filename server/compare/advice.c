@@ -111,20 +111,23 @@ struct phrase advice_reason(const comparison *changes, const struct suspect *sus
     const struct function_change *function = &suspect->function;
     struct change code = function_change_in(function, STAT_FOOTPRINT_INSTRUCTIONS);
     struct change work = function_change_in(function, STAT_INSTRUCTIONS);
+    bool folded = suspect->function.may_be_folded;
+    const char *before =
+        folded ? "ran too little to be listed before, if at all" : "did not run before";
     switch (suspect->reason) {
     case REASON_ADDED:
         if (suspect->callee)
-            return phrase_format("did not run before, and %s",
-                                 describe_calls(changes, suspect).text);
+            return phrase_format("%s, and %s", before, describe_calls(changes, suspect).text);
         if (changes->stat == STAT_INSTRUCTIONS)
             return phrase_format(
-                "did not run before, and now runs %s%s",
+                "%s, and now runs %s%s", before,
                 phrase_count(work_at_a_time(changes, work).head, "instruction").text,
                 work_unit(changes));
-        return phrase_format("did not run before, and adds %s of executed code",
+        return phrase_format("%s, and adds %s of executed code", before,
                              phrase_count(code.head, "instruction").text);
     case REASON_REMOVED:
-        return phrase_format("no longer runs");
+        return phrase_format("%s", folded ? "now runs too little to be listed, if at all"
+                                          : "no longer runs");
     case REASON_GREW:
     case REASON_SHRANK:
         if (changes->stat == STAT_INSTRUCTIONS)

@@ -26,6 +26,8 @@ struct function_change {
     enum function_status status;
     enum code_change code;
     bool moved; /* it has another address */
+    bool
+        may_be_folded; /* if it is added or removed, it may only have been too light to be listed */
     struct change size;
     struct row_stats stats[SIDES];
 };

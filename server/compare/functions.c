@@ -5,7 +5,11 @@
 
 enum {
     MAX_COMPARED_PARTS = 16,
+    FOLDING_MARGIN = 2, /* since a function's misses move with its place */
 };
+
+/* The id of the row `[other functions]`. */
+#define REST_ID "0000000000000000"
 
 const char *const function_status_names[FUNCTION_STATUSES] = {"added", "removed", "changed",
                                                               "same"};
@@ -16,6 +20,12 @@ static void function_free(void *data)
     g_slist_free(function->parts[BASE]);
     g_slist_free(function->parts[HEAD]);
     g_free(function);
+}
+
+static void add_stats(struct row_stats *sum, const struct row_stats *part)
+{
+    for (size_t stat = 0; stat < ROW_STATS; stat++)
+        sum->count[stat] += part->count[stat];
 }
 
 /* `by_id` is a tree, since a profile could choose ids that collide in a hash table. */
@@ -32,10 +42,57 @@ static void add_rows(GPtrArray *functions, GTree *by_id, const struct profile *p
             g_ptr_array_add(functions, function);
         }
         function->parts[side] = g_slist_prepend(function->parts[side], (void *)row);
-        for (size_t stat = 0; stat < ROW_STATS; stat++)
-            function->stats[side].count[stat] += row->stats.count[stat];
+        add_stats(&function->stats[side], &row->stats);
         *(side == BASE ? &function->size.base : &function->size.head) += (double)row->size;
     }
+}
+
+/* The shares of the instructions and of the misses, by which a case chooses the rows to list. */
+static double weight_in(const struct profile *profile, const struct row_stats *stats)
+{
+    return (double)row_stat(stats, STAT_INSTRUCTIONS) /
+               fmax(profile->stats.value[STAT_INSTRUCTIONS], 1) +
+           (double)row_stat(stats, STAT_L1I_MISSES) /
+               fmax(profile->stats.value[STAT_L1I_MISSES], 1);
+}
+
+/* The most that a function which the profile folded can weigh in another run; 0 if it folded none.
+ */
+static double folding_limit(const struct profile *profile, const struct profile_function *rest)
+{
+    if (!rest)
+        return 0;
+    double lightest = weight_in(profile, &rest->stats);
+    for (size_t i = 0; i < profile->function_count; i++)
+        lightest = fmin(lightest, weight_in(profile, &profile->functions[i].stats));
+    return FOLDING_MARGIN * lightest;
+}
+
+/*
+ * A function that only one profile lists may be among those that the other folded. If it is light
+ * enough for that, it is folded in both, and so is neither added nor removed.
+ */
+static void fold_alike(GPtrArray *functions, struct function *rest,
+                       const struct profile *const profiles[SIDES])
+{
+    double limits[SIDES];
+    for (enum side side = 0; side < SIDES; side++)
+        limits[side] = folding_limit(profiles[side], function_row(rest, side));
+    for (guint i = functions->len; i-- > 0;) {
+        struct function *function = functions->pdata[i];
+        enum side listed = function->parts[BASE] ? BASE : HEAD,
+                  other = listed == BASE ? HEAD : BASE;
+        if (function == rest || function->parts[other] || limits[other] == 0)
+            continue;
+        function->may_be_folded = true;
+        if (weight_in(profiles[other], &function->stats[listed]) <= limits[other]) {
+            add_stats(&rest->stats[listed], &function->stats[listed]);
+            g_ptr_array_remove_index_fast(functions, i);
+        }
+    }
+    for (enum side side = 0; side < SIDES; side++)
+        if (!rest->parts[side])
+            rest->parts[side] = g_slist_prepend(NULL, (void *)function_latest_row(rest));
 }
 
 double function_stat(const struct function *function, enum side side, enum stat_id stat)
@@ -94,11 +151,15 @@ GPtrArray *functions_match(const struct profile *base, const struct profile *hea
     g_autoptr(GTree) by_id = g_tree_new((GCompareFunc)strcmp);
     add_rows(functions, by_id, base, BASE);
     add_rows(functions, by_id, head, HEAD);
+    struct function *rest = g_tree_lookup(by_id, REST_ID);
+    if (rest)
+        fold_alike(functions, rest, (const struct profile *const[]){base, head});
     g_ptr_array_sort(functions, by_movement);
     for (guint i = 0; i < functions->len; i++) {
         struct function *function = functions->pdata[i];
         function->index = i;
-        function->code = compare_code(function);
+        /* Nobody can look for an edit among functions that have no names. */
+        function->code = function == rest ? CODE_SAME : compare_code(function);
     }
     return functions;
 }
@@ -141,6 +202,7 @@ struct function_change function_describe(const struct function *function, struct
         .status = function_status(function),
         .code = function->code,
         .moved = function->parts[BASE] && function_row(function, BASE)->address != row->address,
+        .may_be_folded = function->may_be_folded,
         .size = function->size,
         .stats = {function->stats[BASE], function->stats[HEAD]},
     };

@@ -12,7 +12,8 @@ struct function {
     struct change size;
     guint index; /* in the array of them all */
     enum code_change code;
-    bool library; /* the author cannot change it; see libraries.h */
+    bool may_be_folded; /* the profile that does not list it left some functions out */
+    bool library;       /* the author cannot change it; see libraries.h */
 };
 
 /* Every struct function that ran in either build, by the size of its change in L1i misses. */

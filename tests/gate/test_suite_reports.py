@@ -133,6 +133,36 @@ def test_an_edit_to_one_line_is_one_cause_in_whichever_function_it_lands(project
         "Suite `s`, 2 cases: regression", "Benchmark `s/c`: regression"]
 
 
+def listing(instructions, folded=()):
+    """A case whose functions run these instructions, and whose profile has folded some of them."""
+    def row(name, count, **members):
+        return {"name": name, "id": name, "module": "main", "code_hash": name,
+                "stats": {"instructions": count, "footprint.instructions": 10}, **members}
+    rows = [row(name, count) for name, count in instructions.items() if name not in folded]
+    if folded:
+        rows.append(row("[other functions]", sum(instructions[name] for name in folded),
+                        id="0" * 16, module="[other]", code_hash="", folded=len(folded)))
+    return {"stats": {**small_profile()["stats"], "instructions": sum(instructions.values())},
+            "functions": rows, "reuse": small_profile()["reuse"]}
+
+
+@pytest.mark.parametrize("base, head", [("pq", ""), ("", "pq"), ("p", "q")])
+def test_a_function_that_one_profile_folded_is_neither_new_nor_gone(service, project, base, head):
+    counts = {"hot": 10_000, "p": 900, "q": 901, "r": 902}
+    jobs = {"base": project.run("a", {"x": listing(counts, base)}),
+            "head": project.run("b", {"x": listing({**counts, "hot": 12_000}, head)}, "a")}
+    compared = service.get("/compare", case="x", **jobs).json
+    assert [each["name"] for each in compared["suspects"]] == ["hot"]
+    assert not {"added", "removed"} & {each["status"] for each in compared["functions"]}
+
+
+def test_a_folded_function_that_became_hot_is_blamed_but_not_called_new(project):
+    project.run("a", {"x": listing({"hot": 10_000, "p": 900, "q": 901}, "p")})
+    project.run("b", {"x": listing({"hot": 10_000, "p": 5000, "q": 901}, "q")}, "a")
+    assert "- `p` ran too little to be listed before, if at all, and now runs 5,000" in text_of(
+        project, "b")
+
+
 @pytest.mark.parametrize("warm_misses_before", [0, 100])
 def test_a_larger_cold_iteration_is_explained_even_if_the_warm_ones_hide_it(project,
                                                                             warm_misses_before):

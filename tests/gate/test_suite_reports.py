@@ -89,7 +89,7 @@ def test_cases_that_regress_for_one_reason_are_told_of_once(service, large):
     head = large.run("slow", {**large.cases_at_a, **slower}, "a", branch="slow")
     text = text_of(large, "slow")
     assert text.startswith("Fetchline: regression in `s/case000` and 82 more cases, "
-                           "Instructions +18.2%\n")
+                           "instructions +18.2%\n")
     assert re.findall(r"Suite `s`, (\d+) cases: regression\n-+\n\nThey have one cause, in `(\w+)`",
                       text) == [("80", "parse"), ("3", "print")]
     assert text.count("- `parse` runs more, from 1,000 to 1,546 instructions per iteration.") == 1

@@ -14,6 +14,11 @@ RELEASED = {
     "0001_jobs.sql": "c65b23f5bd46458983ea688720a5d904ec1c9da7516c1670420915aa0a960d61",
     "0002_gate.sql": "f15ee6827e452cc05bc2ce324da1c99811b33a5b6e6c50e55075b072dcd4fcd0",
     "0003_sessions.sql": "50fb002e2720420aa8fccd9665cd625ae2302008ee60a94a9c16d35e8c8edfef",
+    "0004_measurements.sql": "499b4628908854e59f5fa1c9e641b99cd9061cbac4c76b819d9d9da1ed1e94ce",
+    "0005_judgements.sql": "1d9dc7ffb9b8f8eadda0a7a5cf035e5e30a8f873cfa9484562e3e3f34659722d",
+    "0006_default_rule.sql": "25e63dad6e3b78cf6eb6a190c284838bf6a2abce1da28d5c1233b8d9090f1b0f",
+    "0007_ci_builds.sql": "572f029972a5729ffc10983e94f78cfb90684299a20f224783e67be821af7886",
+    "0008_legs.sql": "46064c9eee6078858d72b9a8e225a6ec28d63710e74dcd59f309c4115f249f08",
 }
 
 
@@ -106,3 +111,21 @@ def test_a_history_of_the_first_release_is_judged_as_it_was(open_stored):
     for record in client.get("/projects/shop/acceptances").json["acceptances"]:
         judged = client.get(f"/projects/shop/judgements/{record['judgement']}").expect(200).json
         assert (judged["job"], judged["verdict"]) == (record["job"], "pass")
+
+
+def test_a_database_from_before_suites_answers_as_it_did(open_stored):
+    then = json.loads((STORED / "version_8.json").read_text())
+    # The advice on a rise in instructions is in other words now.
+    explained = then["replies"][f"/projects/shop/gate?commit={'b' * 40}"]["benchmarks"][1]
+    del explained["explanation"]["advice"], explained["explanation"]["suspects"][0]["description"]
+    client = open_stored(8, workers=1)
+    for path, reply in then["replies"].items():
+        assert without_new_members(client.get(path).json, reply) == reply, path
+    for job, checksum in then["profiles"].items():
+        assert sha256(client.get(f"/jobs/{job}/profile").body) == checksum
+
+    again = client.post("/jobs/1/rerun", wait=120).expect(200).json
+    assert again["stats"]["instructions"] == client.job(1)["stats"]["instructions"]
+    client.delete("/projects/shop/acceptances/1").expect(200)
+    gate = client.get("/projects/shop/gate", commit="b" * 40, wait=120).json
+    assert gate["verdict"] == "regression"

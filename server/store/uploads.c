@@ -89,25 +89,27 @@ bool uploads_drop_unused(GError **error)
 
 /*
  * Kept whatever their age: the uploads of jobs yet to end, of each benchmark's newest success on
- * its main branch, of pinned commits, and of the baselines of recent jobs.
+ * its main branch, of pinned commits, and of the baselines of recent jobs. Each shard of a suite
+ * counts as a benchmark, and its cases, which may be many times the rest of history, do not.
  */
 static const char old_uploads_sql[] =
-    "WITH successes AS NOT MATERIALIZED (SELECT history.*, upload, stdin"
-    "   FROM history JOIN jobs ON jobs.id = job_id WHERE history.state = 'succeeded'),"
+    "WITH successes AS NOT MATERIALIZED (SELECT own.*, upload, stdin"
+    "   FROM job_history own JOIN jobs ON jobs.id = job_id WHERE own.state = 'succeeded'),"
     " kept AS ("
     "   SELECT upload, stdin FROM jobs WHERE state = 'queued' OR state = 'running'"
-    "   UNION (SELECT DISTINCT ON (project_id, benchmark) upload, stdin"
+    "   UNION (SELECT DISTINCT ON (project_id, benchmark, selection) upload, stdin"
     "     FROM successes JOIN projects ON projects.id = project_id AND branch = main_branch"
-    "     ORDER BY project_id, benchmark, placed_at DESC, placed_id DESC, job_id DESC)"
+    "     ORDER BY project_id, benchmark, selection, placed_at DESC, placed_id DESC, job_id DESC)"
     "   UNION SELECT upload, stdin FROM rules JOIN successes USING (project_id)"
     "     WHERE pin IS NOT NULL AND commit = ANY (commits_named(rules.project_id, pin))"
     "   UNION SELECT base.upload, base.stdin FROM jobs recent, LATERAL ("
     "       SELECT run.* FROM unnest(recent.ancestors) WITH ORDINALITY ancestor (name, distance),"
     "         unnest(commits_named(recent.project_id, name)) named (hash), LATERAL ("
-    "           SELECT upload, stdin FROM successes WHERE project_id = recent.project_id"
-    "             AND benchmark = recent.benchmark AND commit = hash AND hash <> recent.commit"
-    "           ORDER BY job_id DESC LIMIT 1) run"
-    "       ORDER BY distance LIMIT 1) base"
+    "           SELECT DISTINCT ON (selection) upload, stdin FROM successes"
+    "           WHERE project_id = recent.project_id AND benchmark = recent.benchmark"
+    "             AND commit = hash AND hash <> recent.commit"
+    "           ORDER BY selection, job_id DESC) run"
+    "       ORDER BY distance FETCH FIRST ROW WITH TIES) base"
     "     WHERE recent.kind = 'tracked' AND recent.created_at > now() - make_interval(days => $1))"
     " SELECT sha256, used_at FROM uploads"
     " WHERE stored AND used_at < now() - make_interval(days => $1)"

@@ -12,6 +12,7 @@ from support.history import hash_of
 from support.openapi import CheckedService
 from support.scripted_suites import COLD, CRASHED, SAME, SLOW, Suites, measured
 from support.scripted_worker import small_profile
+from support.service import until
 
 
 @pytest.fixture(scope="module")
@@ -365,3 +366,18 @@ def test_a_longer_hash_for_the_commit_leaves_each_case_its_state(project):
     project.run("a", {"x": SAME}, benchmark="t")
     assert project.verdicts("a") == [
         ("s/x", "no_baseline"), ("s/y", "failed"), ("t/x", "no_baseline")]
+
+
+def test_the_uploads_of_each_shard_of_a_baseline_outlive_their_days(service, project):
+    jobs = {(name, case): project.run(name, {case: SAME, **more}, parent, cases=f"{case}*")
+            for name, parent, more in (("a", "", {"gone": SAME}), ("b", "a", {}), ("c", "b", {}))
+            for case in "xy"}
+    recent = project.run("d", {"x": SAME, "y": SAME}, "b", branch="topic")
+    service.sql("UPDATE jobs SET created_at = now() - interval '31 days' WHERE id <> %s;"
+                "UPDATE uploads SET used_at = created_at FROM jobs WHERE upload = sha256", recent)
+    service.restart()
+
+    def expired():
+        return {key for key, job in jobs.items() if service.job(job)["upload"]["expired"]}
+    until(lambda: {("a", "x"), ("a", "y")} <= expired())
+    assert len(expired()) == 2

@@ -42,7 +42,7 @@ static bool judges_instructions(const judgement *judged)
 {
     for (guint i = 0; i < judged->checks->len; i++) {
         const struct rule *rule = &g_array_index(judged->checks, struct check, i).rule;
-        if (rule->stat == STAT_INSTRUCTIONS && !*rule->pin && rule_is_relative(rule))
+        if (stat_total(rule->stat) == STAT_INSTRUCTIONS && !*rule->pin && rule_is_relative(rule))
             return true;
     }
     return false;

@@ -216,3 +216,11 @@ def test_the_client_tells_of_a_suite_and_names_its_cases(service, project, tmp_p
         refusal = repository.fetchline(command, head["id"], "--case", "a b", status=1).stderr
         assert f"The closest names are: `{odd}`." in refusal
     assert "`--harness auto`" in run(None, looks_like_suite="go")[1]
+
+
+def test_a_rule_on_one_iteration_is_a_rule_on_instructions(project):
+    project.set_rules({"stat": "instructions", "off": True},
+                      {"stat": "warm_iteration.instructions", "percent": 200}).expect(200)
+    project.run("a", {"x": case()})
+    project.run("b", {"x": case(work=2000)}, "a")
+    assert text_of(project, "b").startswith("Fetchline: pass\n")

@@ -110,11 +110,20 @@ static void note_iterations(GPtrArray *differences, const conditions *base, cons
                       phrase_from_to((struct change){base->iterations, head->iterations}).text);
 }
 
+/* The sum of a suite leaves out all that runs between its cases. */
+static void note_harness(GPtrArray *differences, const conditions *base, const conditions *head)
+{
+    if (!base->is_case && !head->is_case &&
+        !value_of(base->options, "harness") != !value_of(head->options, "harness"))
+        sentences_add(differences, "one is the sum of a suite's cases, and the other a whole run");
+}
+
 GPtrArray *differences_between(const conditions *base, const conditions *head)
 {
     GPtrArray *differences = differences_in_work(base, head);
     g_ptr_array_extend_and_steal(differences, differences_in_method(base, head));
     note_iterations(differences, base, head);
+    note_harness(differences, base, head);
     return differences;
 }
 

@@ -224,3 +224,11 @@ def test_a_rule_on_one_iteration_is_a_rule_on_instructions(project):
     project.run("a", {"x": case()})
     project.run("b", {"x": case(work=2000)}, "a")
     assert text_of(project, "b").startswith("Fetchline: pass\n")
+
+
+def test_the_sum_of_a_suite_does_not_compare_with_a_whole_run(service, project):
+    jobs = [project.run("a", {"x": case()}),
+            project.run("b", None, "a", harness=None, clock="virtual")]
+    for base, head in jobs, jobs[::-1]:
+        text = service.get("/compare", base=base, head=head, format="text").text
+        assert text.startswith("Fetchline: not_comparable") and "the other a whole run" in text

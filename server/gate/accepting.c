@@ -53,9 +53,21 @@ static bool is_acceptable(const judgement *judged, const struct accept_query *qu
     return judged->verdict == VERDICT_REGRESSION && judged->wanted_reruns->len == 0;
 }
 
+/* A report names a case without its suite. Gives the benchmark of one with this name, or NULL. */
+static const char *benchmark_of_case(const gate *judged, const char *name)
+{
+    for (guint i = 0; name && i < judged->judgements->len; i++) {
+        const measurement *own = ((judgement *)judged->judgements->pdata[i])->judged;
+        if (own && g_strcmp0(own->case_name, name) == 0)
+            return own->benchmark;
+    }
+    return NULL;
+}
+
 static void explain_refusal(const struct accept_query *query, const gate *judged,
                             const GPtrArray *pending, bool has_cases, GError **error)
 {
+    const char *meant = benchmark_of_case(judged, query->benchmark);
     if (pending->len > 0)
         error_set(error, "nothing_to_accept",
                   "Nothing can be accepted yet: commit %s has %s still to be judged, such as %s. "
@@ -67,6 +79,9 @@ static void explain_refusal(const struct accept_query *query, const gate *judged
                   "No case of %s regressed in commit %s. To accept a level all the same, name one "
                   "case's benchmark.",
                   phrase_name(query->benchmark).text, phrase_commit(query->commit).text);
+    else if (meant)
+        error_set(error, "nothing_to_accept", "%s is the name of a case. Give its benchmark, %s.",
+                  phrase_name(query->benchmark).text, phrase_name(meant).text);
     else if (query->benchmark)
         error_set(error, "nothing_to_accept", "Commit %s has no succeeded job of benchmark %s.",
                   phrase_commit(query->commit).text, phrase_name(query->benchmark).text);

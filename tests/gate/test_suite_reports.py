@@ -232,3 +232,8 @@ def test_the_sum_of_a_suite_does_not_compare_with_a_whole_run(service, project):
     for base, head in jobs, jobs[::-1]:
         text = service.get("/compare", base=base, head=head, format="text").text
         assert text.startswith("Fetchline: not_comparable") and "the other a whole run" in text
+
+
+def test_accepting_a_case_by_its_own_name_gives_its_benchmark(project):
+    project.run("a", {"x": case()})
+    assert "Give its benchmark, `s/x`" in project.accept("a", benchmark="x").json["detail"]

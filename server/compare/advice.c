@@ -371,6 +371,12 @@ GPtrArray *advice_for(const comparison *changes)
         return advice;
     }
 
+    if (changes->only_libraries)
+        sentences_add(
+            advice, "No code that this case runs has changed, and only libraries did more. Unless "
+                    "its data changed, look at the cases before it: what `malloc` does depends on "
+                    "the heap that they left, and the first case to use a library sets it up.");
+
     /* In older profiles, long instructions can fill the L1i and leave the capacity model still. */
     advise_on_code(advice, changes);
     if (advice->len > 0 && (stat == STAT_L1I_MISSES || stat == STAT_L1I_CODE_MISSES))

@@ -62,6 +62,20 @@ static GArray *blamed_pairs(comparison *self, const struct profile *base,
     return g_array_new(FALSE, FALSE, sizeof(struct pair_change));
 }
 
+static bool only_libraries_moved(const GPtrArray *functions)
+{
+    bool any = false;
+    for (guint i = 0; i < functions->len; i++) {
+        const struct function *function = functions->pdata[i];
+        bool moved = function_stat(function, BASE, STAT_INSTRUCTIONS) !=
+                     function_stat(function, HEAD, STAT_INSTRUCTIONS);
+        if (function->code == CODE_CHANGED || (moved && !function->library))
+            return false;
+        any |= moved;
+    }
+    return any;
+}
+
 static comparison *explain(const struct profile *base, const struct profile *head,
                            GPtrArray *functions, enum stat_id stat)
 {
@@ -76,6 +90,8 @@ static comparison *explain(const struct profile *base, const struct profile *hea
     self->of_cold_misses = is_cold_misses(stat);
     self->toolchain = toolchain_of_program(head);
     libraries_mark(functions, base, head);
+    self->only_libraries =
+        comparison_knows(self, STAT_ITERATIONS) && only_libraries_moved(functions);
     g_autoptr(inlining) edges = inlining_compare(base, head, functions);
     self->suspects = suspects_find((const struct profile *const[]){base, head}, functions, edges,
                                    self->stat, &self->arena);

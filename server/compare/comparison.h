@@ -22,10 +22,12 @@ typedef struct comparison {
     /* These explain the change in `stat`. */
     enum stat_id stat;
     bool of_cold_misses; /* it was asked for the misses of a case's cold iteration */
-    GArray *suspects;    /* of struct suspect, the most to blame first */
-    GArray *pairs;       /* of struct pair_change */
-    GArray *inlining;    /* of struct inlining_change */
-    GPtrArray *advice;   /* sentences */
+    bool
+        only_libraries; /* in a case, no code changed, and nothing but libraries ran more or less */
+    GArray *suspects;   /* of struct suspect, the most to blame first */
+    GArray *pairs;      /* of struct pair_change */
+    GArray *inlining;   /* of struct inlining_change */
+    GPtrArray *advice;  /* sentences */
     struct placement_change placement;
     enum toolchain toolchain; /* of the head's main program */
 

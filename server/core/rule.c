@@ -36,7 +36,7 @@ GArray *rules_default_for_cases(void)
     work.percent = 5;
     work.absolute = 100;
     size.percent = 25;
-    size.absolute = 32;
+    size.absolute = 48; /* the heap that earlier cases left can send malloc through 37 more lines */
     return g_array_append_vals(rules_new(), (struct rule[]){work, size}, 2);
 }
 

@@ -237,3 +237,18 @@ def test_the_sum_of_a_suite_does_not_compare_with_a_whole_run(service, project):
 def test_accepting_a_case_by_its_own_name_gives_its_benchmark(project):
     project.run("a", {"x": case()})
     assert "Give its benchmark, `s/x`" in project.accept("a", benchmark="x").json["detail"]
+
+
+@pytest.mark.parametrize("file, told", [("/usr/include/heap.h", True), ("a.c", False)])
+def test_a_rise_in_libraries_alone_points_to_the_earlier_cases(project, file, told):
+    for name, parent, work in ("a", "", 1000), ("b", "a", 2000):
+        allocating = case("allocate", work=work)
+        allocating["functions"][-1].update(file=file, line=1, code_hash="same")
+        project.run(name, {"x": allocating}, parent)
+    assert ("look at the cases before it" in text_of(project, "b")) == told
+
+
+def test_the_lines_that_another_heap_adds_to_a_cold_iteration_fail_no_case(project):
+    project.run("a", {"x": case(lines=59)})
+    project.run("b", {"x": case(lines=96)}, "a")
+    assert project.verdicts("b") == [("s/x", "pass")]

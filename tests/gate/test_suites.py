@@ -65,7 +65,7 @@ def test_a_suite_with_no_case_or_a_malformed_one_fails(service, project, cases, 
 
 def test_each_case_has_its_own_verdict_explanation_and_trend(service, project):
     base = project.run("a", dict.fromkeys(["same", "slow", "big", "crash", "skip", "gone"], SAME))
-    head = project.run("b", {"same": measured(work=11_500), "slow": SLOW, "big": measured(lines=90),
+    head = project.run("b", {"same": measured(work=11_500), "slow": SLOW, "big": measured(lines=100),
                              "crash": CRASHED, "skip": {"skipped": "no GPU"}, "new": SAME}, "a")
     assert project.verdicts("b") == [
         ("s/big", "regression"), ("s/crash", "failed"), ("s/gone", "missing"),
@@ -86,7 +86,7 @@ def test_each_case_has_its_own_verdict_explanation_and_trend(service, project):
     assert [(each["job"], each["case"], each["value"])
             for each in project.points(benchmark="s/slow", stat="instructions")] == [
         (base, "slow", 30_000), (head, "slow", 33_000)]
-    assert [each["value"] for each in project.points(benchmark="s/big")] == [110, 150]
+    assert [each["value"] for each in project.points(benchmark="s/big")] == [110, 160]
     other = service.get("/compare", base=base, head=head, base_case="gone", case="slow").json
     assert (other["judged"], other["base"]["case"]) == (False, "gone")
 

@@ -182,6 +182,22 @@ static void drop_if_empty(json_t *columns, const char *name)
         json_object_del(columns, name);
 }
 
+/* A load generator may take these for arguments and succeed, with the wrong work done. */
+static bool check_no_shell(const json_t *columns, const char *name, GError **error)
+{
+    static const char *const operators[] = {"&&", "||",   "|",          "&",           ">", ">>",
+                                            "<",  "2>&1", ">/dev/null", "2>/dev/null", NULL};
+    const json_t *words = json_object_get(columns, name);
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *word = json_string_value(json_array_get(words, i));
+        if (g_strv_contains(operators, word))
+            return fail(error, "bad_field",
+                        "%s has the word %s, but no shell reads it. Write it as: sh -c 'LINE'",
+                        name, word);
+    }
+    return true;
+}
+
 static bool check_load(const json_t *columns, GError **error)
 {
     if (!json_object_get(columns, "load"))
@@ -189,7 +205,8 @@ static bool check_load(const json_t *columns, GError **error)
                fail(error, "bad_field",
                     "warmup needs load, the command during which the server is counted");
     struct options options;
-    if (!options_parse(&options, json_object_get(columns, "options"), error))
+    if (!check_no_shell(columns, "load", error) || !check_no_shell(columns, "warmup", error) ||
+        !options_parse(&options, json_object_get(columns, "options"), error))
         return false;
     return !options.suite ||
            fail(error, "bad_field",

@@ -137,3 +137,10 @@ def test_the_manuals_commands_for_redis_reach_the_gate(service, tmp_path):
     result = repository.run("sh", "-ec", script,
                             PATH=f"{tmp_path}{os.pathsep}{repository.environment['PATH']}")
     assert "succeeded" in result.stderr and "no_baseline" in result.stdout
+
+
+@pytest.mark.parametrize("field", ["load", "warmup"])
+@pytest.mark.parametrize("line", ["ask 1 && ask 2", "ask 1 | tail", "ask 1 >/dev/null"])
+def test_a_line_of_shell_is_refused_with_the_way_to_write_it(service, app, field, line):
+    refusal = service.submit(binary=app, **{"load": "true", field: line}).expect(400).json
+    assert refusal["detail"].startswith(field) and "sh -c 'LINE'" in refusal["detail"]

@@ -8,8 +8,20 @@ union counters {
     uint64_t values[sizeof(struct costs) / sizeof(uint64_t)];
 };
 
+/* A counter that is not zero. Every case keeps its own until the end, so they are kept small. */
+struct count {
+    uint32_t id, index;
+    uint64_t value;
+};
+
+/* In the order of their ids and indexes. */
+struct count_list {
+    struct count *items;
+    size_t length;
+};
+
 struct case_counts {
-    struct flat_map sites, scopes; /* id, index of a counter -> count */
+    struct count_list sites, scopes;
     struct flat_map pairs[LEVELS];
     struct sample sample;
     uint64_t next_window;
@@ -32,8 +44,8 @@ void case_counts_free(struct case_counts *counts)
 {
     if (!counts)
         return;
-    flat_map_clear(&counts->sites);
-    flat_map_clear(&counts->scopes);
+    g_free(counts->sites.items);
+    g_free(counts->scopes.items);
     for (int level = 0; level < LEVELS; level++)
         flat_map_clear(&counts->pairs[level]);
     sample_clear(&counts->sample);
@@ -49,16 +61,41 @@ static void add_to_map(struct flat_map *map, uint64_t first, uint64_t second, ui
         flat_map_insert(map, first, second, count);
 }
 
-static void add_costs(struct flat_map *map, const struct cost_array *array)
+static uint64_t key_of(const struct count *count)
 {
+    return (uint64_t)count->id << 32 | count->index;
+}
+
+/* Appends `count`, after those of `old` that come before it. `taken` says how many are copied. */
+static void merge_count(GArray *merged, const struct count_list *old, size_t *taken,
+                        struct count count)
+{
+    for (; *taken < old->length && key_of(&old->items[*taken]) < key_of(&count); ++*taken)
+        g_array_append_val(merged, old->items[*taken]);
+    if (*taken < old->length && key_of(&old->items[*taken]) == key_of(&count))
+        count.value += old->items[(*taken)++].value;
+    g_array_append_val(merged, count);
+}
+
+static void add_costs(struct count_list *list, const struct cost_array *array)
+{
+    g_autoptr(GArray) merged = g_array_new(false, false, sizeof(struct count));
+    size_t taken = 0;
     for (uint32_t chunk = 0; chunk < array->capacity; chunk++) {
         for (uint32_t i = 0; array->chunks[chunk] && i < COSTS_PER_CHUNK; i++) {
             union counters counters = {array->chunks[chunk][i]};
             for (size_t index = 0; index < G_N_ELEMENTS(counters.values); index++)
                 if (counters.values[index])
-                    add_to_map(map, chunk * COSTS_PER_CHUNK + i, index, counters.values[index]);
+                    merge_count(
+                        merged, list, &taken,
+                        (struct count){chunk * COSTS_PER_CHUNK + i, index, counters.values[index]});
         }
     }
+    if (taken < list->length)
+        g_array_append_vals(merged, list->items + taken, list->length - taken);
+    g_free(list->items);
+    *list = (struct count_list){g_memdup2(merged->data, merged->len * sizeof(struct count)),
+                                merged->len};
 }
 
 void case_counts_add(struct case_counts *counts, const struct attribution *interval)
@@ -133,10 +170,10 @@ static void find_used(const struct case_counts *counts, const struct context_tre
                       struct numbering *sites, struct numbering *scopes)
 {
     const struct flat_map_entry *entry = NULL;
-    while ((entry = flat_map_next(&counts->sites, entry)))
-        use(sites, entry->first);
-    while ((entry = flat_map_next(&counts->scopes, entry)))
-        use_context(sites, scopes, tree, (struct context){entry->first, NO_SITE});
+    for (size_t i = 0; i < counts->sites.length; i++)
+        use(sites, counts->sites.items[i].id);
+    for (size_t i = 0; i < counts->scopes.length; i++)
+        use_context(sites, scopes, tree, (struct context){counts->scopes.items[i].id, NO_SITE});
     for (int level = 0; level < LEVELS; level++) {
         while ((entry = flat_map_next(&counts->pairs[level], entry))) {
             use_context(sites, scopes, tree, attribution_pair(entry).evicted);
@@ -167,12 +204,13 @@ static void unpack_tree(struct unpacked_case *unpacked, const struct context_tre
 }
 
 static void unpack_costs(struct attribution *attribution, struct cost_array *array,
-                         const struct flat_map *map, const struct numbering *numbering)
+                         const struct count_list *list, const struct numbering *numbering)
 {
-    for (const struct flat_map_entry *entry = NULL; (entry = flat_map_next(map, entry));) {
+    for (size_t i = 0; i < list->length; i++) {
+        const struct count *count = &list->items[i];
         union counters counters = {0};
-        counters.values[entry->second] = entry->value;
-        costs_add(attribution_costs(attribution, array, new_id(numbering, entry->first)),
+        counters.values[count->index] = count->value;
+        costs_add(attribution_costs(attribution, array, new_id(numbering, count->id)),
                   &counters.costs);
     }
 }

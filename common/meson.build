@@ -5,6 +5,7 @@ common = declare_dependency(
   link_with: static_library(
     'common',
     files(
+      'profile/isa.c',
       'profile/options.c',
       'profile/profile.c',
       'profile/profile_read.c',

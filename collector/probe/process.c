@@ -32,6 +32,8 @@ Bool process_option(const HChar *option)
         clock_option = value;
     else if ((value = after_prefix(option, "--name=")))
         name_option = value;
+    else if ((value = after_prefix(option, "--isa=v4")))
+        hardware_shows_v4 = true;
     else if ((value = after_prefix(option, "--reference")))
         translator_valgrind_only = true;
     else if ((value = after_prefix(option, "--stops")))

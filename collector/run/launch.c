@@ -121,6 +121,17 @@ static bool check_program(const char *path, GError **error)
     return check_loader(fd, &header, error);
 }
 
+/* Without the option, a host that is older than the default shows the processor that it can. */
+static bool check_isa(enum isa isa, GError **error)
+{
+    g_autofree char *missing = isa_missing_sets(isa);
+    return isa == ISA_V3 || !*missing ||
+           fail(error, "unsupported_isa",
+                "This machine cannot run isa=%s: its processor lacks %s. Leave the option out, or "
+                "use a machine with AVX-512.",
+                isa_names[isa], missing);
+}
+
 static char *find_probe(GError **error)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
@@ -159,6 +170,8 @@ static GPtrArray *probe_command(const struct run_request *request, const char *p
         g_ptr_array_add(words, g_strdup("--server"));
     if (request->options->suite)
         g_ptr_array_add(words, g_strdup("--stops"));
+    if (request->options->isa == ISA_V4)
+        g_ptr_array_add(words, g_strdup("--isa=v4"));
     if (request->options->virtual_clock)
         g_ptr_array_add(words, g_strdup("--clock=0"));
     g_ptr_array_add(words, g_strconcat(program[0] == '-' ? "./" : "", program, NULL));
@@ -180,6 +193,8 @@ static void prepare_child(void *socket)
 
 bool launch(const struct run_request *request, pid_t *pid, int *socket, GError **error)
 {
+    if (!check_isa(request->options->isa, error))
+        return false;
     g_autofree char *program = find_program(request->argv[0], request->envp, error);
     if (!program || !check_program(program, error))
         return false;

@@ -22,6 +22,7 @@ enum option_type {
     OPTION_CHOICE, /* between two words, stored as a bool */
     OPTION_GLOB,
     OPTION_WHAT_IF,
+    OPTION_ISA,
 };
 
 struct definition {
@@ -79,6 +80,9 @@ static const struct definition definitions[] = {
      OPTION_CHOICE,
      AT(virtual_clock),
      .words = {"real", "virtual"}},
+    {{"isa", "LEVEL", "x86-64-v3", "The processor that the program sees: x86-64-v3 or x86-64-v4"},
+     OPTION_ISA,
+     AT(isa)},
     {{"edges", "0|1", "0", "Count every branch and call, for layout advice"},
      OPTION_SWITCH,
      AT(edges)},
@@ -163,6 +167,11 @@ static bool read_number(const char *text, uint64_t most, uint64_t *number)
 
 static char *read_cpu(const char *text, struct options *options)
 {
+    enum isa isa;
+    if (isa_read(text, &isa))
+        return g_strdup_printf("a processor to take cache sizes from, such as zen4 (for the "
+                               "instructions that the program sees, set isa=%s)",
+                               isa_names[isa]);
     g_autofree char *wanted = without_separators(text);
     GString *expected = g_string_new("one of");
     for (size_t i = 0; i < G_N_ELEMENTS(cpus); i++) {
@@ -267,6 +276,14 @@ static char *read_what_if(const char *text, unsigned *what_if)
     return g_strdup("order, huge_pages, both or none");
 }
 
+static char *read_isa(const char *text, enum isa *isa)
+{
+    if (isa_read(text, isa))
+        return NULL;
+    return g_strdup_printf("%s (with AVX2) or %s (with AVX-512)", isa_names[ISA_V3],
+                           isa_names[ISA_V4]);
+}
+
 static char *read_value(const struct definition *option, const char *text, struct options *options)
 {
     void *member = (char *)options + option->offset;
@@ -289,6 +306,8 @@ static char *read_value(const struct definition *option, const char *text, struc
         return read_glob(text, member);
     case OPTION_WHAT_IF:
         return read_what_if(text, member);
+    case OPTION_ISA:
+        return read_isa(text, member);
     }
     g_assert_not_reached();
 }
@@ -417,6 +436,8 @@ static json_t *canonical_value(const struct definition *option, const struct opt
         return json_string(member);
     case OPTION_WHAT_IF:
         return json_string(what_if_names[*(const unsigned *)member]);
+    case OPTION_ISA:
+        return json_string(isa_names[options->isa]);
     case OPTION_CPU:
         break;
     }
@@ -428,6 +449,8 @@ static bool is_recorded(const struct definition *option, const struct options *o
     const void *member = (const char *)options + option->offset;
     if (option->type == OPTION_OPTIONAL_SWITCH)
         return *(const enum optional_switch *)member != SWITCH_NOT_GIVEN;
+    if (option->type == OPTION_ISA)
+        return options->isa != ISA_V3;
     return option->type != OPTION_CPU && (options->suite || !option->of_suites);
 }
 

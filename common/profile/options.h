@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/profile/isa.h"
 #include "common/profile/tally.h"
 
 enum {
@@ -52,6 +53,7 @@ struct options {
     enum optional_switch instr_at_start;
     uint64_t seed;
     bool virtual_clock;
+    enum isa isa;
     bool edges;       /* count every branch and call */
     unsigned what_if; /* bits of enum what_if */
 
@@ -71,7 +73,8 @@ bool options_apply(struct options *options, const json_t *given, GError **error)
 
 /*
  * Every option in its canonical spelling, with `cpu` resolved into the geometries that it stands
- * for, those of suites only for a suite, and one with no default only if it was given.
+ * for, those of suites only for a suite, and one with no default only if it was given. `isa` is
+ * left out at its default, so that runs from before the option have the same text and hashes.
  * options_parse() reads it back to the same options.
  */
 json_t *options_to_json(const struct options *options);

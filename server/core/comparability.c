@@ -1,5 +1,6 @@
 #include "server/core/comparability.h"
 
+#include "common/profile/isa.h"
 #include "server/core/phrase.h"
 
 enum {
@@ -55,15 +56,24 @@ static const char *value_of(const GArray *settings, const char *name)
     return NULL;
 }
 
+/* A profile leaves this option out at its default. */
+static const char *isa_of(const GArray *options)
+{
+    const char *isa = value_of(options, "isa");
+    return isa ? isa : isa_names[ISA_V3];
+}
+
 static void note_options(GPtrArray *differences, const GArray *base, const GArray *head)
 {
     for (guint i = 0; i < head->len; i++) {
         const struct setting *option = &g_array_index(head, struct setting, i);
         const char *before = value_of(base, option->name);
-        if (before && !g_strv_contains(listing_options, option->name))
+        if (before && !g_strv_contains(listing_options, option->name) &&
+            !g_str_equal(option->name, "isa"))
             note_value(differences, phrase_format("option %s", phrase_name(option->name).text).text,
                        before, option->value);
     }
+    note_value(differences, "option `isa`", isa_of(base), isa_of(head));
     /* Other options are absent only from older profiles. This one has no default. */
     const char *before = value_of(base, "instr_at_start"), *now = value_of(head, "instr_at_start");
     if (!before != !now)

@@ -263,8 +263,10 @@ static int64_t add_rerun(int64_t id, enum job_kind kind, const json_t *options, 
         return 0;
     g_autoptr(json_t) own = db_get_json(old, 0, "options");
     g_autoptr(json_t) unchanged = change_options(own, NULL, NULL);
-    if (kind == JOB_BASELINE) /* it takes all of another job's options, and this may be unset */
+    if (kind == JOB_BASELINE) { /* it takes all of another job's options, and these may be unset */
         json_object_del(own, "instr_at_start");
+        json_object_del(own, "isa");
+    }
     g_autoptr(json_t) changed = change_options(own, options, error);
     g_autoptr(json_t) order = changed ? reruns_order(id, changed, error) : NULL;
     if (!order)

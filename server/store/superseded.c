@@ -21,7 +21,9 @@
     ".inputs_hash"                                                                                 \
     "  THEN 'inputs' END,"                                                                         \
     " CASE WHEN EXISTS (SELECT FROM jsonb_each(earlier.options - string_to_array($2, ' '))"        \
-    "  WHERE value <> " other ".options -> key) THEN 'options' END], NULL)"
+    "  WHERE value <> " other ".options -> key)"                                                   \
+    "  OR earlier.options -> 'isa' IS DISTINCT FROM " other                                        \
+    ".options -> 'isa' THEN 'options' END], NULL)"
 
 #define SIBLINGS                                                                                   \
     "SELECT id, job_id FROM history WHERE project_id = own.project_id AND commit = own.commit"     \

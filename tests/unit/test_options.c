@@ -57,6 +57,10 @@ static void values_are_read_as_people_type_them(G_GNUC_UNUSED void **state)
         {"edges", "ON", "1"},
         {"what_if", "Huge pages, order", "\"both\""},
         {"model", "Capacity\n", "\"capacity\""},
+        {"isa", "x86-64-v4", "\"x86-64-v4\""},
+        {"isa", "X86_64_V4", "\"x86-64-v4\""},
+        {"isa", "amd64/v4", "\"x86-64-v4\""},
+        {"isa", "v4", "\"x86-64-v4\""},
         {"clock", "VIRTUAL", "\"virtual\""},
         {"collect", " ns::run(int, char*)\r\n", "\"ns::run(int, char*)\""},
     };
@@ -99,6 +103,9 @@ static void a_bad_value_is_refused_with_its_name_and_limits(G_GNUC_UNUSED void *
         {"cct", "2", "cct must be 0 or 1"},
         {"model", "lru", "cache or capacity"},
         {"cpu", "pentium", "one of zen3, zen4, zen5, sapphire-rapids, granite-rapids"},
+        {"cpu", "x86_64-v4", "set isa=x86-64-v4"},
+        {"isa", "native", "isa must be x86-64-v3 (with AVX2) or x86-64-v4"},
+        {"isa", "x86-64-v2", "isa must be"},
         {"collect", "a\nb", "one line"},
         {"l1", "1", "There is no option \"l1\". The options are cpu, l1i,"},
     };

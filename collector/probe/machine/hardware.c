@@ -10,6 +10,8 @@ enum {
     MFD_CLOEXEC = 1
 };
 
+bool hardware_shows_v4;
+
 enum cpu_model hardware_cpu(void)
 {
     VexArchInfo host;

@@ -65,7 +65,7 @@ def test_every_chain_agrees_with_llvms_symbolizer(bench, compiler):
             if frames[0]["module"] == "main" and frames[0]["file"]:
                 ours[frames[0]["offset"]] = [(frame["file"], frame["line"] or 0)
                                              for frame in frames[:depth]]
-    answers = json.loads(bench.run("llvm-symbolizer-14", "--output-style=JSON", "--obj=program",
+    answers = json.loads(bench.run("llvm-symbolizer", "--output-style=JSON", "--obj=program",
                                    *ours).stdout)
     assert len(ours) > 100 and max(map(len, ours.values())) > 5
     assert ours == {answer["Address"]: [(os.path.normpath(frame["FileName"]), frame["Line"])

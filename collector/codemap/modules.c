@@ -145,7 +145,9 @@ static void read_file(struct codemap *codemap, struct module_state *module, cons
 {
     static const char *const system[] = {"/usr/", "/lib/", "/lib64/", "/bin/", "/sbin/", NULL};
     g_autoptr(elf_file_t) file = opened, debug = NULL;
-    module->public.system = has_prefix_among(path, system);
+    /* The engine's library is installed with Fetchline, which can be anywhere. */
+    module->public.system =
+        has_prefix_among(path, system) || g_str_has_suffix(path, "/vgpreload_core-amd64-linux.so");
     module->public.build_id = names_intern(codemap->strings, file->build_id);
 
     bool has_dwarf = elf_file_has_dwarf(file), from_system = false;

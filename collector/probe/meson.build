@@ -1,5 +1,45 @@
 valgrind = dependency('valgrind', version: '>=3.19', include_type: 'system')
 archives = valgrind.get_variable('libdir') / 'valgrind'
+core_archive = archives / 'libcoregrind-amd64-linux.a'
+vex_archive = archives / 'libvex-amd64-linux.a'
+
+# The probe relies on Valgrind's internals, which any release may change. These are the releases of
+# Debian 12 and Debian 13.
+tested_valgrinds = ['3.19.0', '3.24.0']
+if valgrind.version() not in tested_valgrinds
+  untested = 'Fetchline has not been tested with Valgrind @0@, only with @1@.'.format(
+    valgrind.version(),
+    ' and '.join(tested_valgrinds),
+  )
+  if not get_option('untested_valgrind')
+    error(
+      untested,
+      'The probe relies on the internals of Valgrind, so its counts could be wrong.',
+      'To build anyway, configure with -Duntested_valgrind=true, and then run the tests.',
+    )
+  endif
+  warning(untested)
+endif
+
+# The preload library belongs with the core that the probe links, so a copy is installed beside it.
+# Distributions keep it under libexec, under lib, or with the archives.
+fs = import('fs')
+preload_name = 'vgpreload_core-amd64-linux.so'
+preload_folders = [
+  valgrind.get_variable('prefix') / 'libexec/valgrind',
+  valgrind.get_variable('prefix') / 'lib/valgrind',
+  archives,
+]
+preloads = []
+foreach folder : preload_folders
+  if fs.is_file(folder / preload_name)
+    preloads += folder / preload_name
+  endif
+endforeach
+if preloads.length() == 0
+  error('Valgrind has no', preload_name, 'in any of', ', '.join(preload_folders))
+endif
+fs.copyfile(preloads[0], install: true, install_dir: helper_dir, install_mode: 'rw-r--r--')
 
 # Valgrind's functions that the probe replaces. See valgrind/core.h.
 wrapped = [
@@ -28,7 +68,7 @@ foreach name : wrapped
 endforeach
 
 # It has no libc, so it is never built with sanitizers or coverage.
-executable(
+probe = executable(
   'probe',
   files(
     'link/block_ids.c',
@@ -50,6 +90,7 @@ executable(
     'translator/translator.c',
     'translator/x86.c',
     'valgrind/overrides.c',
+    'valgrind/preload.c',
     'valgrind/syscall.c',
   ),
   include_directories: root,
@@ -73,13 +114,23 @@ executable(
     '-Wl,-u,_start',
     '-Wl,--strip-debug',
     '-Wl,-Ttext-segment=' + valgrind.get_variable('valt_load_address'),
-    archives / 'libcoregrind-amd64-linux.a',
-    archives / 'libvex-amd64-linux.a',
+    core_archive,
+    vex_archive,
     archives / 'libgcc-sup-amd64-linux.a',
     '-lgcc',
   ],
+  link_depends: [core_archive, vex_archive],
   override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lto=false'],
   pie: false,
   install: true,
   install_dir: helper_dir,
+)
+
+custom_target(
+  'check-wrapped',
+  input: [probe, core_archive, vex_archive],
+  output: 'wrapped.txt',
+  command: [find_program('valgrind/check-wrapped'), find_program('nm'), '@INPUT@', wrapped],
+  capture: true,
+  build_by_default: true,
 )

@@ -17,15 +17,20 @@
 #include "collector/probe/translator/direct.h"
 #include "collector/probe/translator/instrument.h"
 #include "collector/probe/translator/translator.h"
+#include "collector/probe/valgrind/preload.h"
 
 enum {
     CACHEGRIND_START = VG_USERREQ_TOOL_BASE('C', 'G'),
     CACHEGRIND_STOP,
 };
 
-static syscall_filter *const filters_before[] = {process_before_syscall, hardware_before_syscall,
-                                                 clock_before_syscall,   server_before_syscall,
-                                                 stops_before_syscall,   NULL};
+static syscall_filter *const filters_before[] = {process_before_syscall,
+                                                 hardware_before_syscall,
+                                                 clock_before_syscall,
+                                                 server_before_syscall,
+                                                 stops_before_syscall,
+                                                 preload_before_syscall,
+                                                 NULL};
 static syscall_filter *const filters_after[] = {process_after_syscall,
                                                 hardware_after_syscall,
                                                 clock_after_syscall,
@@ -227,6 +232,7 @@ static void after_options(void)
 {
     translator_configure();
     process_init();
+    preload_init();
     block_ids_init();
     syscall_init(filters_before, filters_after);
 }

@@ -2,6 +2,7 @@
 #include "collector/probe/link/block_ids.h"
 
 #include "collector/probe/link/stops.h"
+#include "collector/probe/valgrind/preload.h"
 #include "pub_tool_hashtable.h"
 
 /*
@@ -73,7 +74,7 @@ static uint32_t announce_mapping(const NSegment *segment)
     /* The collector must open the file before the program can delete it. The system's will stay. */
     if (path && stops_enabled)
         stops_at_mapping(segment->start);
-    else if (path && VG_STREQN(5, path, "/usr/"))
+    else if (path && (VG_STREQN(5, path, "/usr/") || preload_is_at(path)))
         channel_flush();
     else if (path)
         channel_drain();

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Valgrind's stack starts wherever the strings above it end, holds the host kernel's auxiliary
- * vector, and preloads a library from a path that can vary. A new one is built below it,
- * at a round address, so that the size of the environment does not move the program's data.
+ * Valgrind's stack starts wherever the strings above it end, and holds the host kernel's auxiliary
+ * vector. A new one is built below it, at a round address, so that the size of the environment
+ * does not move the program's data.
  */
 #include "collector/probe/machine/startup.h"
 
 #include <elf.h>
 
 #include "collector/probe/machine/random.h"
+#include "collector/probe/valgrind/preload.h"
 
 #define PRELOAD "LD_PRELOAD="
-#define ENGINE_LIBRARY "/usr/libexec/valgrind/vgpreload_core-amd64-linux.so"
 #define PLATFORM "x86_64"
 
 enum {
@@ -59,9 +59,9 @@ static void add_variable(struct builder *builder, const HChar *variable)
         *builder->words++ = add_string(builder, variable);
         return;
     }
-    /* Valgrind has put its library first. The length of that path enters the counts. */
+    /* Valgrind has put its library first. After an exec, a colon may end the list. */
     const HChar *rest = VG_(strchr)(variable, ':');
-    *builder->words++ = add_string(builder, PRELOAD ENGINE_LIBRARY);
+    *builder->words++ = add_string(builder, PRELOAD PRELOAD_PATH);
     if (rest && rest[1]) {
         builder->strings--;
         add_string(builder, rest);

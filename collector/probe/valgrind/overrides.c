@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Replaces functions of Valgrind's core that deal with debug information, files and memory. */
 #include "collector/probe/valgrind/core.h"
+#include "collector/probe/valgrind/preload.h"
 
 enum {
     HUGE_PAGE_BYTES = 2 << 20,
@@ -18,6 +19,9 @@ HChar *REAL(VG_(getenv))(const HChar *name);
 HChar *WRAP(VG_(getenv))(const HChar *name)
 {
     static HChar self[] = "/proc/thread-self/exe";
+    static HChar folder[] = PRELOAD_FOLDER;
+    if (VG_STREQ(name, "VALGRIND_LIB"))
+        return folder;
     return VG_STREQ(name, "VALGRIND_LAUNCHER") ? self : REAL(VG_(getenv))(name);
 }
 

@@ -11,6 +11,7 @@ migrations = files(
   '0008_legs.sql',
   '0009_suites.sql',
   '0010_load.sql',
+  '0011_instruction_sets.sql',
 )
 
 embed = files('embed')

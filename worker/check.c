@@ -118,6 +118,19 @@ static void report_cgroup(const struct host *host)
     print_line("absent", "cgroup", text);
 }
 
+static void report_processor(const struct host *host)
+{
+    g_autofree char *missing = isa_missing_sets(ISA_V3);
+    g_auto(GStrv) sets = isa_host_sets(host->max_isa);
+    g_autofree char *names = g_strjoinv(" ", sets);
+    g_autofree char *text =
+        *missing ? g_strdup_printf("it lacks %s, so programs see an older processor, and it gets "
+                                   "jobs only while no worker has %s",
+                                   missing, isa_names[ISA_V3])
+                 : g_strconcat("it offers ", names, NULL);
+    print_line(*missing ? "absent" : "ok", "processor", text);
+}
+
 bool check_report(const struct host *host, const GError *unprepared)
 {
     const struct passwd *account = getpwuid(getuid());
@@ -135,6 +148,7 @@ bool check_report(const struct host *host, const GError *unprepared)
     if (!report("profiling", error, TRIAL_PROGRAM " was profiled in the sandbox"))
         return false;
 
+    report_processor(host);
     report_cgroup(host);
     g_auto(GStrv) limits = host_limits(host);
     g_autofree char *names = g_strjoinv(" ", limits);

@@ -1,6 +1,7 @@
 /* What this machine gives a worker to build sandboxes with. */
 #pragma once
 
+#include "common/profile/isa.h"
 #include "worker/cgroup.h"
 #include "worker/policy.h"
 
@@ -10,6 +11,7 @@ struct host {
     struct cgroup *cgroup; /* NULL where none is delegated */
     GError *no_cgroup;     /* why `cgroup` is NULL */
     int64_t max_processes;
+    enum isa max_isa; /* the most that it offers, or ISAS for all that it has */
 };
 
 /*

@@ -21,6 +21,8 @@ struct arguments {
     char *name;
     char *user;
     int max_processes;
+    char *max_isa_name;
+    enum isa max_isa;
     gboolean check;
     gboolean version;
 };
@@ -53,6 +55,8 @@ static bool parse_arguments(struct arguments *given, int argc, char **argv, GErr
          "The worker's name, as the server lists it (default HOST:PID)", "NAME"},
         {"max-processes", 0, 0, G_OPTION_ARG_INT, &given->max_processes,
          "Limit a job to N processes and 8 times as many threads (default 256)", "N"},
+        {"max-isa", 0, 0, G_OPTION_ARG_FILENAME, &given->max_isa_name,
+         "Offer no instruction set beyond x86-64-v3 or x86-64-v4 (default: all)", "LEVEL"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &given->version, "Print the version", NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -63,6 +67,9 @@ static bool parse_arguments(struct arguments *given, int argc, char **argv, GErr
         return false;
     if (argc > 1)
         return fail(error, "usage", "unexpected argument \"%s\"", argv[1]);
+    if (given->max_isa_name && !isa_read(given->max_isa_name, &given->max_isa))
+        return fail(error, "usage", "--max-isa must be %s or %s", isa_names[ISA_V3],
+                    isa_names[ISA_V4]);
     return check_arguments(given, error);
 }
 
@@ -96,7 +103,8 @@ static int run(const struct arguments *given)
     signal(SIGPIPE, SIG_IGN);
 
     g_autoptr(GError) error = NULL;
-    __attribute__((cleanup(host_clear))) struct host host = {.max_processes = given->max_processes};
+    __attribute__((cleanup(host_clear))) struct host host = {.max_processes = given->max_processes,
+                                                             .max_isa = given->max_isa};
     bool prepared = host_prepare(&host, given->user ? given->user : "nobody", &error);
     if (given->check)
         return check_report(&host, error) ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -110,7 +118,8 @@ int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     g_set_prgname("fetchline-worker");
-    static struct arguments given = {.fd = -1, .max_processes = JOB_DEFAULT_PROCESSES};
+    static struct arguments given = {
+        .fd = -1, .max_processes = JOB_DEFAULT_PROCESSES, .max_isa = ISAS};
     g_autoptr(GError) error = NULL;
     if (!parse_arguments(&given, argc, argv, &error)) {
         g_printerr("fetchline-worker: %s. See --help.\n", error->message);

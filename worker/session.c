@@ -188,15 +188,22 @@ static void on_packet(const struct packet *packet, void *data)
         on_pipe_ended(error, data);
 }
 
+static json_t *names_to_json(GStrv names)
+{
+    json_t *array = json_array();
+    for (char **name = names; *name; name++)
+        json_array_append_new(array, json_string(*name));
+    return array;
+}
+
 static void greet(struct session *session, const char *name)
 {
-    json_t *limits = json_array();
-    g_auto(GStrv) names = host_limits(session->host);
-    for (char **limit = names; *limit; limit++)
-        json_array_append_new(limits, json_string(*limit));
+    g_auto(GStrv) limits = host_limits(session->host);
+    g_auto(GStrv) sets = isa_host_sets(session->host->max_isa);
     g_autoptr(json_t) hello =
-        json_pack("{s:i, s:o, s:s, s:o, s:b}", "protocol", PACKET_PROTOCOL, "name",
-                  text_to_json(name), "version", FETCHLINE_VERSION, "limits", limits, "load", true);
+        json_pack("{s:i, s:o, s:s, s:o, s:b, s:o}", "protocol", PACKET_PROTOCOL, "name",
+                  text_to_json(name), "version", FETCHLINE_VERSION, "limits", names_to_json(limits),
+                  "load", true, "instruction_sets", names_to_json(sets));
     packet_pipe_send_json(session->pipe, PACKET_HELLO, hello);
 }
 

@@ -34,7 +34,9 @@ enum packet_type {
 
     /* From the worker. */
 
-    /* JSON: protocol, name, version, limits (the names of those in force), load (true: it runs one)
+    /*
+     * JSON: protocol, name, version, limits (the names of those in force), load (true: it runs
+     * one), instruction_sets (from isa_host_sets()).
      */
     PACKET_HELLO,
     PACKET_HEARTBEAT, /* empty; each second while it holds a job */
@@ -42,8 +44,8 @@ enum packet_type {
     PACKET_LOG,       /* the next bytes of the log: its head as it comes, its tail at the end */
     PACKET_PROFILE,   /* the next bytes of the profile JSON */
     /*
-     * JSON: error (null, or code and detail; only "internal" is worth another attempt), seconds
-     * (transfer, run, symbolize), inputs_hash (of the bundle's `inputs`, or null).
+     * JSON: error (null, or code and detail; only "internal" is worth another attempt here),
+     * seconds (transfer, run, symbolize), inputs_hash (of the bundle's `inputs`, or null).
      */
     PACKET_RESULT,
 };

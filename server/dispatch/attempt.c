@@ -23,7 +23,8 @@ struct transfer {
 
 struct attempt {
     struct claim claim;
-    struct packet_pipe *pipe; /* NULL once the worker has nothing more to send */
+    const json_t *instruction_sets; /* the worker's */
+    struct packet_pipe *pipe;       /* NULL once the worker has nothing more to send */
     struct transfer transfers[2];
     int64_t renewed_at, written_at;
 
@@ -96,6 +97,7 @@ struct attempt *attempt_start(struct claim *claim, struct packet_pipe *pipe, con
     struct attempt *attempt = g_new(struct attempt, 1);
     *attempt = (struct attempt){
         .claim = *claim,
+        .instruction_sets = json_object_get(hello, "instruction_sets"),
         .pipe = pipe,
         .transfers = {{PACKET_UPLOAD, claim->upload, ordered_bytes(claim, "upload_bytes"), 0},
                       {PACKET_STDIN, claim->stdin, ordered_bytes(claim, "stdin_bytes"), 0}},
@@ -274,6 +276,21 @@ static bool keep_going(struct attempt *attempt, GError **error)
            write_output(attempt, error);
 }
 
+/* In the job, or in any case of its suite. */
+static bool lacked_an_instruction(const struct attempt *attempt)
+{
+    static const char code[] = "unsupported_instruction";
+    if (attempt->failure)
+        return g_str_equal(error_code(attempt->failure), code);
+    const json_t *cases = json_object_get(attempt->profile.cases, "cases");
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const json_t *found = json_object_get(json_array_get(cases, i), "error_code");
+        if (g_strcmp0(json_string_value(found), code) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool store_result(struct attempt *attempt, GError **error)
 {
     int64_t started = g_get_monotonic_time();
@@ -281,6 +298,16 @@ static bool store_result(struct attempt *attempt, GError **error)
     if (text && !attempt->failure)
         profile_check(&attempt->profile, text->data, text->len, is_suite(&attempt->claim),
                       &attempt->failure);
+    bool passed = false;
+    if (lacked_an_instruction(attempt) &&
+        !queue_pass_on(attempt->claim.lease, attempt->instruction_sets, &passed, error))
+        return false;
+    if (passed) {
+        log_job_info(attempt_job_id(attempt),
+                     "queued again for a worker with more instruction sets");
+        metrics_count_attempt(ATTEMPT_RELEASED);
+        return true;
+    }
     struct outcome outcome = {
         .profile = attempt->failure ? NULL : &attempt->profile,
         .failure = attempt->failure,

@@ -9,7 +9,7 @@
 
 struct attempt;
 
-/* Takes ownership of the claim, and sends the job to the worker that sent `hello`. */
+/* Takes ownership of the claim, and sends the job to the worker whose `hello` it borrows. */
 struct attempt *attempt_start(struct claim *claim, struct packet_pipe *pipe, const json_t *hello);
 void attempt_free(struct attempt *attempt);
 

@@ -18,7 +18,8 @@ void *expiry_watch_leases(void *unused G_GNUC_UNUSED)
     for (bool was_up = true; shutdown_sleep(SHUTDOWN_CLOSING, WATCH_MILLISECONDS);) {
         /* After an outage every lease has run out, so their holders get a turn to renew first. */
         g_autoptr(GError) error = NULL;
-        bool up = was_up ? queue_recover(NULL, &error) : db_ping(&error);
+        bool up =
+            was_up ? queue_recover(NULL, &error) && queue_refuse_stranded(&error) : db_ping(&error);
         if (was_up && !up)
             log_error("%s", error->message);
         if (up && !was_up)

@@ -1,7 +1,10 @@
 /* Cleanup of the shared database. Each function is a thread that runs until SHUTDOWN_CLOSING. */
 #pragma once
 
-/* Queues jobs again whose leases have expired, as when their server has died. */
+/*
+ * Queues jobs again whose leases have expired, as when their server has died, and fails those that
+ * no worker can run.
+ */
 void *expiry_watch_leases(void *unused);
 
 /* Expires old uploads, and forgets workers that are long gone. */

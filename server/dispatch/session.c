@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 
+#include "common/profile/isa.h"
 #include "common/util/log.h"
 #include "server/dispatch/attempt.h"
 #include "server/runtime/settings.h"
@@ -20,6 +21,7 @@ enum {
     HELLO_TICKS = 120 * TICKS_PER_SECOND,
     MAX_REST_DOUBLINGS = 6,
     MAX_HELLO_BYTES = 4096,
+    MAX_SETS_BYTES = 1500, /* they are a key in the database */
 };
 
 struct session {
@@ -68,7 +70,9 @@ static void claim_job(struct session *session)
         return;
     struct claim claim = {0};
     g_autoptr(GError) error = NULL;
-    if (!queue_claim(&claim, session->id, &error) && !g_str_equal(error_code(error), "unavailable"))
+    const json_t *sets = json_object_get(session->hello, "instruction_sets");
+    if (!queue_claim(&claim, session->id, sets, &error) &&
+        !g_str_equal(error_code(error), "unavailable"))
         log_error("cannot take a job: %s", error->message);
     if (!claim.order)
         return;
@@ -120,6 +124,18 @@ static void advance(struct session *session)
         claim_job(session);
 }
 
+/* A worker of an older release names none, and runs nothing newer than AVX2. */
+static bool settle_instruction_sets(json_t *hello, GError **error)
+{
+    if (!json_object_get(hello, "instruction_sets"))
+        json_object_set_new(hello, "instruction_sets", json_pack("[s]", isa_names[ISA_V3]));
+    const json_t *sets = json_object_get(hello, "instruction_sets");
+    bool valid = json_is_array(sets) && json_dumpb(sets, NULL, 0, JSON_COMPACT) <= MAX_SETS_BYTES;
+    for (size_t i = 0; i < json_array_size(sets); i++)
+        valid &= json_is_string(json_array_get(sets, i));
+    return valid || fail(error, "bad_packet", "its instruction sets are not a short list of names");
+}
+
 static bool take_hello(struct session *session, const struct packet *packet, GError **error)
 {
     if (packet->type != PACKET_HELLO || packet->length > MAX_HELLO_BYTES)
@@ -131,6 +147,8 @@ static bool take_hello(struct session *session, const struct packet *packet, GEr
         return fail(
             error, "bad_packet",
             "it uses another protocol version: run the same release of the server and the worker");
+    if (!settle_instruction_sets(hello, error))
+        return false;
     session->hello = g_steal_pointer(&hello);
     log_info("%s: ready", worker_name(session));
     return true;

@@ -18,6 +18,7 @@ static struct settings chosen = {
     .max_waiters = 256,
     .client_timeout = 30,
     .lease = 15,
+    .worker_wait = 120,
     .drain = 20,
     .keep_uploads = 30,
 };
@@ -82,6 +83,8 @@ static const GOptionEntry flags[] = {
            "The most requests that may wait or stream events at once (256)"),
     NUMBER("client-timeout", client_timeout, "SECONDS", "Drop a client that stalls this long (30)"),
     NUMBER("lease", lease, "SECONDS", "Queue a job again if its worker is silent this long (15)"),
+    NUMBER("worker-wait", worker_wait, "SECONDS",
+           "Wait this long for the only workers that can run a job to come back (120)"),
     NUMBER("drain", drain, "SECONDS", "On SIGTERM, give running jobs this long to end (20)"),
     NUMBER("keep-uploads", keep_uploads, "DAYS", "Keep unused uploads this long (30)"),
     {"version", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, print_version, "Print the version",
@@ -113,6 +116,7 @@ static bool check_choices(GError **error)
            check_range("--max-waiters", chosen.max_waiters, 1, 10000, error) &&
            check_range("--client-timeout", chosen.client_timeout, 1, 3600, error) &&
            check_range("--lease", chosen.lease, 3, 3600, error) &&
+           check_range("--worker-wait", chosen.worker_wait, 30, 7 * 86400, error) &&
            check_range("--drain", chosen.drain, 0, 7 * 86400, error) &&
            check_range("--keep-uploads", chosen.keep_uploads, 0, 36500, error);
 }

@@ -30,6 +30,7 @@ struct settings {
     int max_waiters;
     int client_timeout; /* seconds */
     int lease;
+    int worker_wait;
     int drain;
     int keep_uploads; /* days */
 };

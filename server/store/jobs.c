@@ -285,9 +285,9 @@ static int64_t add_rerun(int64_t id, enum job_kind kind, const json_t *options, 
     PGresult *inserted = db_query(
         error,
         "INSERT INTO jobs (rerun_of, kind, options, idempotency_key, request_hash,"
-        "   function_order, project_id, upload, stdin, branch, " GIVEN_COLUMNS ")"
-        " SELECT id, $2, $3, $4, $5, $6, project_id, upload, stdin, branch, " GIVEN_COLUMNS
-        " FROM (SELECT (jsonb_populate_record(jobs, jsonb_build_object("
+        "   function_order, project_id, upload, stdin, branch, outgrown, " GIVEN_COLUMNS ")"
+        " SELECT id, $2, $3, $4, $5, $6, project_id, upload, stdin, branch, "
+        "outgrown, " GIVEN_COLUMNS " FROM (SELECT (jsonb_populate_record(jobs, jsonb_build_object("
         "   'repeat', greatest(repeat, $7), 'timeout_seconds',"
         "   greatest(timeout_seconds, least(timeout_seconds::bigint * $7 / repeat, $8))))).*"
         "  FROM jobs WHERE id = $1) changed RETURNING id, benchmark",

@@ -2,8 +2,23 @@
 
 #include "common/util/log.h"
 #include "server/runtime/settings.h"
+#include "server/store/workers.h"
 
 #define HELD "id = $1 AND attempt = $2 AND state = 'running'"
+
+/* Whether a worker that suits the row `jobs` is connected, or was within `wait` seconds. */
+#define HAS_SUITED_WORKER(wait, outgrown)                                                          \
+    "EXISTS (SELECT FROM worker_kinds WHERE suits(instruction_sets, options, " outgrown ")"        \
+    " AND seen_at > now() - make_interval(secs => " wait "))"
+
+/*
+ * A job that no worker suits goes to any that has the level which it names. So workers without AVX2
+ * run jobs where there are no others, and a job whose better worker has gone still gets a result.
+ */
+#define CLAIMABLE                                                                                  \
+    "state = 'queued' AND (suits($3, options, outgrown)"                                           \
+    " OR coalesce($3 ? (options ->> 'isa'), true)"                                                 \
+    " AND NOT " HAS_SUITED_WORKER("$4", "outgrown") ")"
 
 static const char claim_sql[] =
     "WITH turns AS ("
@@ -13,7 +28,7 @@ static const char claim_sql[] =
     "     (SELECT max(started_at) FROM jobs WHERE project_id = projects.id) NULLS FIRST, id),"
     " next AS MATERIALIZED ("
     "   SELECT oldest.id FROM turns, LATERAL ("
-    "     SELECT id FROM jobs WHERE project_id = turns.id AND state = 'queued'"
+    "     SELECT id FROM jobs WHERE project_id = turns.id AND " CLAIMABLE
     "     ORDER BY id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) oldest LIMIT 1),"
     " cleared AS ("
     "   INSERT INTO job_output (job_id) TABLE next"
@@ -30,10 +45,12 @@ static const char claim_sql[] =
     "     'memory', memory_bytes, 'disk', disk_bytes, 'order', function_order)"
     "   || jsonb_strip_nulls(jsonb_build_object('load', load, 'warmup', warmup)) AS job";
 
-bool queue_claim(struct claim *claim, const char *worker, GError **error)
+bool queue_claim(struct claim *claim, const char *worker, const json_t *instruction_sets,
+                 GError **error)
 {
     g_autoptr(PGresult) rows =
-        db_query(error, claim_sql, db_text(worker), db_int(settings()->lease));
+        db_query(error, claim_sql, db_text(worker), db_int(settings()->lease),
+                 db_json(instruction_sets), db_int(settings()->worker_wait));
     if (rows && PQntuples(rows) == 1)
         *claim = (struct claim){
             .lease = {db_get_int(rows, 0, "id"), db_get_int(rows, 0, "attempt")},
@@ -161,4 +178,50 @@ bool queue_recover(const char *origin, GError **error)
                         "   FOR NO KEY UPDATE SKIP LOCKED)" RELEASE,
                         db_text(origin), db_int(QUEUE_MAX_ATTEMPTS))) &&
            db_commit(transaction, error);
+}
+
+/* clang-format off */
+static const char pass_on_sql[] =
+    "UPDATE jobs SET state = 'queued', lease_until = NULL,"
+    "   outgrown = outgrown || jsonb_build_array($3::jsonb)"
+    " WHERE " HELD " AND attempt < $5"
+    "   AND " HAS_SUITED_WORKER("$4", "outgrown || jsonb_build_array($3::jsonb)")
+    " RETURNING 1";
+
+/*
+ * After a start or an outage, workers connect in any order. So the wait counts from when the first
+ * of today's workers came, and is short if no worker has ever had the level.
+ */
+static const char refuse_sql[] =
+    "WITH stranded AS ("
+    "   SELECT id FROM jobs WHERE state = 'queued' AND options ? 'isa'"
+    "     AND NOT " HAS_SUITED_WORKER("$1", "'[]'")
+    "     AND (SELECT min(since) FROM worker_kinds WHERE seen_at > now() - make_interval(secs => $2))"
+    "       < now() - make_interval(secs => CASE WHEN EXISTS ("
+    "         SELECT FROM worker_kinds WHERE suits(instruction_sets, options, '[]')) THEN $1 ELSE $3 END)"
+    "   FOR NO KEY UPDATE SKIP LOCKED)"
+    " UPDATE jobs SET state = 'failed', finished_at = clock_timestamp(),"
+    "   error_code = 'unsupported_isa', error_detail = format('No worker can run isa=%s. Leave the"
+    " option out, or ask the operator for a worker whose processor has AVX-512.', options ->> 'isa')"
+    " FROM stranded WHERE jobs.id = stranded.id RETURNING jobs.id, error_detail";
+/* clang-format on */
+
+bool queue_pass_on(struct lease lease, const json_t *instruction_sets, bool *passed, GError **error)
+{
+    g_autoptr(PGresult) rows = db_query(
+        error, pass_on_sql, db_int(lease.job_id), db_int(lease.attempt), db_json(instruction_sets),
+        db_int(settings()->worker_wait), db_int(QUEUE_MAX_ATTEMPTS));
+    *passed = rows && PQntuples(rows) > 0;
+    return rows != NULL;
+}
+
+bool queue_refuse_stranded(GError **error)
+{
+    g_autoptr(PGresult) rows =
+        db_query(error, refuse_sql, db_int(settings()->worker_wait), db_int(WORKERS_FRESH_SECONDS),
+                 db_int(QUEUE_GATHERING_SECONDS));
+    for (int row = 0; rows && row < PQntuples(rows); row++)
+        log_job_warning(db_get_int(rows, row, "id"), "failed, unsupported_isa: %s",
+                        db_get_text(rows, row, "error_detail"));
+    return rows != NULL;
 }

@@ -10,6 +10,7 @@
 enum {
     QUEUE_MAX_FAULTS = 5,    /* attempts lost by a worker */
     QUEUE_MAX_ATTEMPTS = 20, /* attempts of any kind, since a job might bring its server down */
+    QUEUE_GATHERING_SECONDS = 10, /* for a new installation's workers to connect */
 };
 
 struct lease {
@@ -27,9 +28,11 @@ struct claim {
 
 /*
  * Takes the oldest job of the project with the fewest running, or among equals of the one that was
- * served longest ago. Leaves `claim` zero when nothing is queued.
+ * served longest ago. Only jobs for a worker with these sets count. Leaves `claim` zero when there
+ * is none.
  */
-bool queue_claim(struct claim *claim, const char *worker, GError **error);
+bool queue_claim(struct claim *claim, const char *worker, const json_t *instruction_sets,
+                 GError **error);
 void claim_clear(struct claim *claim);
 
 bool queue_renew(struct lease lease, GError **error);
@@ -54,3 +57,13 @@ bool queue_release(struct lease lease, const char *fault, GError **error);
 
 /* Releases the jobs whose leases ran out, and with `origin` those that this server held before. */
 bool queue_recover(const char *origin, GError **error);
+
+/*
+ * The program needs more than these sets. Queues the job again if some worker has others, and says
+ * in `passed` whether it did.
+ */
+bool queue_pass_on(struct lease lease, const json_t *instruction_sets, bool *passed,
+                   GError **error);
+
+/* Fails the jobs whose `isa` none of the workers has. With no workers at all, jobs wait. */
+bool queue_refuse_stranded(GError **error);

@@ -1,4 +1,7 @@
-/* The list of connected workers. It is only for show: leases decide who holds a job. */
+/*
+ * The list of connected workers, and of the kinds of processor among them. The kinds decide which
+ * worker may take a job, and leases decide who holds it.
+ */
 #pragma once
 
 #include "server/store/db.h"
@@ -8,7 +11,7 @@ enum {
     WORKERS_FRESH_SECONDS = 30
 };
 
-/* `hello` is the worker's PACKET_HELLO. */
+/* `hello` is the worker's PACKET_HELLO, which must have `instruction_sets`. */
 bool worker_announce(const char *id, const json_t *hello, GError **error);
 bool worker_withdraw(const char *id, GError **error);
 

@@ -22,12 +22,13 @@ def small_profile(misses=7):
 
 
 class ScriptedWorker:
-    def __init__(self, service, protocol=1):
+    def __init__(self, service, protocol=1, **hello):
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.settimeout(PATIENCE)
         self.socket.connect(str(service.data / "worker.sock"))
         self.reader = self.socket.makefile("rb")
-        self.send(HELLO, {"protocol": protocol, "name": "scripted", "version": "0", "limits": []})
+        self.send(HELLO, {"protocol": protocol, "name": "scripted", "version": "0", "limits": [],
+                          **hello})
 
     def __enter__(self):
         return self

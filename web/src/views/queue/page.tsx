@@ -131,6 +131,15 @@ const WORKER_COLUMNS: Column<Worker>[] = [
     class: "wide note",
     cell: ({ limits }) => <span class="clip">{limits.join(", ")}</span>,
   },
+  {
+    head: "Runs up to",
+    class: "note extra",
+    cell: ({ instruction_sets: sets }) => (
+      <span title={sets.join(" ")}>
+        {sets.filter((name) => name.startsWith("x86-64-")).pop() ?? "before AVX2"}
+      </span>
+    ),
+  },
   { head: "Host", class: "note extra", cell: ({ host }) => host },
   { head: "Version", class: "number note extra", cell: ({ version }) => version },
 ];

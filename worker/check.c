@@ -20,21 +20,38 @@ static const struct {
     {"/proc/sys/user/max_user_namespaces", '0', "Raise the sysctl user.max_user_namespaces."},
     {"/proc/sys/kernel/unprivileged_userns_clone", '0',
      "Set the sysctl kernel.unprivileged_userns_clone to 1."},
-    {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", '1',
-     "Give bwrap an AppArmor profile that grants userns."},
 };
 
-static const char *likely_fix(void)
+static bool setting_is(const char *path, char expected)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(obstacles); i++) {
-        g_autofree char *value = NULL;
-        if (g_file_get_contents(obstacles[i].path, &value, NULL, NULL) &&
-            value[0] == obstacles[i].forbidding)
-            return obstacles[i].fix;
-    }
-    return "The sandbox needs bubblewrap 0.8 or later and unprivileged user namespaces. In a "
-           "container, it also needs an unmasked /proc and a seccomp profile that allows "
-           "namespaces.";
+    g_autofree char *value = NULL;
+    return g_file_get_contents(path, &value, NULL, NULL) && value[0] == expected;
+}
+
+static char *apparmor_fix(void)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *script =
+        g_canonicalize_filename("../../share/fetchline/apparmor/install-profile", self);
+    g_autofree char *command = g_shell_quote(script), *argument = g_shell_quote(self);
+    return g_strdup_printf(
+        "AppArmor restricts user namespaces on this host (the sysctl "
+        "kernel.apparmor_restrict_unprivileged_userns is 1). To install the worker's profile, run: "
+        "sudo %s %s\nA container needs that profile loaded on its host and named in its security "
+        "options, an unmasked /proc, and a seccomp profile that allows namespaces.",
+        command, argument);
+}
+
+static char *likely_fix(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(obstacles); i++)
+        if (setting_is(obstacles[i].path, obstacles[i].forbidding))
+            return g_strdup(obstacles[i].fix);
+    if (setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", '1'))
+        return apparmor_fix();
+    return g_strdup("The sandbox needs bubblewrap 0.8 or later and unprivileged user namespaces. "
+                    "In a container, it also needs an unmasked /proc and a seccomp profile that "
+                    "allows namespaces.");
 }
 
 static void ignore_packet(G_GNUC_UNUSED const struct packet *packet, G_GNUC_UNUSED void *data)
@@ -52,8 +69,10 @@ static void ignore_output(G_GNUC_UNUSED const char *bytes, G_GNUC_UNUSED size_t 
 
 static void on_sandbox_ended(const GError *failure, void *error)
 {
-    if (failure)
-        error_set(error, "internal", "%s. %s", failure->message, likely_fix());
+    if (!failure)
+        return;
+    g_autofree char *fix = likely_fix();
+    error_set(error, "internal", "%s. %s", failure->message, fix);
 }
 
 bool check_sandbox(const struct host *host, GError **error)

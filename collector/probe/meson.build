@@ -15,7 +15,8 @@ if valgrind.version() not in tested_valgrinds
     error(
       untested,
       'The probe relies on the internals of Valgrind, so its counts could be wrong.',
-      'To build anyway, configure with -Duntested_valgrind=true, and then run the tests.',
+      'To build anyway, give meson -Duntested_valgrind=true, or the quick start',
+      '--untested-valgrind.',
     )
   endif
   warning(untested)

@@ -43,7 +43,8 @@ services:
     # Bubblewrap needs user namespaces and an unmasked /proc. Jobs get their own seccomp filter.
     security_opt:
       - seccomp=unconfined
-      - apparmor=unconfined
+      # On Ubuntu 24.04, load the profile and set this to fetchline-worker: see docs/deploy.md.
+      - apparmor=${FETCHLINE_APPARMOR:-unconfined}
       - systempaths=unconfined
     # Enough for a job's default memory and disk limits, plus its upload.
     mem_limit: 8g

@@ -86,6 +86,7 @@ spec:
             procMount: Unmasked
             seccompProfile:
               type: Unconfined
+            # Nodes with Ubuntu 24.04 need a profile here: see docs/deploy.md.
             appArmorProfile:
               type: Unconfined
           volumeMounts:

@@ -48,5 +48,9 @@ def test_units_run_server_and_worker_as_different_users(installed):
     assert installed["worker_reads"] == ""
 
 
+def test_apparmor_profile_comes_and_goes_with_the_package_where_it_is_needed(installed):
+    assert (installed["profiles"], installed["profiles_left"]) == ("fetchline-worker loaded", "")
+
+
 def test_purge_leaves_only_the_history(installed):
     assert installed["left_by_purge"] == "/var/lib/fetchline"

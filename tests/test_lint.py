@@ -8,6 +8,9 @@ import pytest
 
 from support.tree import BUILD, ROOT
 
+# Versions disagree with each other. Debian 12 and Debian 13 both have this one.
+CLANG_FORMAT, CLANG_TIDY = "clang-format-19", "clang-tidy-19"
+
 
 def files(*patterns):
     listing = subprocess.check_output(
@@ -22,7 +25,7 @@ def check(*command):
 
 
 def test_clang_format():
-    check("clang-format", "--dry-run", "--Werror", *files("*.c", "*.h", "*.cc"))
+    check(CLANG_FORMAT, "--dry-run", "--Werror", *files("*.c", "*.h", "*.cc"))
 
 
 @pytest.mark.parametrize("folder", ["common", "collector", "worker", "server", "deploy", "tests"])
@@ -33,12 +36,12 @@ def test_clang_tidy(folder):
     assert sources
     ours = [name for name in sources if ROOT / name in built]
     if ours:
-        check("clang-tidy", "--quiet", "-p", BUILD, "--extra-arg=-Wno-unused-command-line-argument",
+        check(CLANG_TIDY, "--quiet", "-p", BUILD, "--extra-arg=-Wno-unused-command-line-argument",
               *ours)
     others = [name for name in sources if ROOT / name not in built]
     if others:
         flags = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
-        check("clang-tidy", "--quiet", *others, "--", "-D_GNU_SOURCE", "-I.", *flags)
+        check(CLANG_TIDY, "--quiet", *others, "--", "-D_GNU_SOURCE", "-I.", *flags)
 
 
 def test_shellcheck():

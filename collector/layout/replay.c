@@ -76,9 +76,11 @@ static inline unsigned access_set(tags *set, uint32_t vectors, int16_t tag)
     return (vectors - 1) * LANES + move_to_front(&set[vectors - 1], tag, carried);
 }
 
-static inline __attribute__((always_inline)) uint64_t
-run_sets(tags *cache, uint32_t sets, uint32_t ways, const uint64_t *addresses,
-         const struct point *point, const struct point *end)
+static inline __attribute__((always_inline)) uint64_t run_sets(tags *cache, uint32_t sets,
+                                                               uint32_t ways,
+                                                               const uint64_t *addresses,
+                                                               const struct point *point,
+                                                               const struct point *end)
 {
     uint64_t misses = 0;
     for (uint32_t vectors = vectors_for(ways); point < end; point++) {

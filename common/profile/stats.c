@@ -165,10 +165,7 @@ static const struct statistic table[STATS] = {
                                          OF_CASE(STAT_KIND_RATIO)},
 };
 
-#define BY_ITERATION(name)                                                                         \
-    {                                                                                              \
-        STAT_##name, STAT_COLD_ITERATION_##name, STAT_WARM_ITERATION_##name                        \
-    }
+#define BY_ITERATION(name) {STAT_##name, STAT_COLD_ITERATION_##name, STAT_WARM_ITERATION_##name}
 
 const struct iteration_stat iteration_stats[ITERATION_STATS] = {
     BY_ITERATION(INSTRUCTIONS), BY_ITERATION(L1I_MISSES), BY_ITERATION(L1I_CODE_MISSES),

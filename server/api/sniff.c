@@ -7,9 +7,7 @@ enum {
 };
 
 #define SIGNATURE(offset, bytes, what, is_archive)                                                 \
-    {                                                                                              \
-        offset, bytes, sizeof(bytes) - 1, what, is_archive                                         \
-    }
+    {offset, bytes, sizeof(bytes) - 1, what, is_archive}
 
 static const struct signature {
     off_t offset;

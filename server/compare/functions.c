@@ -171,6 +171,7 @@ const struct profile_function *function_row(const struct function *function, enu
 
 const struct profile_function *function_latest_row(const struct function *function)
 {
+    g_assert(function->parts[HEAD] || function->parts[BASE]);
     return function->parts[function->parts[HEAD] ? HEAD : BASE]->data;
 }
 

@@ -46,17 +46,10 @@ static gboolean print_version(const char *flag G_GNUC_UNUSED, const char *text G
 }
 
 #define TEXT(flag, member, value, help)                                                            \
-    {                                                                                              \
-        flag, 0, 0, G_OPTION_ARG_FILENAME, &chosen.member, help, value                             \
-    }
+    {flag, 0, 0, G_OPTION_ARG_FILENAME, &chosen.member, help, value}
 #define NUMBER(flag, member, value, help)                                                          \
-    {                                                                                              \
-        flag, 0, 0, G_OPTION_ARG_INT, &chosen.member, help, value                                  \
-    }
-#define SIZE(flag, help)                                                                           \
-    {                                                                                              \
-        flag, 0, 0, G_OPTION_ARG_CALLBACK, take_size, help, "SIZE"                                 \
-    }
+    {flag, 0, 0, G_OPTION_ARG_INT, &chosen.member, help, value}
+#define SIZE(flag, help) {flag, 0, 0, G_OPTION_ARG_CALLBACK, take_size, help, "SIZE"}
 
 static const GOptionEntry flags[] = {
     TEXT("data", data, "DIR", "Keep the admin token and any private database here"),

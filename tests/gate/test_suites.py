@@ -65,8 +65,9 @@ def test_a_suite_with_no_case_or_a_malformed_one_fails(service, project, cases, 
 
 def test_each_case_has_its_own_verdict_explanation_and_trend(service, project):
     base = project.run("a", dict.fromkeys(["same", "slow", "big", "crash", "skip", "gone"], SAME))
-    head = project.run("b", {"same": measured(work=11_500), "slow": SLOW, "big": measured(lines=100),
-                             "crash": CRASHED, "skip": {"skipped": "no GPU"}, "new": SAME}, "a")
+    head = project.run("b", {"same": measured(work=11_500), "slow": SLOW,
+                             "big": measured(lines=100), "crash": CRASHED,
+                             "skip": {"skipped": "no GPU"}, "new": SAME}, "a")
     assert project.verdicts("b") == [
         ("s/big", "regression"), ("s/crash", "failed"), ("s/gone", "missing"),
         ("s/new", "no_baseline"), ("s/same", "pass"), ("s/skip", "pass"), ("s/slow", "regression")]

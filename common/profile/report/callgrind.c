@@ -101,7 +101,7 @@ static void write_call(struct writer *writer, const struct profile_context *cont
 
 static void write_calls(struct writer *writer, const struct profile *profile)
 {
-    g_autofree uint64_t *inclusive = g_new0(uint64_t, profile->context_count * COSTS);
+    g_autofree uint64_t *inclusive = g_malloc0_n(profile->context_count, sizeof(uint64_t[COSTS]));
     for (size_t node = profile->context_count; node-- > 0 && !report_is_full(writer->out);) {
         const struct profile_context *context = &profile->contexts[node];
         if (!context->parent)

@@ -29,10 +29,7 @@ struct scene {
 
 static char **arguments;
 
-#define SCENE(name)                                                                                \
-    {                                                                                              \
-#name, name                                                                                \
-    }
+#define SCENE(name) {#name, name}
 #define SCENES(...)                                                                                \
     int main(int argc, char **argv)                                                                \
     {                                                                                              \

@@ -16,8 +16,7 @@ template <typename T> struct Stage {
 
 int main()
 {
-    auto hot = []() __attribute__((noinline))
-    {
+    auto hot = []() __attribute__((noinline)) {
         demo::Stage<char>().middle(); /* tag: hot */
     };
     for (int i = 0; i < 1000; i++)

@@ -103,8 +103,10 @@ static void unpack_zstd(const struct section *section, GPtrArray *unpacked)
     if (ZSTD_decompress(plain, packed.ch_size, (char *)data->d_buf + sizeof packed,
                         data->d_size - sizeof packed) != packed.ch_size)
         return;
-    data->d_buf = plain;
-    data->d_size = packed.ch_size;
+    /* Some releases of libdw read a section's data, and others its raw data. */
+    Elf_Data *raw = elf_rawdata(section->handle, NULL);
+    data->d_buf = raw->d_buf = plain;
+    data->d_size = raw->d_size = packed.ch_size;
     elf64_getshdr(section->handle)->sh_flags &= ~(Elf64_Xword)SHF_COMPRESSED;
 }
 

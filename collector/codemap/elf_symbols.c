@@ -51,6 +51,13 @@ static bool is_code(const struct elf_file *file, const Elf64_Sym *entry)
            entry->st_value - section->sh_addr < section->sh_size;
 }
 
+/* mold moves an indirect function's symbol to its stub, and leaves it the function's size. */
+static uint64_t size_of(const struct elf_file *file, const Elf64_Sym *entry)
+{
+    const Elf64_Shdr *section = elf64_getshdr(elf_getscn(file->elf, entry->st_shndx));
+    return section && entry->st_value - section->sh_addr >= section->sh_size ? 0 : entry->st_size;
+}
+
 /* Local symbols follow the STT_FILE symbol of the file that they came from. */
 static void add_table(struct symbols *symbols, const struct elf_file *file,
                       const struct elf_table *table)
@@ -71,7 +78,7 @@ static void add_table(struct symbols *symbols, const struct elf_file *file,
             binding == STB_LOCAL && ELF64_ST_VISIBILITY(entry->st_other) == STV_DEFAULT;
         symbols_add(symbols, (struct symbol){
                                  .start = entry->st_value,
-                                 .end = entry->st_value + entry->st_size,
+                                 .end = entry->st_value + size_of(file, entry),
                                  .name = name,
                                  .file = is_static ? source : NULL,
                                  .order = is_static && source ? objects : 0,

@@ -466,8 +466,9 @@ def test_the_token_is_on_no_command_line_and_in_no_trace(service, origin, tmp_pa
         (spies / name).chmod(0o755)
     for shell, command in ("dash", ["run", "/bin/true"]), ("bash", ["gate"]):
         result = origin.run(shutil.which(shell), "-x", BIN / "fetchline", *command, PATH=str(spies))
-        assert service.token not in result.stdout + result.stderr + seen.read_text()
-    assert "curl --disable" in seen.read_text()
+        assert service.token not in result.stdout + result.stderr
+        assert service.token.encode() not in seen.read_bytes()
+    assert b"curl --disable" in seen.read_bytes()
 
 
 def test_the_server_serves_the_installed_client_to_anyone(service):

@@ -21,11 +21,11 @@ static __attribute__((used)) void short_tail(void)
 __attribute__((naked)) void caller(void)
 {
     __asm__("call plain\n"
-            "bnd call bounded\n"
+            ".byte 0xf2; call bounded\n"            /* the prefix bnd */
             ".byte 0x66, 0x66, 0x48; call padded\n" /* as compilers call __tls_get_addr */
             ".byte 0x2e; call segmented\n"          /* as assemblers pad a branch */
             "call *%fs:pointer@tpoff\n"
-            "lea bounded_pointer(%rip), %rax; bnd call *%rax\n"
+            "lea bounded_pointer(%rip), %rax; .byte 0xf2; call *%rax\n"
             "lea untracked(%rip), %rax; notrack call *%rax\n"
             "xor %eax, %eax; jz short_tail"); /* a conditional tail call of two bytes */
 }

@@ -23,6 +23,7 @@ root = include_directories('.')
 glib = dependency('glib-2.0', include_type: 'system')
 jansson = dependency('jansson')
 libm = cc.find_library('m')
+zydis = cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h')
 
 # Programs find these folders relative to themselves, so the installed tree can be moved.
 helper_dir = 'libexec/fetchline'

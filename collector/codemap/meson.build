@@ -5,7 +5,7 @@ codemap_deps = [
   dependency('libdw'),
   dependency('libzstd'),
   cc.find_library('iberty'),
-  cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h'),
+  zydis,
 ]
 codemap = declare_dependency(
   dependencies: codemap_deps,

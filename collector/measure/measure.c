@@ -14,6 +14,7 @@ static const char *const cpu_names[CPU_MODELS] = {
     [CPU_WESTMERE] = "westmere",
     [CPU_SANDY_BRIDGE] = "sandybridge",
     [CPU_HASWELL] = "haswell",
+    [CPU_SKYLAKE_AVX512] = "skylake-avx512",
 };
 
 static json_t *program_to_json(char *const *argv)
@@ -78,8 +79,9 @@ static bool run(const struct run_request *request, struct destination *destinati
                                   VALGRIND_VERSION, "cpu", cpu_names[destination->cpu]));
     json_t *usage = usage_to_json(&ending.usage, &before);
     json_object_set_new(usage, "translated_blocks",
-                        json_pack("{s:I, s:I}", "direct", (json_int_t)destination->direct_blocks,
-                                  "valgrind", (json_int_t)destination->valgrind_blocks));
+                        json_pack("{s:I, s:I}", "direct",
+                                  (json_int_t)destination->translated_blocks, "valgrind",
+                                  (json_int_t)0));
     json_object_set_new(profile, "usage", usage);
     *outcome = (struct run_outcome){
         .profile = profile,

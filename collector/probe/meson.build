@@ -44,23 +44,20 @@ fs.copyfile(preloads[0], install: true, install_dir: helper_dir, install_mode: '
 
 # Valgrind's functions that the probe replaces. See valgrind/core.h.
 wrapped = [
+  'LibVEX_Chain',
   'LibVEX_Translate',
-  'amd64g_dirtyhelper_RDRAND',
-  'amd64g_dirtyhelper_RDSEED',
-  'amd64g_dirtyhelper_RDTSC',
-  'amd64g_dirtyhelper_RDTSCP',
-  'cprop_BB',
-  'do_deadcode_BB',
-  'guest_amd64_state_requires_precise_mem_exns',
-  'sanityCheckIRSB',
+  'LibVEX_UnChain',
   'vgPlain_am_mmap_anon_float_valgrind',
   'vgPlain_client_syscall',
   'vgPlain_di_notify_mmap',
+  'vgPlain_disp_run_translations',
   'vgPlain_do_atfork_child',
   'vgPlain_gdbserver_report_signal',
   'vgPlain_getenv',
   'vgPlain_mkstemp',
-  'vgPlain_synth_fault',
+  'vgPlain_sigaction',
+  'vgPlain_sigframe_create',
+  'vgPlain_sigframe_destroy',
   'vgPlain_unlink',
 ]
 wrap_arguments = []
@@ -68,32 +65,48 @@ foreach name : wrapped
   wrap_arguments += '-Wl,--wrap=' + name
 endforeach
 
+make_opcodes = executable(
+  'make-opcodes',
+  'translator/make_opcodes.c',
+  include_directories: root,
+  dependencies: zydis,
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
+)
+opcodes = custom_target(output: 'opcodes.c', command: make_opcodes, capture: true)
+
 # It has no libc, so it is never built with sanitizers or coverage.
 probe = executable(
   'probe',
   files(
     'link/block_ids.c',
     'link/channel.c',
+    'link/real_clock.c',
     'link/stops.c',
+    'link/threads.c',
     'machine/clock.c',
+    'machine/cpuid.c',
     'machine/hardware.c',
     'machine/random.c',
+    'machine/registers.c',
     'machine/startup.c',
     'process.c',
-    'real_clock.c',
     'server.c',
+    'signal_frame.c',
     'tool.c',
-    'translator/direct.c',
+    'translator/copy.c',
     'translator/emit.c',
-    'translator/instrument.c',
+    'translator/emulate.c',
+    'translator/exits.c',
     'translator/plan.c',
-    'translator/prune.c',
-    'translator/translator.c',
+    'translator/slice.c',
+    'translator/switch.S',
+    'translator/translation.c',
     'translator/x86.c',
     'valgrind/overrides.c',
     'valgrind/preload.c',
     'valgrind/syscall.c',
   ),
+  opcodes,
   include_directories: root,
   dependencies: valgrind.partial_dependency(compile_args: true),
   c_args: [

@@ -4,15 +4,15 @@
 #include "collector/probe/link/channel.h"
 #include "collector/probe/link/stops.h"
 #include "collector/probe/machine/clock.h"
-#include "collector/probe/machine/hardware.h"
+#include "collector/probe/machine/cpuid.h"
 #include "collector/probe/machine/random.h"
 #include "collector/probe/machine/startup.h"
 #include "collector/probe/server.h"
-#include "collector/probe/translator/translator.h"
 
 static Int socket_option = -1;
 static const HChar *name_option = "";
 static const HChar *clock_option;
+static bool v4_option;
 
 /* The rest of `option`, if it starts with `prefix`. */
 static const HChar *after_prefix(const HChar *option, const HChar *prefix)
@@ -33,9 +33,7 @@ Bool process_option(const HChar *option)
     else if ((value = after_prefix(option, "--name=")))
         name_option = value;
     else if ((value = after_prefix(option, "--isa=v4")))
-        hardware_shows_v4 = true;
-    else if ((value = after_prefix(option, "--reference")))
-        translator_valgrind_only = true;
+        v4_option = true;
     else if ((value = after_prefix(option, "--stops")))
         stops_init();
     else if ((value = after_prefix(option, "--server")))
@@ -68,6 +66,7 @@ void process_init(void)
         VG_(printf)("This is a part of fetchline-collect, which starts it.\n");
         VG_(exit)(2);
     }
+    cpuid_init(v4_option);
     channel_open(socket_option);
     if (clock_option)
         clock_start(VG_(strtoull10)(clock_option, NULL));
@@ -81,7 +80,7 @@ void process_start(ThreadId tid)
     SizeT given_bytes = VG_(strnlen)(VG_(args_the_exename), RECORD_MAX_TEXT);
     SizeT file_bytes = VG_(strnlen)(startup_executable(), RECORD_MAX_TEXT);
     uint8_t *tail =
-        channel_begin_record(RECORD_PROGRAM, hardware_cpu(), given_bytes + 1 + file_bytes);
+        channel_begin_record(RECORD_PROGRAM, cpuid_model(), given_bytes + 1 + file_bytes);
     VG_(memcpy)(tail, VG_(args_the_exename), given_bytes);
     tail[given_bytes] = '\0';
     VG_(memcpy)(tail + given_bytes + 1, startup_executable(), file_bytes);

@@ -69,13 +69,14 @@ enum record_type {
     RECORD_INSTRUMENTATION, /* 0 or 1 */
     RECORD_TOGGLE,
     RECORD_ZERO,
-    RECORD_DUMP,        /* 0 for no name, or an odd hash of the whole name; its first bytes */
-    RECORD_UNDECODABLE, /* the instruction's address; its first bytes */
-    RECORD_LOADER,      /* nothing; what the dynamic loader wrote to standard error */
-    RECORD_EXIT,        /* where the last thread stopped; Valgrind ends in good order */
-    RECORD_CLOCK,       /* nothing; the image reads a real clock for the first time */
-    RECORD_TIME,        /* in a server, the monotonic clock as a slice starts, in nanoseconds */
-    RECORD_ACCEPTING,   /* nothing; a server waits for a connection for the first time */
+    RECORD_DUMP,      /* 0 for no name, or an odd hash of the whole name; its first bytes */
+    RECORD_ILLEGAL,   /* the address of an instruction that raised SIGILL; its first bytes */
+    RECORD_REFUSED,   /* the same, for one that the probe does not run; no bytes for a trap flag */
+    RECORD_LOADER,    /* nothing; what the dynamic loader wrote to standard error */
+    RECORD_EXIT,      /* where the last thread stopped; Valgrind ends in good order */
+    RECORD_CLOCK,     /* nothing; the image reads a real clock for the first time */
+    RECORD_TIME,      /* in a server, the monotonic clock as a slice starts, in nanoseconds */
+    RECORD_ACCEPTING, /* nothing; a server waits for a connection for the first time */
 };
 
 /* Records are packed, with no alignment. */
@@ -95,15 +96,15 @@ struct block_record {
     uint32_t id;
     int32_t stack_delta;
     uint16_t end; /* enum block_end */
-    uint8_t dynamic_stack;
-    uint8_t direct; /* translated by the probe's own translator, and not by Valgrind */
+    uint16_t dynamic_stack;
 };
 
-/* The processors that Valgrind can show a program. It takes the newest that the host can run. */
+/* The processors that a program can be shown. Each has the instructions of those before it. */
 enum cpu_model {
     CPU_K8,
     CPU_WESTMERE,
     CPU_SANDY_BRIDGE,
     CPU_HASWELL,
+    CPU_SKYLAKE_AVX512,
     CPU_MODELS,
 };

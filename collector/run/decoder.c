@@ -169,8 +169,7 @@ static bool describe_block(struct decoder *decoder, const struct record *record,
         tail.length > STREAM_MAX_BLOCK_INSTRUCTIONS || record->value >= ADDRESS_LIMIT)
         return corrupt(error, "an invalid block");
 
-    decoder->destination->direct_blocks += block.direct != 0;
-    decoder->destination->valgrind_blocks += block.direct == 0;
+    decoder->destination->translated_blocks++;
 
     /* No earlier word can be a new id, so the run of words need not be cut for one. */
     if (block.id == decoder->blocks)
@@ -288,7 +287,8 @@ static bool apply(struct decoder *decoder, const struct record *record, struct b
     switch (record->type) {
     case RECORD_MAPPING:
         return add_mapping(decoder, record->value, tail, error);
-    case RECORD_UNDECODABLE: {
+    case RECORD_ILLEGAL:
+    case RECORD_REFUSED: {
         g_autofree char *place = address_space_describe(decoder->space, record->value);
         evidence_add_instruction(evidence, place, tail.start, tail.length);
         return true;

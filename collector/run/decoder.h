@@ -18,8 +18,8 @@ struct destination {
     struct evidence evidence;
     bool started; /* some image has */
     enum cpu_model cpu;
-    unsigned variation;                      /* bits of enum variation */
-    uint64_t direct_blocks, valgrind_blocks; /* how many each of the translators has translated */
+    unsigned variation; /* bits of enum variation */
+    uint64_t translated_blocks;
 
     /* Of a suite. */
     void (*on_stop)(struct stop *stop, void *data);

@@ -164,8 +164,6 @@ static GPtrArray *probe_command(const struct run_request *request, const char *p
     g_ptr_array_add(words, g_strdup_printf("--socket=%d", socket));
     g_ptr_array_add(words, g_strdup_printf("--seed=%" PRIu64, request->options->seed));
     g_ptr_array_add(words, g_strconcat("--name=", request->argv[0], NULL));
-    if (request->reference)
-        g_ptr_array_add(words, g_strdup("--reference"));
     if (request->load)
         g_ptr_array_add(words, g_strdup("--server"));
     if (request->options->suite)

@@ -14,7 +14,7 @@ struct run_request {
     char *const *order;       /* linker names, for what_if=order; else it may be NULL */
     char *const *load;        /* for a server, the command during which it is counted; else NULL */
     char *const *warmup;      /* the one before that, or NULL */
-    bool reference;           /* take the plain paths of the probe and the analyser */
+    bool reference;           /* take the analyser's plain path */
     bool inherit_descriptors; /* also those above the standard three, unless close-on-exec */
 
     /* Called about once a second with profile_snapshot(), and with a load its `stage`. May be NULL.

@@ -50,14 +50,12 @@ void block_ids_forget_mappings(Addr start, SizeT length)
     }
 }
 
-/* A translation may have looked ahead to anywhere in its own file's mapping. */
 void block_ids_distrust(Addr start, SizeT length)
 {
     for (Word i = 0; i < VG_(sizeXA)(mappings); i++) {
         const struct mapping *mapping = VG_(indexXA)(mappings, i);
         if (mapping->file && mapping->start < start + length && start <= mapping->last)
-            VG_(discard_translations)
-        (mapping->start, mapping->last + 1 - mapping->start, "mprotect");
+            VG_(discard_translations)(start, length, "mprotect");
     }
 }
 
@@ -98,8 +96,7 @@ static uint32_t mapping_at(Addr address)
 
 static void describe(uint32_t id, const struct block *block)
 {
-    struct block_record record = {id, block->stack_delta, block->end, block->dynamic_stack,
-                                  block->direct};
+    struct block_record record = {id, block->stack_delta, block->end, block->dynamic_stack};
     uint8_t *tail =
         channel_begin_record(RECORD_BLOCK, block->address, sizeof record + block->count);
     __builtin_memcpy(tail, &record, sizeof record);
@@ -137,34 +134,23 @@ uint32_t block_ids_assign(const struct block *block)
     return identify(block, false);
 }
 
-/* The index of the instruction that faulted, or the block's count if it is none of its own. */
-static UInt find_fault(ThreadId tid, UInt mark, const struct block *block)
-{
-    Addr address = block->address;
-    for (UInt i = 0; i < block->count; address += block->lengths[i++]) {
-        if (block->direct ? i == mark : address == VG_(get_IP)(tid)) {
-            state_set(tid, REGISTER(RIP), address);
-            return i;
-        }
-    }
-    return block->count;
-}
-
-void block_ids_cut_last(ThreadId tid, UInt mark)
+const struct block *block_ids_last(void)
 {
     uint32_t id;
     if (!channel_last_block(&id) || id >= VG_(sizeXA)(by_id))
-        return;
-    const struct block *whole = &(*(struct known_block **)VG_(indexXA)(by_id, id))->block;
-    UInt fault = find_fault(tid, mark, whole);
-    if (fault == whole->count)
-        return;
+        return NULL;
+    return &(*(struct known_block **)VG_(indexXA)(by_id, id))->block;
+}
 
-    struct block part = {
-        .address = whole->address, .end = BLOCK_FALLS, .direct = whole->direct, .count = fault + 1};
-    VG_(memcpy)(part.lengths, whole->lengths, part.count);
+void block_ids_cut_last(UInt count)
+{
+    const struct block *whole = block_ids_last();
+    if (!whole)
+        return;
+    struct block part = {.address = whole->address, .end = BLOCK_FALLS, .count = count};
+    VG_(memcpy)(part.lengths, whole->lengths, count);
     channel_drop_last_block();
-    id = identify(&part, true);
+    uint32_t id = identify(&part, true);
     uint32_t *word = channel_reserve();
     *word = id;
     channel_commit(word + 1);

@@ -4,10 +4,9 @@
 
 #include "collector/probe/link/channel.h"
 
-/* The most that a block has as Valgrind counts them, with a client request as one and not five.
- */
+/* Well within what the stream allows, so that a block's translation fits Valgrind's buffer. */
 enum {
-    BLOCK_ENGINE_INSTRUCTIONS = STREAM_MAX_BLOCK_INSTRUCTIONS / 5
+    BLOCK_MOST_INSTRUCTIONS = 51
 };
 
 /* A straight run of instructions, which is left only at its end, or by a fault. */
@@ -16,9 +15,8 @@ struct block {
     int32_t stack_delta;
     uint8_t end; /* enum block_end */
     bool dynamic_stack;
-    bool direct; /* translated by direct.c, so a fault is found by direct_fault_mark() */
     uint8_t count;
-    uint8_t lengths[STREAM_MAX_BLOCK_INSTRUCTIONS];
+    uint8_t lengths[BLOCK_MOST_INSTRUCTIONS];
 };
 
 void block_ids_init(void);
@@ -26,11 +24,11 @@ void block_ids_init(void);
 /* A block that is translated again unchanged keeps its id. */
 uint32_t block_ids_assign(const struct block *block);
 
-/*
- * The thread's last block has faulted. Points the thread to the instruction that did, and takes
- * back the ones after it.
- */
-void block_ids_cut_last(ThreadId tid, UInt mark);
+/* The last block of the latest slice, or NULL if it has run none. */
+const struct block *block_ids_last(void);
+
+/* That block was left early, so the stream keeps only this many of its instructions. */
+void block_ids_cut_last(UInt count);
 
 /* The range no longer holds what it did. */
 void block_ids_forget_mappings(Addr start, SizeT length);

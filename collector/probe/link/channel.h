@@ -12,7 +12,7 @@ void channel_open(Int socket);
 uint32_t *channel_reserve(void);
 void channel_commit(const uint32_t *end);
 
-/* The id of the latest slice's last block. A slice that only resumed an instruction has none. */
+/* The id of the latest slice's last block. False if the slice has run none. */
 bool channel_last_block(uint32_t *id);
 void channel_drop_last_block(void);
 

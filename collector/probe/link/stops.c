@@ -40,11 +40,6 @@ bool stops_has_breakpoint(Addr address)
     return stops_enabled && VG_(HT_lookup)(breakpoints, address);
 }
 
-static Int register_offset(UWord number)
-{
-    return REGISTER(RAX) + number * sizeof(ULong);
-}
-
 static void add_breakpoint(Addr address, bool may_have_run)
 {
     struct breakpoint *breakpoint = VG_(HT_lookup)(breakpoints, address);
@@ -83,7 +78,7 @@ static void send_memory(Addr address, SizeT size)
 static void obey_at_breakpoint(ThreadId tid, const struct order *order)
 {
     if (order->type == ORDER_SET_REGISTER && order->target < GUEST_REGISTERS)
-        state_set(tid, register_offset(order->target), order->value);
+        state_set(tid, GENERAL_REGISTER(order->target), order->value);
     else if (order->type == ORDER_JUMP)
         state_set(tid, REGISTER(RIP), order->target);
     else if (order->type == ORDER_REMOVE_BREAKPOINT)
@@ -141,7 +136,7 @@ void stops_after_slice(ThreadId tid, ULong blocks)
         return;
     struct stop_state state = {.address = VG_(get_IP)(tid), .thread = tid};
     for (UWord i = 0; i < GUEST_REGISTERS; i++)
-        state.registers[i] = state_get(tid, register_offset(i));
+        state.registers[i] = state_get(tid, GENERAL_REGISTER(i));
     channel_record(RECORD_STACK_POINTER, VG_(get_SP)(tid), NULL, 0);
     bool held = stop(&state);
 

@@ -13,7 +13,7 @@ extern bool stops_enabled;
 
 void stops_init(void);
 
-/* The block at such an address must check SHADOW_BREAKPOINT first. */
+/* The block at such an address must leave its slice before it runs. */
 bool stops_has_breakpoint(Addr address);
 
 /* The mapping has been announced, and none of its code has run. */

@@ -37,7 +37,6 @@ static XArray *timers;
 static struct wait *waits; /* by thread; NULL while time is real */
 static ULong worked;
 static ULong waited;
-static Int slice_blocks_left; /* when `worked` was last brought up to date */
 
 void clock_start(ULong nanoseconds)
 {
@@ -61,20 +60,9 @@ void clock_advance(ULong nanoseconds)
     waited += nanoseconds;
 }
 
-void clock_start_slice(ThreadId tid)
+void clock_count_blocks(UInt blocks)
 {
-    if (clock_is_virtual())
-        slice_blocks_left = state_get(tid, SLICE_COUNTER);
-}
-
-void clock_count_blocks(ThreadId tid)
-{
-    if (!clock_is_virtual())
-        return;
-    /* The block that takes the counter below zero does not run. */
-    Int left = VG_MAX((Int)state_get(tid, SLICE_COUNTER), 0);
-    worked += slice_blocks_left - left;
-    slice_blocks_left = left;
+    worked += blocks;
 }
 
 static bool is_cpu_clock(Int clock)
@@ -343,20 +331,7 @@ void clock_after_syscall(struct syscall *call)
         overwrite_reading(call);
 }
 
-/* The counter runs at 1 GHz. */
-ULong REAL(amd64g_dirtyhelper_RDTSC)(void);
-ULong WRAP(amd64g_dirtyhelper_RDTSC)(void)
+ULong clock_time_stamp(void)
 {
-    if (!clock_is_virtual())
-        return REAL(amd64g_dirtyhelper_RDTSC)();
-    clock_count_blocks(VG_(get_running_tid)());
-    return read_clock(VKI_CLOCK_MONOTONIC);
-}
-
-void WRAP(amd64g_dirtyhelper_RDTSCP)(VexGuestAMD64State *state)
-{
-    ULong counter = WRAP(amd64g_dirtyhelper_RDTSC)();
-    state->guest_RAX = (UInt)counter;
-    state->guest_RDX = counter >> 32;
-    state->guest_RCX = 0; /* the processor's number */
+    return clock_is_virtual() ? read_clock(VKI_CLOCK_MONOTONIC) : __builtin_ia32_rdtsc();
 }

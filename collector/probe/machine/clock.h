@@ -16,9 +16,10 @@ ULong clock_elapsed(void);
 /* As if the process had waited. */
 void clock_advance(ULong nanoseconds);
 
-/* Around each slice. */
-void clock_start_slice(ThreadId tid);
-void clock_count_blocks(ThreadId tid);
+void clock_count_blocks(UInt blocks);
+
+/* What rdtsc reads. In virtual time it counts at 1 GHz. */
+ULong clock_time_stamp(void);
 
 void clock_before_syscall(struct syscall *call);
 void clock_after_syscall(struct syscall *call);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "collector/probe/machine/hardware.h"
 
+#include "collector/probe/machine/cpuid.h"
 #include "collector/probe/machine/random.h"
 
 #define MEMORY_BYTES (8ULL << 30)
@@ -10,40 +11,20 @@ enum {
     MFD_CLOEXEC = 1
 };
 
-bool hardware_shows_v4;
-
-enum cpu_model hardware_cpu(void)
-{
-    VexArchInfo host;
-    VG_(machine_get_VexArchInfo)(NULL, &host);
-    if (!(host.hwcaps & VEX_HWCAPS_AMD64_SSSE3) || !(host.hwcaps & VEX_HWCAPS_AMD64_CX16))
-        return CPU_K8;
-    if (host.hwcaps & VEX_HWCAPS_AMD64_AVX2)
-        return CPU_HASWELL;
-    return host.hwcaps & VEX_HWCAPS_AMD64_AVX ? CPU_SANDY_BRIDGE : CPU_WESTMERE;
-}
-
 static const HChar *processor_list(void)
 {
     return "0\n";
 }
 
-/* The host's own file would make programs use instructions that Valgrind lacks. */
+/* It agrees with cpuid. */
 static const HChar *processor_description(void)
 {
-    static const HChar *const added_flags[CPU_MODELS] = {
-        [CPU_K8] = "fpu tsc cx8 cmov mmx fxsr sse sse2 syscall lm",
-        [CPU_WESTMERE] = " pni pclmulqdq ssse3 cx16 sse4_1 sse4_2 popcnt aes",
-        [CPU_SANDY_BRIDGE] = " xsave avx",
-        [CPU_HASWELL] = " fma movbe f16c rdrand abm bmi1 avx2 bmi2 erms rdseed",
-    };
     static HChar text[512];
     VG_(strcpy)
     (text, "processor\t: 0\nmodel name\t: Valgrind\ncpu MHz\t\t: 1000.000\n"
            "physical id\t: 0\nsiblings\t: 1\ncore id\t\t: 0\ncpu cores\t: 1\n"
-           "flags\t\t: ");
-    for (UInt model = 0; model <= hardware_cpu(); model++)
-        VG_(strcat)(text, added_flags[model]);
+           "flags\t\t:");
+    cpuid_append_flags(text);
     return VG_(strcat)(text, "\n\n");
 }
 

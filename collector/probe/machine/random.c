@@ -70,14 +70,3 @@ void random_after_syscall(struct syscall *call)
         break;
     }
 }
-
-/* Valgrind's helpers return 32 bits, with the carry flag above them. */
-ULong WRAP(amd64g_dirtyhelper_RDRAND)(void)
-{
-    return 1ULL << 32 | (UInt)next();
-}
-
-ULong WRAP(amd64g_dirtyhelper_RDSEED)(void)
-{
-    return WRAP(amd64g_dirtyhelper_RDRAND)();
-}

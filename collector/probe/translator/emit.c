@@ -1,117 +1,71 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "collector/probe/translator/emit.h"
 
-static void emit_byte(struct code *code, UInt byte)
-{
-    *code->next++ = byte;
-}
+#include "collector/probe/translator/switch.h"
 
-static void emit_modrm(struct code *code, Int reg, const struct x86_operand *rm)
+void emit_modrm(struct code *code, Int reg, struct operand rm)
 {
     UInt middle = (reg & 7) << 3;
-    UInt base = rm->base & 7;
-    UInt index = rm->scale << 6 | (rm->index == NO_REGISTER ? RSP : rm->index & 7) << 3;
-    if (!rm->memory) {
-        emit_byte(code, 3 << 6 | middle | base);
-        return;
-    }
-    if (rm->base == NO_REGISTER) {
-        emit_byte(code, middle | RSP);
-        emit_byte(code, index | RBP);
-        emit_number(code, rm->displacement, 4);
-        return;
-    }
-
-    bool small = rm->displacement == (Char)rm->displacement;
-    UInt mode = rm->displacement == 0 && base != RBP ? 0 : small ? 1 : 2;
-    bool sib = rm->index != NO_REGISTER || base == RSP;
-    emit_byte(code, mode << 6 | middle | (sib ? RSP : base));
-    if (sib)
-        emit_byte(code, index | base);
-    emit_number(code, rm->displacement, mode == 2 ? 4 : mode);
-}
-
-void emit(struct code *code, const struct x86_instruction *instruction)
-{
-    const struct x86_operand *rm = &instruction->rm;
-    UInt uses = instruction->uses;
-    if (instruction->prefix)
-        emit_byte(code, instruction->prefix);
-    UInt rex = instruction->wide << 3 | (instruction->reg >= R8) << 2 | (rm->index >= R8) << 1 |
-               (rm->base >= R8);
-    /* Without one, the low bytes of rsi and rdi would be dh and bh. */
-    bool low_byte = (uses & REG_BYTE && instruction->reg >= RSP) ||
-                    (uses & RM_BYTE && !rm->memory && rm->base >= RSP);
-    if (rex || low_byte)
-        emit_byte(code, 0x40 | rex);
-    if (instruction->opcode >> 8)
-        emit_byte(code, instruction->opcode >> 8);
-
-    if (uses & RM_IN_OPCODE) {
-        emit_byte(code, (instruction->opcode & ~7) | (rm->base & 7));
+    if (!rm.memory) {
+        emit_number(code, 3 << 6 | middle | rm.base, 1);
+    } else if (rm.base == NO_REGISTER) {
+        emit_number(code, middle | RSP | (RSP << 3 | RBP) << 8, 2);
+        emit_number(code, rm.displacement, 4);
     } else {
-        emit_byte(code, instruction->opcode);
-        if (uses & RM_USED)
-            emit_modrm(code, instruction->reg, rm);
+        bool small = rm.displacement == (Char)rm.displacement;
+        UInt mode = rm.displacement == 0 && rm.base != RBP ? 0 : small ? 1 : 2;
+        emit_number(code, mode << 6 | middle | rm.base, 1);
+        emit_number(code, RSP << 3 | RSP, rm.base == RSP);
+        emit_number(code, rm.displacement, mode == 2 ? 4 : mode);
     }
-    emit_number(code, instruction->immediate, instruction->immediate_bytes);
 }
 
-static void emit_plain(struct code *code, bool wide, UInt opcode, Int reg,
-                       const struct x86_operand *rm)
+void emit_narrow(struct code *code, UInt opcode, Int reg, struct operand rm)
 {
-    UInt rex = wide << 3 | (reg >= R8) << 2 | (rm->index >= R8) << 1 | (rm->base >= R8);
-    if (rex)
-        emit_byte(code, 0x40 | rex);
-    if (opcode >> 8)
-        emit_byte(code, opcode >> 8);
-    emit_byte(code, opcode);
+    emit_number(code, opcode, 1);
     emit_modrm(code, reg, rm);
 }
 
-void emit_narrow(struct code *code, UInt opcode, Int reg, struct x86_operand rm)
+void emit_wide(struct code *code, UInt opcode, Int reg, struct operand rm)
 {
-    emit_plain(code, false, opcode, reg, &rm);
-}
-
-void emit_wide(struct code *code, UInt opcode, Int reg, struct x86_operand rm)
-{
-    emit_plain(code, true, opcode, reg, &rm);
-}
-
-void emit_immediate(struct code *code, UInt opcode, Int extension, struct x86_operand rm, UInt size,
-                    Long immediate)
-{
-    emit_plain(code, size == 8, opcode, extension, &rm);
-    bool one_byte = size == 1 || opcode == 0x83 || opcode == 0xc1;
-    emit_number(code, immediate, one_byte ? 1 : 4);
+    emit_number(code, REX | REX_W | opcode << 8, 2);
+    emit_modrm(code, reg, rm);
 }
 
 void emit_set_register(struct code *code, Int number, ULong value)
 {
     bool wide = value != (UInt)value;
-    if (wide || number >= R8)
-        emit_byte(code, 0x40 | wide << 3 | (number >= R8));
-    emit_byte(code, 0xb8 | (number & 7));
+    emit_number(code, REX | REX_W, wide);
+    emit_number(code, 0xb8 | number, 1);
     emit_number(code, value, wide ? 8 : 4);
 }
 
-void emit_set_memory(struct code *code, struct x86_operand memory, ULong value)
+void emit_spill(struct code *code, Int number)
 {
-    if (fits_32_bits(value)) {
-        emit_immediate(code, 0xc7, 0, memory, 8, value);
-        return;
-    }
-    emit_immediate(code, 0xc7, 0, memory, 4, value);
-    memory.displacement += 4;
-    emit_immediate(code, 0xc7, 0, memory, 4, value >> 32);
+    emit_wide(code, OPCODE_STORE, number, in_variable(&switch_spilled[number]));
+}
+
+void emit_reload(struct code *code, Int number)
+{
+    emit_wide(code, OPCODE_LOAD, number, in_variable(&switch_spilled[number]));
+}
+
+void emit_save_flags(struct code *code)
+{
+    emit_spill(code, RAX);
+    emit_number(code, 0xc0900f9f, 4); /* lahf; seto %al */
+}
+
+void emit_restore_flags(struct code *code)
+{
+    emit_number(code, 0x9e7f04, 3); /* add $127, %al, which overflows from 1; sahf */
+    emit_reload(code, RAX);
 }
 
 UChar *emit_branch(struct code *code, UInt condition, UInt offset_bytes)
 {
-    if (offset_bytes > 1)
-        emit_byte(code, 0x0f);
-    emit_byte(code, (offset_bytes > 1 ? 0x80 : 0x70) | condition);
+    emit_number(code, 0x0f, offset_bytes > 1);
+    emit_number(code, (offset_bytes > 1 ? 0x80 : 0x70) | condition, 1);
     emit_number(code, 0, offset_bytes);
     return code->next;
 }

@@ -1,22 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Writes host code. As in Valgrind's own, rbp points to the thread's state, and no other
- * register means anything from one block to the next.
+ * Writes host code. In it, the host's registers and flags are the program's own. So it borrows a
+ * register by spilling it, and changes the flags only between a save and a restore. It reaches the
+ * probe's variables by their addresses, which fit in 31 bits.
  */
 #pragma once
 
 #include "collector/probe/translator/x86.h"
 
 enum {
-    SCRATCH = R11, /* never holds one of the program's registers */
-
     OPCODE_STORE = 0x89,
     OPCODE_LOAD = 0x8b,
     OPCODE_ADDRESS = 0x8d,
+    OPCODE_JUMP_OR_PUSH = 0xff,
+    EXTENSION_JUMP = 4,
+    EXTENSION_PUSH = 6,
+
+    CONDITION_NOT_EQUAL = 5,
 };
 
 struct code {
     UChar *next;
+};
+
+/* One of the first eight registers, or memory at one plus a displacement. */
+struct operand {
+    bool memory;
+    Char base;
+    Int displacement;
 };
 
 static inline bool fits_32_bits(Long value)
@@ -24,20 +35,19 @@ static inline bool fits_32_bits(Long value)
     return value == (Int)value;
 }
 
-static inline struct x86_operand in_register(Int number)
+static inline struct operand in_register(Int number)
 {
-    return (struct x86_operand){.base = number, .index = NO_REGISTER};
+    return (struct operand){.base = number};
 }
 
-static inline struct x86_operand at(Int base, Long displacement)
+static inline struct operand at(Int base, Int displacement)
 {
-    return (struct x86_operand){
-        .memory = true, .base = base, .index = NO_REGISTER, .displacement = displacement};
+    return (struct operand){true, base, displacement};
 }
 
-static inline struct x86_operand in_state(Int offset)
+static inline struct operand in_variable(const void *variable)
 {
-    return at(RBP, offset);
+    return at(NO_REGISTER, (Addr)variable);
 }
 
 /* The low `bytes` of a number. It may write up to 8. */
@@ -47,20 +57,27 @@ static inline void emit_number(struct code *code, ULong value, UInt bytes)
     code->next += bytes;
 }
 
-/* An instruction as x86_decode() gives it, whose registers are now the host's. */
-void emit(struct code *code, const struct x86_instruction *instruction);
+/* Part of an instruction's bytes. It may read and write up to 16. */
+static inline void emit_bytes(struct code *code, const UChar *bytes, UInt count)
+{
+    __builtin_memcpy(code->next, bytes, X86_LONGEST + 1);
+    code->next += count;
+}
 
-/* An opcode with a ModRM byte and no immediate, on 32 bits or on 64. */
-void emit_narrow(struct code *code, UInt opcode, Int reg, struct x86_operand rm);
-void emit_wide(struct code *code, UInt opcode, Int reg, struct x86_operand rm);
+void emit_modrm(struct code *code, Int reg, struct operand rm);
 
-/* The same, with an extension of the opcode and an immediate, on operands of `size` bytes. */
-void emit_immediate(struct code *code, UInt opcode, Int extension, struct x86_operand rm, UInt size,
-                    Long immediate);
+/* An opcode with a ModRM byte, on 32 bits or on 64. `reg` may be the opcode's extension. */
+void emit_narrow(struct code *code, UInt opcode, Int reg, struct operand rm);
+void emit_wide(struct code *code, UInt opcode, Int reg, struct operand rm);
 
-/* None of these changes the flags. */
 void emit_set_register(struct code *code, Int number, ULong value);
-void emit_set_memory(struct code *code, struct x86_operand memory, ULong value);
+
+void emit_spill(struct code *code, Int number);
+void emit_reload(struct code *code, Int number);
+
+/* The arithmetic flags are kept in rax between the two, which spill and reload it. */
+void emit_save_flags(struct code *code);
+void emit_restore_flags(struct code *code);
 
 /* A conditional jump forwards, to where emit_land() is then called. */
 UChar *emit_branch(struct code *code, UInt condition, UInt offset_bytes);

@@ -1,123 +1,117 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/*
- * A block's instructions set and read the host's own flags. Between blocks the flags are in the
- * thread's state, where copying them is slow, so it is done only for flags that are live: those
- * that the code to come may read before it sets them.
- */
 #include "collector/probe/translator/plan.h"
 
 enum {
-    LOOK_AHEAD_INSTRUCTIONS = 16
+    OPCODE_INT = 0xcd,
+    OLD_SYSTEM_CALL = 0x80,
 };
 
-static bool is_direct(const struct x86_instruction *instruction)
+static bool may_be_rewritten(const NSegment *segment)
 {
-    return instruction->form >= FORM_BRANCH && instruction->form != FORM_RETURN &&
-           !(instruction->uses & RM_USED);
+    if (segment->kind != SkFileC || segment->hasW)
+        return true;
+    /* Compilers that run with the program map such files twice, to write and to execute. */
+    const HChar *path = VG_(am_get_filename)(segment);
+    return !path || VG_STREQN(9, path, "/dev/shm/") || VG_(strstr)(path, " (deleted)");
 }
 
-static UInt live_at(Addr address, const NSegment *segment)
+/* Like the processor, it touches the next page only if it must. False if that is not code. */
+static bool fetch(Addr address, struct x86_instruction *instruction)
 {
-    UInt live = 0;
-    UInt undecided = FLAG_ALL;
-    for (Int count = 0; count < LOOK_AHEAD_INSTRUCTIONS && undecided; count++) {
-        struct x86_instruction instruction;
-        if (address < segment->start || address > segment->end ||
-            !x86_decode(address, segment->end + 1, &instruction))
-            break;
-        live |= instruction.flags_read & undecided;
-        undecided &= ~instruction.flags_set;
-        if (instruction.form < FORM_BRANCH)
-            address += instruction.length;
-        else if (instruction.form != FORM_BRANCH && is_direct(&instruction))
-            address = instruction.target;
-        else
-            break;
+    SizeT room = VG_PGROUNDUP(address + 1) - address;
+    if (room > X86_LONGEST) {
+        __builtin_memcpy(instruction->bytes, (const void *)address, X86_LONGEST + 1);
+    } else {
+        VG_(memset)(instruction->bytes, 0, X86_LONGEST);
+        VG_(memcpy)(instruction->bytes, (const void *)address, room);
     }
-    return live | undecided;
+    x86_decode(instruction);
+    if (instruction->length <= room)
+        return true;
+
+    const NSegment *following = VG_(am_find_nsegment)(address + room);
+    if (!following || !following->hasX)
+        return false;
+    VG_(memcpy)(instruction->bytes, (const void *)address, X86_LONGEST);
+    x86_decode(instruction);
+    return true;
 }
 
-/* The flags that the host holds, and those for which the thread's state is out of date. */
-struct flags {
-    UInt held;
-    UInt changed;
-};
-
-/* False if a live flag would have to be saved that the host does not hold. */
-static bool decide_save(struct flags flags, UInt live, bool *save)
+/* As <valgrind/valgrind.h> makes it: four rotations of rdi, and an exchange of rbx with itself. */
+static bool is_client_request(Addr address, const struct x86_instruction *instruction)
 {
-    *save = live & flags.changed;
-    return !*save || !(live & ~flags.held);
+    static const UChar request[] = {0x48, 0xc1, 0xc7, 3,    0x48, 0xc1, 0xc7, 13,   0x48, 0xc1,
+                                    0xc7, 61,   0x48, 0xc1, 0xc7, 51,   0x48, 0x87, 0xdb};
+    Addr start = address + instruction->length - sizeof request;
+    return instruction->opcode == 0x87 && guest_readable(start, sizeof request) &&
+           VG_(memcmp)((const void *)start, request, sizeof request) == 0;
 }
 
-static bool plan_flags(struct plan *plan, const NSegment *segment)
+/* For what the opcode alone does not show. */
+static enum opcode_form exact_form(Addr address, const struct x86_instruction *instruction)
 {
-    Int count = plan->block.count;
-    const struct x86_instruction *last = &plan->instructions[count - 1];
-    UInt any_changed = 0;
-    for (Int i = 0; i < count; i++)
-        any_changed |= plan->instructions[i].flags_changed;
+    enum opcode_form form = instruction->form;
+    if (form == FORM_PLAIN)
+        return is_client_request(address, instruction) ? FORM_CLIENT_REQUEST : form;
+    if (form == FORM_TRAP && instruction->map == MAP_ONE_BYTE &&
+        instruction->opcode == OPCODE_INT && (UChar)instruction->immediate == OLD_SYSTEM_CALL)
+        return FORM_REFUSED;
+    /* Intel's processors and AMD's disagree about jumps with 16-bit operands. */
+    if (form >= FORM_BRANCH && form <= FORM_RETURN && instruction->narrow)
+        return FORM_REFUSED;
+    return form == FORM_IRET && !(instruction->rex & REX_W) ? FORM_REFUSED : form;
+}
 
-    UInt live_at_target = last->form >= FORM_BRANCH ? FLAG_ALL : 0;
-    UInt live_at_next = last->form <= FORM_BRANCH ? FLAG_ALL : 0;
-    if (any_changed && is_direct(last))
-        live_at_target = live_at(last->target, segment);
-    if (any_changed && live_at_next)
-        live_at_next = live_at(plan->next, segment);
-
-    UChar live_before[BLOCK_ENGINE_INSTRUCTIONS];
-    UInt live = live_at_target | live_at_next;
-    for (Int i = count - 1; i >= 0; i--) {
-        live = (live & ~plan->instructions[i].flags_set) | plan->instructions[i].flags_read;
-        live_before[i] = live;
+/* For an instruction that has the stack pointer as an operand: add, sub and lea. */
+static bool add_constant_step(const struct x86_instruction *instruction, Long *delta)
+{
+    if (instruction->map != MAP_ONE_BYTE || !(instruction->rex & REX_W))
+        return false;
+    if (instruction->opcode == 0x81 || instruction->opcode == 0x83) {
+        bool adds = instruction->reg == 0;
+        *delta += adds ? instruction->immediate : -instruction->immediate;
+        return adds || instruction->reg == 5;
     }
-
-    struct flags flags = {0};
-    for (Int i = 0; i < count; i++) {
-        /* After a fault, the instruction is retried as the start of another block. */
-        const struct x86_instruction *instruction = &plan->instructions[i];
-        UInt seen = instruction->uses & MAY_FAULT ? live_before[i] : 0;
-        if (instruction->flags_read & ~flags.held ||
-            !decide_save(flags, seen, &plan->save_before[i]))
-            return false;
-        flags.changed = (plan->save_before[i] ? 0 : flags.changed) | instruction->flags_changed;
-        flags.held |= instruction->flags_set;
-    }
-    return decide_save(flags, live_at_target, &plan->save_for_target) &&
-           decide_save(flags, live_at_next, &plan->save_for_next);
+    *delta += instruction->displacement;
+    return instruction->opcode == 0x8d && instruction->base == RSP &&
+           instruction->index == NO_REGISTER && !instruction->short_address;
 }
 
 /* Adds the instruction's effect on the stack pointer to `delta`. False if that is no constant. */
 static bool add_stack_delta(const struct x86_instruction *instruction, Long *delta)
 {
-    const struct x86_operand *rm = &instruction->rm;
-    UInt uses = instruction->uses;
-    enum x86_form form = instruction->form;
-    *delta += form == FORM_POP || form == FORM_RETURN  ? 8
-              : form == FORM_PUSH || form == FORM_CALL ? -8
-                                                       : 0;
-
-    bool with_immediate = instruction->opcode == 0x81 || instruction->opcode == 0x83;
-    if ((uses & (RM_WRITTEN | RM_XMM)) == RM_WRITTEN && !rm->memory && rm->base == RSP) {
-        bool adds = instruction->reg == 0;
-        *delta += adds ? instruction->immediate : -instruction->immediate;
-        return instruction->wide && with_immediate && (adds || instruction->reg == 5);
+    if (x86_writes(instruction, RSP))
+        return add_constant_step(instruction, delta);
+    Int width = instruction->narrow ? 2 : 8;
+    switch (instruction->form) {
+    case FORM_PUSH:
+    case FORM_CALL:
+    case FORM_CALL_INDIRECT:
+        *delta -= width;
+        return true;
+    case FORM_POP:
+    case FORM_POPF:
+    case FORM_RETURN:
+        *delta += width + (UShort)instruction->immediate;
+        return true;
+    default:
+        return instruction->form != FORM_MOVE_STACK && instruction->form != FORM_IRET;
     }
-    if ((uses & (REG_WRITTEN | REG_XMM)) == REG_WRITTEN && instruction->reg == RSP) {
-        *delta += rm->displacement;
-        return instruction->wide && uses & RM_ADDRESS && rm->base == RSP &&
-               rm->index == NO_REGISTER;
-    }
-    return form != FORM_LEAVE;
 }
 
-static enum block_end find_end(const struct x86_instruction *last)
+static enum block_end find_end(enum opcode_form last)
 {
-    switch (last->form) {
+    switch (last) {
     case FORM_BRANCH:
+    case FORM_LOOP:
     case FORM_JUMP:
-        return is_direct(last) ? BLOCK_BRANCH : BLOCK_JUMP;
+    case FORM_XBEGIN:
+        return BLOCK_BRANCH;
+    case FORM_JUMP_INDIRECT:
+    case FORM_IRET:
+        return BLOCK_JUMP;
     case FORM_CALL:
+    case FORM_CALL_INDIRECT:
         return BLOCK_CALL;
     case FORM_RETURN:
         return BLOCK_RETURN;
@@ -126,26 +120,28 @@ static enum block_end find_end(const struct x86_instruction *last)
     }
 }
 
-bool plan_block(struct plan *plan, Addr address, const NSegment *segment)
+void plan_block(struct plan *plan, Addr address)
 {
+    const NSegment *segment = VG_(am_find_nsegment)(address);
     struct block *block = &plan->block;
-    const struct x86_instruction *last;
+    enum opcode_form form = FORM_PLAIN;
     Long delta = 0;
     block->address = plan->next = address;
     block->count = 0;
     block->dynamic_stack = false;
-    block->direct = true;
-    do {
-        if (!x86_decode(plan->next, segment->end + 1, &plan->instructions[block->count]))
-            return false;
-        last = &plan->instructions[block->count];
-        block->lengths[block->count++] = last->length;
-        block->dynamic_stack |= !add_stack_delta(last, &delta);
-        plan->next += last->length;
-    } while (last->form < FORM_BRANCH && block->count < BLOCK_ENGINE_INSTRUCTIONS);
+    while (form < FORM_BRANCH && block->count < BLOCK_MOST_INSTRUCTIONS &&
+           plan->next <= segment->end) {
+        struct x86_instruction *instruction = &plan->instructions[block->count];
+        if (!fetch(plan->next, instruction))
+            break;
+        form = instruction->form = exact_form(plan->next, instruction);
+        block->lengths[block->count++] = instruction->length;
+        block->dynamic_stack |= !add_stack_delta(instruction, &delta);
+        plan->next += instruction->length;
+    }
 
-    block->end = find_end(last);
+    block->end = find_end(form);
     block->dynamic_stack |= delta != (Int)delta;
     block->stack_delta = block->dynamic_stack ? 0 : delta;
-    return plan_flags(plan, segment);
+    plan->rewritable = may_be_rewritten(segment) || plan->next > segment->end + 1;
 }

@@ -1,21 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reads a block for direct.c, and works out what its translation must do beside the instructions.
- */
+/* Reads a block: where it ends, what it does to the stack pointer, and whether it can change. */
 #pragma once
 
 #include "collector/probe/link/block_ids.h"
 #include "collector/probe/translator/x86.h"
 
 struct plan {
-    struct block block;
-    Addr next; /* the address after it */
-    struct x86_instruction instructions[BLOCK_ENGINE_INSTRUCTIONS];
-
-    /* Where the host's flags must be copied to the thread's state. */
-    bool save_before[BLOCK_ENGINE_INSTRUCTIONS];
-    bool save_for_target;
-    bool save_for_next;
+    struct block block; /* empty if its first instruction runs on into memory that is not code */
+    Addr next;          /* the address after it */
+    bool rewritable;    /* its bytes may change with no system call to tell of it */
+    struct x86_instruction instructions[BLOCK_MOST_INSTRUCTIONS];
 };
 
-/* False if the block is one for Valgrind. The code in `segment` must not change. */
-bool plan_block(struct plan *plan, Addr address, const NSegment *segment);
+void plan_block(struct plan *plan, Addr address);

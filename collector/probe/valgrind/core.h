@@ -50,16 +50,17 @@ Int VG_(safe_fd)(Int fd);
 Int VG_(count_living_threads)(void);
 Bool VG_(extend_stack)(ThreadId tid, Addr address);
 void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
+Bool VG_(search_transtab)(Addr *translation, void *sector, void *entry, Addr address, Bool cache);
+void VG_(synth_fault_perms)(ThreadId tid, Addr address);
+void VG_(set_default_handler)(Int signal);
+SysRes VG_(do_sys_sigprocmask)(ThreadId tid, Int how, vki_sigset_t *set, vki_sigset_t *old);
 SysRes VG_(am_mmap_anon_float_client)(SizeT length, Int protection);
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT length);
 
-/* Offsets in a thread's state. The probe keeps a few words in the registers' first shadow. */
+/* Offsets in a thread's state. The probe keeps a word in the registers' first shadow. */
 #define REGISTER(name) ((Int)offsetof(VexGuestAMD64State, guest_##name))
-#define SHADOW_CURSOR ((Int)sizeof(VexGuestAMD64State) + REGISTER(RAX))
-#define SHADOW_RESUMING ((Int)sizeof(VexGuestAMD64State) + REGISTER(RCX))
-#define SHADOW_OLD_STACK ((Int)sizeof(VexGuestAMD64State) + REGISTER(RDX))
-#define SHADOW_BREAKPOINT ((Int)sizeof(VexGuestAMD64State) + REGISTER(RBX))
-#define SLICE_COUNTER ((Int)offsetof(VexGuestAMD64State, host_EvC_COUNTER))
+#define GENERAL_REGISTER(number) (REGISTER(RAX) + (Int)(number) * (Int)sizeof(ULong))
+#define SHADOW_BREAKPOINT ((Int)sizeof(VexGuestAMD64State) + REGISTER(RAX))
 
 static inline ULong state_get(ThreadId tid, Int offset)
 {

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "collector/probe/real_clock.h"
+#include "collector/probe/link/real_clock.h"
 
 #include "collector/probe/link/channel.h"
 #include "collector/probe/machine/clock.h"
 #include "collector/probe/machine/startup.h"
 
+static bool reported;
+
 static void report_real_reading(void)
 {
-    static bool reported;
     if (!reported)
         channel_record(RECORD_CLOCK, 0, NULL, 0);
     reported = true;
@@ -21,19 +22,10 @@ static bool reads_clock(UWord number)
 }
 
 /* The dynamic loader times itself in every program, and only ever prints the result. */
-void real_clock_inspect_block(const IRSB *block)
+void real_clock_note_time_stamp(Addr address)
 {
-    static const HChar helper[] = "amd64g_dirtyhelper_RDTSC"; /* and RDTSCP */
-    Addr address = 0;
-    for (Int i = 0; i < block->stmts_used && !clock_is_virtual(); i++) {
-        const IRStmt *statement = block->stmts[i];
-        if (statement->tag == Ist_IMark)
-            address = statement->Ist.IMark.addr;
-        if (statement->tag == Ist_Dirty &&
-            VG_STREQN(sizeof helper - 1, statement->Ist.Dirty.details->cee->name, helper) &&
-            !startup_is_in_loader(address))
-            report_real_reading();
-    }
+    if (!reported && !clock_is_virtual() && !startup_is_in_loader(address))
+        report_real_reading();
 }
 
 void real_clock_after_syscall(struct syscall *call)

@@ -4,7 +4,7 @@
 
 #include "collector/probe/valgrind/syscall.h"
 
-/* For a block that is about to run, and may read the time stamp counter. */
-void real_clock_inspect_block(const IRSB *block);
+/* The code at that address reads the time stamp counter. */
+void real_clock_note_time_stamp(Addr address);
 
 void real_clock_after_syscall(struct syscall *call);

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Makes and takes down a signal's frame as Linux does, in the place of Valgrind, whose frame has
+ * no floating-point state and ignores what a handler writes to the flags and the signal mask.
+ */
+#include "collector/probe/link/threads.h"
+#include "collector/probe/machine/cpuid.h"
+#include "collector/probe/machine/registers.h"
+
+enum {
+    /* In uc_flags: the frame has the area of xsave, and the stack segment. */
+    HAS_XSAVE_AREA = 1,
+    HAS_STACK_SEGMENT = 6,
+};
+
+/* The vectors lie above it. */
+struct frame {
+    Addr return_address;
+    struct vki_ucontext context;
+    vki_siginfo_t info;
+};
+
+static vki_stack_t alternate_stack(ThreadId tid)
+{
+    SizeT size = VG_(thread_get_altstack_size)(tid);
+    return (vki_stack_t){(void *)VG_(thread_get_altstack_min)(tid), size ? 0 : VKI_SS_DISABLE,
+                         size};
+}
+
+/* Linux kills a process whose frame does not fit, or cannot be read back. */
+static void kill_at(ThreadId tid, Addr address)
+{
+    VG_(set_default_handler)(VKI_SIGSEGV);
+    VG_(synth_fault_perms)(tid, address);
+}
+
+static void fill_context(ThreadId tid, struct vki_ucontext *context, Addr vectors,
+                         const struct vki_ucontext *host, const vki_sigset_t *mask)
+{
+    *context = (struct vki_ucontext){
+        .uc_flags = HAS_STACK_SEGMENT | (cpuid_host_state() ? HAS_XSAVE_AREA : 0),
+        .uc_stack = alternate_stack(tid),
+        .uc_mcontext = {.fpstate = (struct _vki_fpstate *)vectors, .oldmask = mask->sig[0]},
+        .uc_sigmask = *mask,
+    };
+    struct vki_sigcontext *machine = &context->uc_mcontext;
+    registers_to_context(tid, machine);
+    machine->reserved1[0] = state_get(tid, SHADOW_BREAKPOINT);
+    if (host) {
+        machine->trapno = host->uc_mcontext.trapno;
+        machine->err = host->uc_mcontext.err;
+        machine->cr2 = host->uc_mcontext.cr2;
+    }
+}
+
+void WRAP(VG_(sigframe_create))(ThreadId tid, Bool on_alternate_stack, Addr top,
+                                const vki_siginfo_t *info, const struct vki_ucontext *host,
+                                void *handler, UInt flags, const vki_sigset_t *mask, void *restorer)
+{
+    Addr vectors =
+        VG_ROUNDDN(top - sizeof(struct vectors) - sizeof(UInt), _Alignof(struct vectors));
+    Addr start = VG_ROUNDDN(vectors - sizeof(struct frame), 16) - sizeof(Addr);
+    if (!guest_writable(start, top - start) ||
+        (on_alternate_stack && start < VG_(thread_get_altstack_min)(tid))) {
+        kill_at(tid, start);
+        return;
+    }
+
+    syscall_interrupted(tid);
+    struct frame *frame = (struct frame *)start;
+    frame->return_address = flags & VKI_SA_RESTORER ? (Addr)restorer : 0;
+    frame->info = *info;
+    fill_context(tid, &frame->context, vectors, host, mask);
+
+    registers_clear_vectors(tid);
+    registers_of(tid)->flags &= ~FLAG_DIRECTION;
+    state_set(tid, REGISTER(RSP), start);
+    state_set(tid, REGISTER(RIP), (Addr)handler);
+    state_set(tid, REGISTER(RAX), 0);
+    state_set(tid, REGISTER(RDI), info->si_signo);
+    state_set(tid, REGISTER(RSI), (Addr)&frame->info);
+    state_set(tid, REGISTER(RDX), (Addr)&frame->context);
+    threads_record(tid, RECORD_SIGNAL, start);
+}
+
+/* Valgrind has moved the stack pointer back to the return address. */
+void WRAP(VG_(sigframe_destroy))(ThreadId tid, UNUSED Bool real_time)
+{
+    struct frame *frame = (struct frame *)VG_(get_SP)(tid);
+    const struct vki_sigcontext *machine = &frame->context.uc_mcontext;
+    if (!guest_readable((Addr)frame, offsetof(struct frame, info)) ||
+        (machine->fpstate && !guest_readable((Addr)machine->fpstate, sizeof(struct vectors)))) {
+        kill_at(tid, (Addr)frame);
+        return;
+    }
+
+    registers_from_context(tid, machine);
+    state_set(tid, SHADOW_BREAKPOINT, machine->reserved1[0]);
+    VG_(do_sys_sigprocmask)(tid, VKI_SIG_SETMASK, &frame->context.uc_sigmask, NULL);
+    threads_record(tid, RECORD_SIGNAL_END, machine->rsp);
+    if (machine->eflags & FLAGS_THAT_TRAP)
+        channel_record(RECORD_REFUSED, machine->rip, NULL, 0);
+}

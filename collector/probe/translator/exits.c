@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "collector/probe/translator/exits.h"
+
+#include "collector/probe/translator/switch.h"
+
+extern UChar VG_(tt_fast)[];
+
+static void emit_leave(struct code *code)
+{
+    emit_number(code, 0x070d8d48, 7); /* lea 7(%rip), %rcx: what follows the jump */
+    emit_narrow(code, OPCODE_JUMP_OR_PUSH, EXTENSION_JUMP, in_variable(&switch_to_leave));
+}
+
+void exits_emit(struct code *code, struct exit exit)
+{
+    emit_leave(code);
+    *(struct exit *)code->next = exit;
+    code->next += sizeof exit;
+}
+
+/* Tries Valgrind's cache here, so that each indirect jump is predicted by its own history. */
+void exits_emit_indirect(struct code *code)
+{
+    Int cache = (Addr)VG_(tt_fast);
+    emit_spill(code, RDX);
+    emit_save_flags(code);
+    emit_narrow(code, OPCODE_LOAD, RDX, in_register(RCX));
+    emit_narrow(code, 0xc1, 5, in_register(RDX)); /* shr */
+    emit_number(code, FAST_CACHE_BITS, 1);
+    emit_narrow(code, 0x33, RDX, in_register(RCX)); /* xor */
+    emit_narrow(code, 0x81, 4, in_register(RDX));   /* and */
+    emit_number(code, (1 << FAST_CACHE_BITS) - 1, 4);
+    emit_narrow(code, 0xc1, 4, in_register(RDX)); /* shl */
+    emit_number(code, FAST_CACHE_SET_BITS, 1);
+    emit_wide(code, 0x3b, RCX, at(RDX, cache)); /* cmp */
+    UChar *miss = emit_branch(code, CONDITION_NOT_EQUAL, 1);
+
+    emit_wide(code, OPCODE_LOAD, RCX, at(RDX, cache + sizeof(Addr)));
+    emit_wide(code, OPCODE_ADDRESS, RCX, at(RCX, ENTRY_OFFSET));
+    emit_restore_flags(code);
+    emit_reload(code, RDX);
+    emit_narrow(code, OPCODE_JUMP_OR_PUSH, EXTENSION_JUMP, in_register(RCX));
+
+    emit_land(code, miss, 1);
+    emit_narrow(code, OPCODE_JUMP_OR_PUSH, EXTENSION_JUMP, in_variable(&switch_to_search));
+}
+
+static VexInvalRange patch(void *place, const UChar *bytes, const struct code *end)
+{
+    VG_(memcpy)(place, bytes, end->next - bytes);
+    return (VexInvalRange){(HWord)place, end->next - bytes};
+}
+
+/* Valgrind remembers which exits it has had patched, and undoes that when a translation goes. */
+VexInvalRange WRAP(LibVEX_Chain)(UNUSED VexArch host, UNUSED VexEndness order, void *place,
+                                 UNUSED const void *unchained, const void *translation)
+{
+    UChar bytes[EXIT_BYTES];
+    struct code code = {bytes};
+    Addr entry = (Addr)translation + ENTRY_OFFSET;
+    Long distance = entry - ((Addr)place + 5);
+    if (fits_32_bits(distance)) {
+        emit_number(&code, 0xe9, 1);
+        emit_number(&code, distance, 4);
+    } else {
+        emit_set_register(&code, RCX, entry);
+        emit_narrow(&code, OPCODE_JUMP_OR_PUSH, EXTENSION_JUMP, in_register(RCX));
+    }
+    return patch(place, bytes, &code);
+}
+
+VexInvalRange WRAP(LibVEX_UnChain)(UNUSED VexArch host, UNUSED VexEndness order, void *place,
+                                   UNUSED const void *translation, UNUSED const void *unchained)
+{
+    UChar bytes[EXIT_BYTES];
+    struct code code = {bytes};
+    emit_leave(&code);
+    return patch(place, bytes, &code);
+}

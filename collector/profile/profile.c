@@ -7,6 +7,8 @@
 
 enum {
     FORMAT = 1,
+    /* Rises whenever a run would be counted differently, so that baselines are profiled again. */
+    MODEL_VERSION = 3,
     /* Left for `program` and the other members that the run and the worker add. */
     RESERVED_BYTES = 4 << 20,
     MAX_MODULE_BYTES = 2 << 20,
@@ -106,15 +108,6 @@ static void put_totals(json_t *profile, const struct results *results, bool of_s
                                   results->pairs_folded, "regions", regions_folded));
 }
 
-/*
- * Rises whenever a run with these options would be counted differently, so that the gate profiles
- * its baselines again. Version 1 had one switch for markers in place of Callgrind's two.
- */
-static int model_version(const struct options *options)
-{
-    return options->collect_at_start ? 1 : 2;
-}
-
 json_t *profile_build(struct analysis *analysis, struct codemap *codemap,
                       const struct options *options)
 {
@@ -122,7 +115,7 @@ json_t *profile_build(struct analysis *analysis, struct codemap *codemap,
     codemap_finish(codemap, results);
 
     json_t *profile =
-        json_pack("{si s{si so} so}", "format", FORMAT, "model", "version", model_version(options),
+        json_pack("{si s{si so} so}", "format", FORMAT, "model", "version", MODEL_VERSION,
                   "options", options_to_json(options), "modules", build_modules(codemap));
     put_totals(profile, results, options->suite);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "collector/model/cases.h"
+#include "collector/run/instruction.h"
 #include "common/profile/variation.h"
 #include "common/util/error.h"
 
@@ -290,7 +291,12 @@ static bool apply(struct decoder *decoder, const struct record *record, struct b
     case RECORD_ILLEGAL:
     case RECORD_REFUSED: {
         g_autofree char *place = address_space_describe(decoder->space, record->value);
-        evidence_add_instruction(evidence, place, tail.start, tail.length);
+        g_autofree char *explanation =
+            (record->type == RECORD_ILLEGAL
+                 ? instruction_explain_illegal
+                 : instruction_explain_refused)(place, tail.start, tail.length);
+        if (explanation)
+            evidence_add_instruction(evidence, explanation);
         return true;
     }
     case RECORD_LOADER: {

@@ -1,6 +1,5 @@
 #include "collector/run/failure.h"
 
-#include <Zydis/Zydis.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -10,13 +9,6 @@
 #define BUNDLE_ADVICE                                                                              \
     "Link the program statically, or upload a bundle that holds the library and set "              \
     "env=LD_LIBRARY_PATH=FOLDER."
-#define TARGET_ADVICE                                                                              \
-    "Build with -march=x86-64-v3 (or add -mno-avx512f) in place of -march=native; for Rust, "      \
-    "-C target-cpu=x86-64-v3; for Go, GOAMD64=v3."
-
-enum {
-    SHOWN_INSTRUCTION_BYTES = 8,
-};
 
 void evidence_clear(struct evidence *evidence)
 {
@@ -38,43 +30,9 @@ static char *find(const char *pattern, const char *text)
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static void add_invalid_instruction(struct evidence *evidence, const char *place,
-                                    const uint8_t *bytes, size_t length)
+void evidence_add_instruction(struct evidence *evidence, const char *explanation)
 {
-    g_autoptr(GString) hex = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(length, SHOWN_INSTRUCTION_BYTES); i++)
-        g_string_append_printf(hex, " %02x", bytes[i]);
-    error_set(new_cause(evidence), "unsupported_instruction",
-              "The program ran an instruction in %s (bytes%s) that is invalid, or too new for "
-              "Valgrind, which supports up to AVX2. " TARGET_ADVICE,
-              place, hex->str);
-}
-
-void evidence_add_instruction(struct evidence *evidence, const char *place, const uint8_t *bytes,
-                              size_t length)
-{
-    ZydisDecoder decoder;
-    ZydisDecodedInstruction instruction;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    /* Zydis also decodes the instructions of the first Xeon Phi, which no x86-64 processor has. */
-    if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, length, &instruction)) ||
-        instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX) {
-        add_invalid_instruction(evidence, place, bytes, length);
-        return;
-    }
-
-    const char *name = ZydisMnemonicGetString(instruction.mnemonic);
-    ZydisISAExt extension = instruction.meta.isa_ext;
-    if (extension == ZYDIS_ISA_EXT_AVX512EVEX || extension == ZYDIS_ISA_EXT_AVX512VEX)
-        error_set(new_cause(evidence), "unsupported_instruction",
-                  "The program ran an AVX-512 instruction (%s) in %s, and Valgrind supports "
-                  "nothing newer than AVX2. " TARGET_ADVICE,
-                  name, place);
-    else
-        error_set(new_cause(evidence), "unsupported_instruction",
-                  "The program ran the instruction %s (instruction set %s) in %s, which Valgrind "
-                  "does not support. " TARGET_ADVICE,
-                  name, ZydisISAExtGetString(extension), place);
+    error_set(new_cause(evidence), "unsupported_instruction", "%s", explanation);
 }
 
 void evidence_add_loader_message(struct evidence *evidence, const char *text)
@@ -87,8 +45,9 @@ void evidence_add_loader_message(struct evidence *evidence, const char *text)
                                   text);
     if (strstr(text, "CPU ISA level is lower than required"))
         error_set(new_cause(evidence), "unsupported_instruction",
-                  "The program is marked as needing AVX-512, and Valgrind supports nothing newer "
-                  "than AVX2. " TARGET_ADVICE);
+                  "The program is marked as needing a newer processor than it was shown. If that "
+                  "is x86-64-v4, with AVX-512, set isa=x86-64-v4, or build it with "
+                  "-march=x86-64-v3.");
     else if (library)
         error_set(new_cause(evidence), "missing_library",
                   "The program needs the library %s, which was not found. " BUNDLE_ADVICE, library);

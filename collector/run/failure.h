@@ -18,9 +18,8 @@ struct evidence {
 
 void evidence_clear(struct evidence *evidence);
 
-/* An instruction that Valgrind cannot run, by its first bytes. */
-void evidence_add_instruction(struct evidence *evidence, const char *place, const uint8_t *bytes,
-                              size_t length);
+/* An instruction did not run. See instruction.h. */
+void evidence_add_instruction(struct evidence *evidence, const char *explanation);
 void evidence_add_loader_message(struct evidence *evidence, const char *text);
 
 /* A file whose code has run. */

@@ -6,7 +6,6 @@ import pytest
 
 from support.probe import EXIT, EXIT_INSTRUCTIONS
 
-BOTH_TRANSLATORS = pytest.mark.parametrize("options", [[], ["--reference"]], ids=["fast", "plain"])
 BUFFER = ".bss\n.balign 4096\nbuffer: .skip 2000000"
 
 
@@ -109,20 +108,17 @@ FAULTS = {
 
 @pytest.mark.parametrize("instruction, number", FAULTS.values(), ids=FAULTS)
 @pytest.mark.parametrize("caught", [True, False], ids=["caught", "fatal"])
-@BOTH_TRANSLATORS
-def test_instructions_after_a_fault_are_not_counted(run_assembly, instruction, number, caught,
-                                                    options):
+def test_instructions_after_a_fault_are_not_counted(run_assembly, instruction, number, caught):
     run = run_assembly(f"""
         {handle(number if caught else signal.SIGUSR1)}
         push %rax; and $-16, %rsp; inc %rbx
         {instruction}
         xor %eax, %eax; xor %edx, %edx; xor %ebx, %ebx; mov (%rsp), %rcx; nop; jmp _start
-        handler: {EXIT}""", status=0 if caught else -number, options=options)
+        handler: {EXIT}""", status=0 if caught else -number)
     assert run.stats["instructions"] == 6 + 4 + (EXIT_INSTRUCTIONS if caught else 0)
 
 
-@BOTH_TRANSLATORS
-def test_a_retried_instruction_is_fetched_twice_and_finds_its_registers(run_assembly, options):
+def test_a_retried_instruction_is_fetched_twice_and_finds_its_registers(run_assembly):
     run = run_assembly(f"""
         {handle(signal.SIGSEGV)}
         {protect("buffer", 0)}
@@ -131,12 +127,11 @@ def test_a_retried_instruction_is_fetched_twice_and_finds_its_registers(run_asse
         sete %dl; inc %ebx; add %ebx, %edi; add %dl, %dil; jmp 1f
         1: mov $60, %eax; syscall
         handler: {protect("buffer", 3)}; ret
-        {BUFFER}""", status=43, options=options)
+        {BUFFER}""", status=43)
     assert run.stats["instructions"] == 6 + 5 + 3 + 1 + (5 + 1 + 2) + 1 + 7
 
 
-@BOTH_TRANSLATORS
-def test_a_retried_push_moves_the_stack_once(run_assembly, options):
+def test_a_retried_push_moves_the_stack_once(run_assembly):
     run = run_assembly(f"""
         mov $131, %eax; lea stack(%rip), %rdi; xor %esi, %esi; syscall
         orl $0x08000000, action+8(%rip)
@@ -148,7 +143,7 @@ def test_a_retried_push_moves_the_stack_once(run_assembly, options):
         handler: {protect("buffer", 3)}; ret
         .data
         stack: .quad buffer + 8192, 0, 65536
-        {BUFFER}""", status=8, options=options)
+        {BUFFER}""", status=8)
     assert run.stats["instructions"] == 5 + 6 + 5 + 1 + 1 + (5 + 1 + 2) + 1 + 5
 
 

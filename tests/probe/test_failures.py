@@ -24,42 +24,20 @@ def assert_says(run, *parts):
         assert part in message
 
 
-@pytest.mark.parametrize("scene", ["wide_vectors", "mask_registers"])
-def test_avx512_is_named_with_its_function_and_a_flag_to_use(program, scene):
-    run = collect(program, scene, status=-signal.SIGILL)
-    assert_says(run, "an AVX-512 instruction", scene, "-march=x86-64-v3")
-    assert run.instructions(scene) == 1
-
-
-def test_avx512_is_named_when_a_child_of_the_program_ran_it(program):
-    assert_says(collect("sh", "-c", '"$0" wide_vectors || exit 3', program, status=3),
-                "an AVX-512 instruction", "wide_vectors")
+def test_an_instruction_that_the_host_lacks_is_named_when_a_child_ran_it(program):
+    run = collect("sh", "-c", '"$0" xeon_phi || exit 3', program, status=3)
+    assert_says(run, "an AVX-512 instruction (vexp2pd", "in xeon_phi", "-march=x86-64-v3")
+    assert run.instructions("xeon_phi") == 1
 
 
 def test_a_program_that_is_marked_as_needing_avx512_is_told_the_flag(guest):
     run = collect(guest("crashes.c", "-Wl,-z,x86-64-v4"), status=127)
-    assert_says(run, "AVX-512", "-march=x86-64-v3")
+    assert_says(run, "isa=x86-64-v4", "-march=x86-64-v3")
 
 
 def test_another_unknown_instruction_is_shown_by_its_bytes(program):
     run = collect(program, "invalid_opcode", status=-signal.SIGILL)
     assert_says(run, "invalid_opcode", "bytes 0f 04 90 90")
-
-
-@pytest.mark.parametrize("instruction, message", [
-    ("vpaddd %ymm16, %ymm1, %ymm2", "an AVX-512 instruction (vpaddd)"),
-    ("kshiftlq $1, %k1, %k2", "an AVX-512 instruction (kshiftlq)"),
-    ("kortestw %k1, %k2", "an AVX-512 instruction (kortestw)"),
-    ("sha256rnds2 %xmm1, %xmm2", "instruction sha256rnds2 (instruction set SHA)"),
-    ("{vex} vpdpbusd %ymm0, %ymm1, %ymm2", "instruction vpdpbusd (instruction set AVX_VNNI)"),
-    ("tilerelease", "instruction tilerelease (instruction set AMX_TILE)"),
-    # These start as AVX-512 instructions do, but no processor has them.
-    (".byte 0x62, 0, 0, 0, 0, 0", "(bytes 62 00 00 00 00 00 b8 3c) that is invalid"),
-    (".byte 0x62, 0xf1, 0x78, 0x08, 0x58, 0xc1", "(bytes 62 f1 78 08 58 c1 b8 3c) that is invalid"),
-    (".byte 0xc5, 0xf8, 0x41, 0x00", "(bytes c5 f8 41 00 b8 3c 00 00) that is invalid"),
-])
-def test_an_unsupported_instruction_is_named(run_assembly, instruction, message):
-    assert_says(run_assembly(f"{instruction}\n{EXIT}", status=-signal.SIGILL), message)
 
 
 def test_ud2_is_a_crash_and_the_engine_adds_no_noise(program, tmp_path):

@@ -17,11 +17,16 @@ class Fetch(NamedTuple):
     callers: tuple  # the addresses of the calls, innermost first
 
 
-def single_step(stepper, program):
-    """The fetch stream of a program that has no recursion, and leaves functions by returning."""
+def single_step(stepper, program, lengths=None):
+    """The fetch stream of a program that has no recursion, and leaves functions by returning.
+
+    `lengths` has those of the instructions that objdump may not know, by their addresses.
+    """
     listing = subprocess.check_output(["objdump", "-dz", "--insn-width=16", program], text=True)
     code = {int(address, 16): (len(octets.split()), mnemonic) for address, octets, mnemonic
             in re.findall(r"^ +(\w+):\t([\w ]+)\t(\w+)", listing, re.MULTILINE)}
+    # Of these, only one with `rep` can run twice in a row.
+    code |= {address: (length, "rep") for address, length in (lengths or {}).items()}
     stream, callers = [], ()
     for word in subprocess.check_output([stepper, program]).split():
         address = int(word, 16)

@@ -55,16 +55,33 @@ static uint8_t *put_vector_prefix(uint8_t *next, const struct sample *sample)
     return next;
 }
 
+/* The "opcode" may have been a prefix. The first Xeon Phi was no x86-64 processor. */
+static bool is_sampled_opcode(const ZydisDecodedInstruction *found, const struct sample *sample)
+{
+    ZydisISAExt extension = found->meta.isa_ext;
+    if (extension == ZYDIS_ISA_EXT_KNC || extension == ZYDIS_ISA_EXT_KNCE ||
+        extension == ZYDIS_ISA_EXT_KNCV)
+        return false;
+    if (found->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW)
+        return sample->map == MAP_0F;
+    if (found->encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY)
+        return sample->map >= MAP_VEX;
+    return found->opcode == sample->opcode &&
+           found->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT + sample->map;
+}
+
 static bool decode(const struct sample *sample, struct decoded *decoded)
 {
-    uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH + 1] = {0};
+    uint8_t bytes[ZYDIS_MAX_INSTRUCTION_LENGTH + 1];
+    memset(bytes, 0x9e, sizeof bytes); /* an immediate that 3DNow! takes as an operation */
     uint8_t *next = sample->map < MAP_VEX ? put_legacy_prefixes(bytes, sample)
                                           : put_vector_prefix(bytes, sample);
     *next++ = sample->opcode;
     size_t modrm_offset = next - bytes;
     *next++ = sample->modrm;
     /* A gather's index must differ from its other registers. */
-    *next = ((sample->modrm >> 3 & 7) ^ 1) << 3;
+    if (sample->modrm < 0xc0)
+        *next = ((sample->modrm >> 3 & 7) ^ 1) << 3;
 
     ZydisDecodedInstruction *found = &decoded->instruction;
     if (!ZYAN_SUCCESS(
@@ -74,14 +91,7 @@ static bool decode(const struct sample *sample, struct decoded *decoded)
     bool has_sib = found->attributes & ZYDIS_ATTRIB_HAS_SIB;
     decoded->immediate_bytes = found->length - modrm_offset - has_modrm - has_sib;
 
-    /* The "opcode" may have been a prefix. The first Xeon Phi was no x86-64 processor. */
-    ZydisISAExt extension = found->meta.isa_ext;
-    return found->opcode == sample->opcode &&
-           (found->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY) == (sample->map < MAP_VEX) &&
-           (sample->map >= MAP_VEX ||
-            found->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT + sample->map) &&
-           extension != ZYDIS_ISA_EXT_KNC && extension != ZYDIS_ISA_EXT_KNCE &&
-           extension != ZYDIS_ISA_EXT_KNCV;
+    return is_sampled_opcode(found, sample);
 }
 
 static bool decode_some_variant(struct sample *sample, struct decoded *decoded)
@@ -99,11 +109,17 @@ static bool decode_some_variant(struct sample *sample, struct decoded *decoded)
     return false;
 }
 
+static ZydisRegister enclosing(ZydisRegister part)
+{
+    return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
+}
+
 static bool writes(const struct decoded *decoded, ZydisRegister name, bool implied)
 {
     for (unsigned i = 0; i < decoded->instruction.operand_count; i++) {
         const ZydisDecodedOperand *operand = &decoded->operands[i];
-        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value == name &&
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+            (operand->reg.value == name || enclosing(operand->reg.value) == name) &&
             operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
             (!implied || operand->encoding == ZYDIS_OPERAND_ENCODING_NONE))
             return true;
@@ -201,9 +217,7 @@ static unsigned operand_traits(const ZydisDecodedOperand *operand)
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
         return operand->mem.base == ZYDIS_REGISTER_RSP ? 0 : STORES;
 
-    ZydisRegister whole =
-        ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value);
-    if (ZydisRegisterGetClass(whole) != ZYDIS_REGCLASS_GPR64)
+    if (ZydisRegisterGetClass(enclosing(operand->reg.value)) != ZYDIS_REGCLASS_GPR64)
         return 0;
     switch (operand->encoding) {
     case ZYDIS_OPERAND_ENCODING_MODRM_REG:

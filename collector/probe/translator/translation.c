@@ -246,9 +246,10 @@ static void leave_block(struct code *code, const struct x86_instruction *last, A
     }
 }
 
+/* With REX.B, what looks like `pause` is an exchange on some processors. */
 static bool is_copied(enum opcode_form form)
 {
-    return form < FORM_BRANCH || form == FORM_TRAP;
+    return form < FORM_BRANCH || form == FORM_TRAP || form == FORM_PAUSE;
 }
 
 static void write_instructions(struct writer *writer)

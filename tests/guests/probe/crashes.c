@@ -7,14 +7,9 @@
 
 #include "guest.h"
 
-FRAME void wide_vectors(void)
+FRAME void xeon_phi(void)
 {
-    __asm__ volatile("vpaddd %zmm0, %zmm1, %zmm2");
-}
-
-FRAME void mask_registers(void)
-{
-    __asm__ volatile("kmovd %eax, %k1");
+    __asm__ volatile("vexp2pd %zmm1, %zmm2");
 }
 
 FRAME void invalid_opcode(void)
@@ -111,7 +106,6 @@ static void run_for_ever(void)
         work(1000);
 }
 
-SCENES(SCENE(wide_vectors), SCENE(mask_registers), SCENE(invalid_opcode), SCENE(trap),
-       SCENE(overflow), SCENE(unknown_system_call), SCENE(scribble), SCENE(wait_for_signal),
-       SCENE(run_for_ever), SCENE(share_memory_with_a_child), SCENE(starve_the_engine),
-       SCENE(starve_the_next_image))
+SCENES(SCENE(xeon_phi), SCENE(invalid_opcode), SCENE(trap), SCENE(overflow),
+       SCENE(unknown_system_call), SCENE(scribble), SCENE(wait_for_signal), SCENE(run_for_ever),
+       SCENE(share_memory_with_a_child), SCENE(starve_the_engine), SCENE(starve_the_next_image))

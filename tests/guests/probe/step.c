@@ -16,10 +16,12 @@ int main(int argc, char **argv)
         _exit(127);
     }
     int status = -1;
-    while (child > 0 && waitpid(child, &status, 0) == child && WIFSTOPPED(status) &&
-           WSTOPSIG(status) == SIGTRAP) {
-        printf("%lx\n", ptrace(PTRACE_PEEKUSER, child, offsetof(struct user, regs.rip), NULL));
-        ptrace(PTRACE_SINGLESTEP, child, NULL, NULL);
+    while (child > 0 && waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
+        /* After a fault, the next stop is at the handler's first instruction. */
+        long fault = WSTOPSIG(status) == SIGTRAP ? 0 : WSTOPSIG(status);
+        if (!fault)
+            printf("%lx\n", ptrace(PTRACE_PEEKUSER, child, offsetof(struct user, regs.rip), NULL));
+        ptrace(PTRACE_SINGLESTEP, child, NULL, fault);
     }
     return status != 0;
 }

@@ -1,5 +1,9 @@
 postgres_bin = run_command('pg_config', '--bindir', check: true).stdout().strip()
-server_args = ['-DPOSTGRES_BIN="@0@"'.format(postgres_bin)]
+postgres_version = run_command('pg_config', '--version', check: true).stdout().split()[1]
+server_args = [
+  '-DPOSTGRES_BIN="@0@"'.format(postgres_bin),
+  '-DPOSTGRES_MAJOR="@0@"'.format(postgres_version.split('.')[0]),
+]
 server_deps = [
   common,
   dependency('libmicrohttpd'),

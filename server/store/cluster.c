@@ -29,6 +29,7 @@ enum {
 static const char *const environment[] = {"PATH=/usr/bin:/bin", "LC_ALL=C", "TZ=UTC", NULL};
 static struct child_plan plan = {.env = environment, .quiet = true};
 static GThread *keeper;
+static char *postgres_program;
 
 static bool choose_user(GError **error)
 {
@@ -86,10 +87,31 @@ static bool create_cluster(GError **error)
     return true;
 }
 
+/* Only the major version that made a cluster can open it. An upgrade of Debian keeps the old one.
+ */
+static bool find_postgres(GError **error)
+{
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d/cluster/PG_VERSION", plan.fd);
+    g_autofree char *major = NULL;
+    if (!g_file_get_contents(path, &major, NULL, NULL) ||
+        !g_ascii_string_to_unsigned(g_strchomp(major), 10, 1, G_MAXINT, NULL, NULL))
+        return fail(error, "internal", "%s/postgres/cluster/PG_VERSION is missing or damaged",
+                    settings()->data);
+    postgres_program = strcmp(major, POSTGRES_MAJOR) == 0
+                           ? g_strdup(POSTGRES_BIN "/postgres")
+                           : g_strdup_printf("/usr/lib/postgresql/%s/bin/postgres", major);
+    return access(postgres_program, X_OK) == 0 ||
+           fail(error, "internal",
+                "the database in %s/postgres needs PostgreSQL %s, and there is no %s. Install that "
+                "version, or make a backup where it is installed, and start with --restore and a "
+                "new --data folder.",
+                settings()->data, major, postgres_program);
+}
+
 static void run_postgres(void)
 {
     struct child_plan step = plan;
-    step.argv = (const char *[]){POSTGRES_BIN "/postgres",
+    step.argv = (const char *[]){postgres_program,
                                  "-D" FOLDER "/cluster",
                                  "--unix_socket_directories=" FOLDER,
                                  "--listen_addresses=",
@@ -129,7 +151,8 @@ static void *keep_running(void *data G_GNUC_UNUSED)
 
 char *cluster_start(GError **error)
 {
-    if (!choose_user(error) || !open_folder(error) || !create_cluster(error))
+    if (!choose_user(error) || !open_folder(error) || !create_cluster(error) ||
+        !find_postgres(error))
         return NULL;
     keeper = g_thread_new("postgres", keep_running, NULL);
     return g_strdup_printf("host=/proc/%d/fd/%d port=5432 user=fetchline dbname=postgres",

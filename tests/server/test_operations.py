@@ -85,6 +85,17 @@ def test_a_backup_restores_jobs_uploads_and_tokens(service, counted, tmp_path):
         restored.process = None
 
 
+@pytest.mark.parametrize("version, words", [
+    ("11\n", "needs PostgreSQL 11, and there is no /usr/lib/postgresql/11/bin/postgres"),
+    ("../../../tmp\n", "PG_VERSION is missing or damaged")])
+def test_a_database_of_a_postgresql_that_is_not_installed_is_refused(version, words):
+    with Service(workers=0) as service:
+        service.stop()
+        (service.data / "postgres/cluster/PG_VERSION").write_text(version)
+        result = run_server("--data", service.data, "--listen", "127.0.0.1:0")
+    assert result.returncode == 1 and words in result.stderr
+
+
 def test_a_restore_shows_no_password_in_the_process_list(cluster, idle, new_database, tmp_path):
     backup, database = tmp_path / "backup", new_database()
     subprocess.run(["pg_dump", "--format=custom", "--file", backup, idle.database], check=True)

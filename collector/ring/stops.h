@@ -54,7 +54,8 @@ enum order_type {
     /* An address where a block starts. It stays until it is removed as often as it was added. */
     ORDER_ADD_BREAKPOINT,
     ORDER_REMOVE_BREAKPOINT,
-    ORDER_ADVANCE_CLOCK, /* nothing, nanoseconds of virtual time */
+    ORDER_ADVANCE_CLOCK,  /* nothing, nanoseconds of virtual time */
+    ORDER_ROUND_CALENDAR, /* to a whole second of virtual time; work then moves it no more */
     /*
      * Keeps this thread back while the others continue, until they seem stuck without it: since the
      * last stop they have run a billion blocks, or have run none for a second. It then stops again.

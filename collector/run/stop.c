@@ -78,6 +78,11 @@ void stop_advance_clock(const struct stop *stop, uint64_t seconds)
     give(stop, ORDER_ADVANCE_CLOCK, 0, seconds * 1000000000);
 }
 
+void stop_round_calendar(const struct stop *stop)
+{
+    give(stop, ORDER_ROUND_CALENDAR, 0, 0);
+}
+
 void stop_hold(const struct stop *stop)
 {
     give(stop, ORDER_HOLD, 0, 0);

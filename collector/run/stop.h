@@ -47,8 +47,9 @@ void stop_return(struct stop *stop);
 void stop_add_breakpoint(const struct stop *stop, uint64_t address);
 void stop_remove_breakpoint(const struct stop *stop, uint64_t address);
 
-/* It has no effect with clock=real. */
+/* These have no effect with clock=real. */
 void stop_advance_clock(const struct stop *stop, uint64_t seconds);
+void stop_round_calendar(const struct stop *stop);
 
 /* See ORDER_HOLD. */
 void stop_hold(const struct stop *stop);

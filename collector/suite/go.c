@@ -180,6 +180,8 @@ static void on_function(struct stop *stop, void *data)
     go_runtime_seed(&start->runtime, stop,
                     (uint32_t)(options->seed ^ options->seed >> 32) * 0x9e3779b1 +
                         g_str_hash(benchmark->name) * 2 + benchmark->calls);
+    /* The runtime's naps have left the time a little uncertain, and cases seed themselves by it. */
+    stop_round_calendar(stop);
     if (benchmark->measured)
         go_timer_begin(&start->timer, stop, benchmark->calls == 1 ? 1 : options->iterations - 1);
 }
@@ -294,6 +296,12 @@ static void on_tests(G_GNUC_UNUSED struct stop *stop, void *data)
                     "-test.bench=. its first argument. It must be built with Go 1.18 or later.");
 }
 
+/* Packages seed themselves by the time too, while the runtime's threads race to start. */
+static void on_main(struct stop *stop, G_GNUC_UNUSED void *data)
+{
+    stop_round_calendar(stop);
+}
+
 static void on_monitor(struct stop *stop, void *data)
 {
     struct start *start = data;
@@ -331,6 +339,7 @@ static const struct hook own_hooks[] = {
     {"testing.(\\*common).SkipNow", on_skip},
     {"runtime.Goexit", on_goroutine_exit},
     {"runtime.gwrite", on_print},
+    {"runtime.main", on_main},
     {"runtime.sysmon", on_monitor},
     {"runtime.usleep", on_sleep},
     {"runtime.usleep.abi0", on_sleep},

@@ -69,7 +69,7 @@ def test_the_cases_are_the_benchmarks_without_children_and_no_test_runs(whole, c
     assert [name for name in cases if name != "Loop"] == [
         "Plain", "SetUp", "SetUpOnce", "Paused", "Large", "Parent/10", "Parent/1000",
         ODD_NAME.removeprefix("Benchmark"), "Parent/inner/twice", "Parent/inner/twice#01",
-        "Parallel", "Moves", "Deep", "Maps", "Channels"]
+        "Parallel", "Moves", "Deep", "Maps", "Channels", "Clock"]
     assert whole.stats["instructions"] == sum(
         case["stats"]["instructions"] for case in cases.values())
     assert "the test ran" not in whole.stdout
@@ -132,6 +132,17 @@ def test_a_case_has_its_own_random_numbers_from_the_seed(program, cases):
         return calls_of_work(case)
 
     assert chosen() == calls_of_work(cases["Channels"]) != chosen("--seed", "2")
+
+
+def test_a_seed_from_the_time_does_not_depend_on_the_work_before_it(program):
+    def seeds(more):
+        run = collect(program, options=[*AUTO, "--cases", "BenchmarkClock"],
+                      env={**os.environ, "MORE_SET_UP": more})
+        return re.findall(r"seeds: (\d+) (\d+)", run.stdout)
+
+    first = seeds("")
+    assert len(set(first)) == 2
+    assert seeds("x" * 1000) == first
 
 
 def test_garbage_collection_is_left_out_unless_it_is_asked_for(program, cases):

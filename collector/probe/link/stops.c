@@ -106,6 +106,8 @@ static bool stop(const struct stop_state *state)
             add_breakpoint(order.target, state->thread != 0);
         else if (order.type == ORDER_ADVANCE_CLOCK)
             clock_advance(order.value);
+        else if (order.type == ORDER_ROUND_CALENDAR)
+            clock_round_calendar();
         else if (state->thread)
             obey_at_breakpoint(state->thread, &order);
     }

@@ -37,6 +37,7 @@ static XArray *timers;
 static struct wait *waits; /* by thread; NULL while time is real */
 static ULong worked;
 static ULong waited;
+static ULong calendar_steps; /* what stands for `worked` in a calendar that has been rounded */
 
 void clock_start(ULong nanoseconds)
 {
@@ -60,6 +61,11 @@ void clock_advance(ULong nanoseconds)
     waited += nanoseconds;
 }
 
+void clock_round_calendar(void)
+{
+    calendar_steps += SECOND - (calendar_steps + waited) % SECOND;
+}
+
 void clock_count_blocks(UInt blocks)
 {
     worked += blocks;
@@ -78,6 +84,10 @@ static ULong read_clock(Int clock)
         return worked;
     bool calendar = clock == VKI_CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ||
                     clock == CLOCK_REALTIME_ALARM || clock == CLOCK_TAI;
+    if (calendar && calendar_steps) {
+        calendar_steps += MICROSECOND;
+        return CALENDAR_START + calendar_steps + waited;
+    }
     return (calendar ? CALENDAR_START : UPTIME_START) + clock_elapsed();
 }
 

@@ -21,5 +21,11 @@ void clock_count_blocks(UInt blocks);
 /* What rdtsc reads. In virtual time it counts at 1 GHz. */
 ULong clock_time_stamp(void);
 
+/*
+ * Puts the calendar forward to its next whole second. From then on only waits and its own readings
+ * move it, so the first call must come within a second of work. The other clocks stay as they are.
+ */
+void clock_round_calendar(void);
+
 void clock_before_syscall(struct syscall *call);
 void clock_after_syscall(struct syscall *call);

@@ -12,8 +12,11 @@ import (
 	"time"
 )
 
+var started time.Time
+
 func TestMain(m *testing.M) {
-	unwanted(1000)
+	unwanted(1000 + len(os.Getenv("MORE_SET_UP")))
+	started = time.Now()
 	if os.Getenv("CHILD") != "" {
 		return
 	}
@@ -164,6 +167,17 @@ func BenchmarkChannels(b *testing.B) {
 			work(20)
 		}
 	}
+}
+
+func BenchmarkClock(b *testing.B) {
+	unwanted(1000 + len(os.Getenv("MORE_SET_UP")))
+	fmt.Println("seeds:", started.UnixNano(), time.Now().UnixNano())
+	before := time.Now().Round(0)
+	if time.Sleep(5 * time.Millisecond); time.Now().Round(0).Sub(before) < 4*time.Millisecond {
+		b.Fatal("the calendar stood still")
+	}
+	b.ResetTimer()
+	plain(b)
 }
 
 var nowhere *int

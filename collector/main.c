@@ -102,6 +102,9 @@ static void print_summary(const json_t *json)
         complain(error, 0);
         return;
     }
+    /* The failure that follows says all that there is to say. */
+    if (!*profile->harness && profile->stats.value[STAT_INSTRUCTIONS] == 0)
+        return;
     g_autofree char *summary = report_summary(profile);
     fputs(summary, stderr);
 }

@@ -32,6 +32,11 @@ def test_the_summary_goes_to_standard_error_and_no_file_is_written(tiny, tmp_pat
     assert os.listdir(tmp_path) == []
 
 
+@pytest.mark.parametrize("option", [["--load", "true"], ["--collect", "no_such_function"]])
+def test_a_run_that_counted_nothing_prints_its_failure_and_no_summary(tiny, option):
+    assert re.fullmatch(r"fetchline-collect: .*\n", run(*option, tiny).stderr)
+
+
 def test_the_program_keeps_its_arguments_streams_and_exit_status():
     done = run("-q", "sh", "-c", 'read line; echo "$line" "$@"; echo oops >&2; exit 42', "sh",
                "--help", "-topn", "", input="in\n")

@@ -74,9 +74,16 @@ static void add_profile_options(GOptionGroup *group, GStringChunk *strings)
 static bool split_command(const char *flag, const char *line, GStrv *words, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    return !line || g_shell_parse_argv(line, NULL, words, &cause) ||
-           cause->code == G_SHELL_ERROR_EMPTY_STRING ||
-           fail(error, "bad_option", "%s has an unclosed quote, or ends in a backslash.", flag);
+    if (line && !g_shell_parse_argv(line, NULL, words, &cause) &&
+        cause->code != G_SHELL_ERROR_EMPTY_STRING)
+        return fail(error, "bad_option", "%s has an unclosed quote, or ends in a backslash.", flag);
+    /* A load generator may take these for arguments and succeed, with the wrong work done. */
+    for (char **word = *words; word && *word; word++)
+        if (text_is_shell_operator(*word))
+            return fail(error, "bad_option",
+                        "%s has the word %s, but no shell reads it. Write it as: sh -c 'LINE'",
+                        flag, *word);
+    return true;
 }
 
 static bool parse_flags(struct arguments *arguments, char ***flags, json_t *given, char **format,

@@ -40,3 +40,10 @@ struct count_text text_count(uint64_t count)
     }
     return result;
 }
+
+bool text_is_shell_operator(const char *word)
+{
+    static const char *const operators[] = {"&&", "||",   "|",          "&",           ">", ">>",
+                                            "<",  "2>&1", ">/dev/null", "2>/dev/null", NULL};
+    return g_strv_contains(operators, word);
+}

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A JSON string with each invalid byte replaced by U+FFFD, or JSON null for NULL. */
@@ -20,3 +21,6 @@ struct count_text {
 
 /* "1,234,567" in any locale. As an argument, text_count(n).text lasts until the call returns. */
 struct count_text text_count(uint64_t count);
+
+/* Whether a word of a command, such as `&&` or `>`, was surely meant for a shell. */
+bool text_is_shell_operator(const char *word);

@@ -132,6 +132,8 @@ def test_what_a_client_leaves_running_is_killed(serve):
     (["--load", " ", "--warmup", "true"], "--warmup needs --load"),
     (["--load", "true", "--harness", "auto"], "give one of them"),
     (["--load", "echo 'a"], "--load has an unclosed quote"),
+    (["--load", "ask 1 && ask 2"], "--load has the word &&, but no shell reads it"),
+    (["--load", "true", "--warmup", "ask 1 >/dev/null"], "--warmup has the word >/dev/null"),
 ])
 def test_bad_flags_are_refused(options, message):
     assert message in collect("true", options=options, status=2).stderr

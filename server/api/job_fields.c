@@ -185,12 +185,10 @@ static void drop_if_empty(json_t *columns, const char *name)
 /* A load generator may take these for arguments and succeed, with the wrong work done. */
 static bool check_no_shell(const json_t *columns, const char *name, GError **error)
 {
-    static const char *const operators[] = {"&&", "||",   "|",          "&",           ">", ">>",
-                                            "<",  "2>&1", ">/dev/null", "2>/dev/null", NULL};
     const json_t *words = json_object_get(columns, name);
     for (size_t i = 0; i < json_array_size(words); i++) {
         const char *word = json_string_value(json_array_get(words, i));
-        if (g_strv_contains(operators, word))
+        if (text_is_shell_operator(word))
             return fail(error, "bad_field",
                         "%s has the word %s, but no shell reads it. Write it as: sh -c 'LINE'",
                         name, word);

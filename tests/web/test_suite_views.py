@@ -65,7 +65,7 @@ def test_the_front_page_has_the_worst_cases_and_leads_to_the_rest(browser, jobs)
     browser.open("/ui/?project=p")
     assert [each.text for each in browser.now(".tally .badge")] == [
         "1 failed", "2 regressions", f"{SHIFTS} passed"]
-    assert names(browser, ".suite") == ["fragile", ODD, LONG, "shift/0", "shift/1"]
+    assert names(browser, ".suite") == ["fragile", LONG, ODD, "shift/0", "shift/1"]
     assert "<b>no</b> input" in browser.rows(".suite")[0][4]
     browser.find("[type=search]").send_keys("SHIFT/11")
     elevens = ["shift/11", *(f"shift/11{digit}" for digit in range(9))]

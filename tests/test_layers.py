@@ -17,7 +17,8 @@ COLLECTOR = [*COMMON, "collector/model/base", "collector/ring collector/model/co
              "collector/model", "collector/codemap", "collector/profile", "collector/layout",
              "collector/run", "collector/suite", "collector/measure", "collector/job", "collector"]
 PROBE = ["collector/ring collector/probe/valgrind", "collector/probe/machine",
-         "collector/probe/link", "collector/probe/translator", "collector/probe"]
+         "collector/probe/link", "collector/probe/kernel collector/probe/translator",
+         "collector/probe"]
 PROGRAMS = [SERVER, COLLECTOR, PROBE, [*COMMON, "worker"]]
 
 SQL = re.compile(r'"[^"\n]*\b(SELECT|INSERT INTO|UPDATE \w+ SET|DELETE FROM)\b'

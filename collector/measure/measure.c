@@ -43,6 +43,15 @@ static json_t *usage_to_json(const struct rusage *program, const struct rusage *
                      "peak_rss_bytes", (json_int_t)(program->ru_maxrss + own.ru_maxrss) * 1024);
 }
 
+/* A program can end well although the profiler stopped one of its processes. */
+static json_t *warnings_to_json(struct destination *destination, int wait_status)
+{
+    const GError *cause = destination->evidence.cause;
+    if (cause && wait_status == 0 && !g_str_equal(error_code(cause), "missing_library"))
+        warnings_add(&destination->warnings, cause->message);
+    return warnings_take(&destination->warnings);
+}
+
 static bool run(const struct run_request *request, struct destination *destination,
                 struct run_outcome *outcome, GError **error)
 {
@@ -73,6 +82,7 @@ static bool run(const struct run_request *request, struct destination *destinati
         suite_report_likeness(destination, profile);
     layout_report(destination->layout, destination->analysis, destination->codemap, profile);
     json_object_set_new(profile, "variation", variation_to_json(destination->variation));
+    json_object_set_new(profile, "warnings", warnings_to_json(destination, ending.wait_status));
     json_object_set_new(profile, "program", program_to_json(request->argv));
     json_object_set_new(profile, "engine",
                         json_pack("{s:s, s:s, s:s}", "name", "valgrind", "version",
@@ -117,6 +127,7 @@ bool run_profile(const struct run_request *request, struct run_outcome *outcome,
     bool profiled = run(request, &destination, outcome, error);
     server_clear(&server);
     evidence_clear(&destination.evidence);
+    json_decref(warnings_take(&destination.warnings));
     analysis_free(destination.analysis);
     codemap_free(destination.codemap);
     layout_free(destination.layout);

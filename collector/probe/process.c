@@ -123,7 +123,8 @@ static void before_exec(struct syscall *call, Int path_index)
     /* Valgrind would put the path in the place of argv[0]. */
     Addr arguments = call->arguments[path_index + 1];
     Addr name = guest_readable(arguments, sizeof(Addr)) ? *(Addr *)arguments : 0;
-    pass_text("--name=", (const HChar *)name, guest_string_length(name, RECORD_MAX_TEXT));
+    SizeT length = guest_string_length(name, RECORD_MAX_TEXT);
+    pass_text("--name=", length ? (const HChar *)name : "", length);
     pass_number("--socket=", channel_socket());
     pass_number("--seed=", random_state);
     pass_number("--clock=", clock_elapsed());

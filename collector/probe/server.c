@@ -35,7 +35,8 @@ void server_start_slice(void)
 static bool waits_for_events(UWord number)
 {
     return number == __NR_poll || number == __NR_ppoll || number == __NR_select ||
-           number == __NR_pselect6 || number == __NR_epoll_wait || number == __NR_epoll_pwait;
+           number == __NR_pselect6 || number == __NR_epoll_wait || number == __NR_epoll_pwait ||
+           number == NR_EPOLL_PWAIT2;
 }
 
 /* To listen is not enough: many servers open their sockets first, and load their data then. */

@@ -6,6 +6,10 @@
  * words to the stream. Records are written only between slices.
  */
 #include "callgrind.h"
+#include "collector/probe/kernel/break.h"
+#include "collector/probe/kernel/calls.h"
+#include "collector/probe/kernel/differences.h"
+#include "collector/probe/kernel/mappings.h"
 #include "collector/probe/link/block_ids.h"
 #include "collector/probe/link/real_clock.h"
 #include "collector/probe/link/stops.h"
@@ -24,17 +28,21 @@ enum {
     CACHEGRIND_STOP,
 };
 
-static syscall_filter *const filters_before[] = {process_before_syscall,   hardware_before_syscall,
-                                                 clock_before_syscall,     server_before_syscall,
-                                                 stops_before_syscall,     preload_before_syscall,
-                                                 registers_before_syscall, NULL};
-static syscall_filter *const filters_after[] = {process_after_syscall,
-                                                hardware_after_syscall,
-                                                clock_after_syscall,
-                                                real_clock_after_syscall,
-                                                random_after_syscall,
-                                                server_after_syscall,
-                                                NULL};
+static syscall_filter *const filters_before[] = {differences_before_syscall,
+                                                 mappings_before_syscall,
+                                                 break_before_syscall,
+                                                 calls_before_syscall,
+                                                 process_before_syscall,
+                                                 hardware_before_syscall,
+                                                 clock_before_syscall,
+                                                 server_before_syscall,
+                                                 stops_before_syscall,
+                                                 preload_before_syscall, registers_before_syscall,
+                                                 NULL};
+static syscall_filter *const filters_after[] = {
+    differences_after_syscall, mappings_after_syscall, process_after_syscall,
+    hardware_after_syscall,    clock_after_syscall,    real_clock_after_syscall,
+    random_after_syscall,      server_after_syscall,   NULL};
 
 static ThreadId highest_thread;
 
@@ -79,6 +87,8 @@ static void thread_starts(ThreadId tid)
     if (started)
         return;
     started = true;
+    mappings_start();
+    break_start();
     process_start(tid);
     record_stack_pointer(tid);
 }

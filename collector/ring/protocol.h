@@ -77,6 +77,20 @@ enum record_type {
     RECORD_CLOCK,     /* nothing; the image reads a real clock for the first time */
     RECORD_TIME,      /* in a server, the monotonic clock as a slice starts, in nanoseconds */
     RECORD_ACCEPTING, /* nothing; a server waits for a connection for the first time */
+    RECORD_DIFFERENCE,  /* enum difference, and from bit 32 up a system call's number */
+};
+
+/* Where a run departs from Linux. run/warnings.c has a sentence for each. */
+enum difference {
+    DIFFERENCE_CALL,
+    DIFFERENCE_ARGUMENTS,
+    DIFFERENCE_ADDRESS,
+    DIFFERENCE_MAPPINGS,
+    DIFFERENCE_BREAK,
+    DIFFERENCE_MEMORY_LIMIT,
+    DIFFERENCE_VFORK,
+    DIFFERENCE_SECCOMP,
+    DIFFERENCES,
 };
 
 /* Records are packed, with no alignment. */

@@ -154,6 +154,16 @@ static bool add_mapping(struct decoder *decoder, uint64_t start, struct bytes ta
     return true;
 }
 
+static bool add_difference(struct destination *destination, uint64_t difference, GError **error)
+{
+    g_autofree char *sentence = warnings_describe(difference);
+    if (!sentence)
+        return corrupt(error, "an unknown warning");
+    warnings_add(&destination->warnings, sentence);
+    evidence_add_warning(&destination->evidence, sentence);
+    return true;
+}
+
 static bool run_up_to(struct decoder *decoder, struct words *words, size_t position, GError **error)
 {
     size_t from = words->done;
@@ -304,6 +314,8 @@ static bool apply(struct decoder *decoder, const struct record *record, struct b
         evidence_add_loader_message(evidence, text);
         return true;
     }
+    case RECORD_DIFFERENCE:
+        return add_difference(decoder->destination, record->value, error);
     case RECORD_EXIT:
         decoder->exited = true;
         decoder->exit_address = record->value;

@@ -7,6 +7,7 @@
 #include "collector/run/failure.h"
 #include "collector/run/server.h"
 #include "collector/run/stop.h"
+#include "collector/run/warnings.h"
 
 /* What the images of a run share. */
 struct destination {
@@ -16,6 +17,7 @@ struct destination {
     struct layout *layout;
     struct server *server; /* NULL unless the run has a load */
     struct evidence evidence;
+    struct warnings warnings;
     bool started; /* some image has */
     enum cpu_model cpu;
     unsigned variation; /* bits of enum variation */

@@ -65,6 +65,12 @@ void evidence_add_loader_message(struct evidence *evidence, const char *text)
             other);
 }
 
+void evidence_add_warning(struct evidence *evidence, const char *sentence)
+{
+    if (!evidence->hint)
+        evidence->hint = g_strdup(sentence);
+}
+
 void evidence_add_file(struct evidence *evidence, const char *path)
 {
     if (!strstr(path, "/libasan.so") && !strstr(path, "/libtsan.so"))
@@ -75,7 +81,6 @@ void evidence_add_file(struct evidence *evidence, const char *path)
 
 void evidence_add_engine_log(struct evidence *evidence, const char *log, gboolean orderly)
 {
-    g_autofree char *system_call = find("unhandled amd64-linux syscall: (\\d+)", log);
     g_autofree char *panic = find(
         "((?:valgrind:|vex:|vex amd64->IR:|the probe cannot|VALGRIND INTERNAL|Unsupported clone|"
         "EXEC FAILED|Emulation fatal).*(?:\n +\\S.*)?)",
@@ -90,9 +95,6 @@ void evidence_add_engine_log(struct evidence *evidence, const char *log, gboolea
     } else if (strstr(log, "Stack overflow in thread")) {
         g_free(evidence->hint);
         evidence->hint = g_strdup("Its stack overflowed.");
-    } else if (system_call && !evidence->hint) {
-        evidence->hint = g_strdup_printf(
-            "System call %s, which Valgrind does not support, failed with ENOSYS.", system_call);
     }
 }
 

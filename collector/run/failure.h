@@ -22,6 +22,9 @@ void evidence_clear(struct evidence *evidence);
 void evidence_add_instruction(struct evidence *evidence, const char *explanation);
 void evidence_add_loader_message(struct evidence *evidence, const char *text);
 
+/* A way in which the run differed from Linux. */
+void evidence_add_warning(struct evidence *evidence, const char *sentence);
+
 /* A file whose code has run. */
 void evidence_add_file(struct evidence *evidence, const char *path);
 

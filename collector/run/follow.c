@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/wait.h>
 
 #include "collector/profile/profile.h"
@@ -20,6 +21,7 @@
 enum {
     PROGRESS_MICROSECONDS = G_USEC_PER_SEC,
     IDLE_MILLISECONDS = 100,
+    UNHEARD_SIGNAL_SECONDS = 5,
 };
 
 struct follower {
@@ -31,6 +33,8 @@ struct follower {
     bool stopping;      /* it has ended, and the others are being killed */
     struct load *load;  /* or NULL */
     int64_t next_progress;
+    int64_t signal_deadline; /* by when the program must have taken `last_signal`, or 0 */
+    int unheard_signal;      /* for which it was killed, or 0 */
 };
 
 static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
@@ -38,6 +42,7 @@ static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 /* The program, until it has been waited for. */
 static volatile sig_atomic_t program_pid;
 static volatile sig_atomic_t interrupted;
+static volatile sig_atomic_t last_signal; /* until the program is seen to have taken it */
 
 static void pass_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
 {
@@ -45,6 +50,8 @@ static void pass_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context
     int saved = errno;
     bool from_inside = getpid() == 1 && info->si_pid != 0;
     interrupted |= !from_inside;
+    if (!from_inside)
+        last_signal = number;
     if (info->si_code != SI_KERNEL && !from_inside && program_pid > 0)
         kill(program_pid, number);
     errno = saved;
@@ -74,6 +81,35 @@ static void stop_all(struct follower *follower)
     follower->stopping = true;
     for (guint i = 0; i < follower->links->len; i++)
         link_kill(follower->links->pdata[i]);
+}
+
+static bool is_pending(pid_t pid, int number)
+{
+    static const char label[] = "\nShdPnd:";
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid), *status = NULL;
+    const char *line =
+        g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, label) : NULL;
+    return line && g_ascii_strtoull(line + strlen(label), NULL, 16) >> (number - 1) & 1;
+}
+
+/* Valgrind blocks every signal during some calls, so the collector cannot rely on passing one on.
+ */
+static void enforce_signal(struct follower *follower)
+{
+    int number = last_signal;
+    if (!number || program_pid == 0 || follower->stopping)
+        return;
+    int64_t now = g_get_monotonic_time();
+    if (!follower->signal_deadline)
+        follower->signal_deadline = now + UNHEARD_SIGNAL_SECONDS * G_TIME_SPAN_SECOND;
+    if (now < follower->signal_deadline)
+        return;
+    last_signal = 0;
+    follower->signal_deadline = 0;
+    if (is_pending(program_pid, number)) {
+        follower->unheard_signal = number;
+        stop_all(follower);
+    }
 }
 
 /* The link whose message is the oldest, or one that has ended. NULL if there is neither. */
@@ -184,6 +220,7 @@ static bool read_streams(struct follower *follower, GError **error)
             return false;
         if (follower->destination->abandoned && !follower->stopping)
             stop_all(follower);
+        enforce_signal(follower);
         if (getpid() == 1)
             reap(follower, WNOHANG);
         if (!advance_load(follower, error))
@@ -242,6 +279,8 @@ bool follow(const struct run_request *request, struct destination *destination,
     bool followed = read_streams(&follower, error);
     stop_the_rest(&follower);
     reap(&follower, 0);
+    if (follower.unheard_signal)
+        ending->wait_status = W_EXITCODE(0, follower.unheard_signal);
     ending->interrupted = interrupted;
     if (follower.load && followed)
         load_conclude(follower.load, ending);

@@ -1,4 +1,4 @@
-run_deps = [common, model, codemap, profile, layout]
+run_deps = [common, model, codemap, profile, layout, dependency('libseccomp')]
 run = declare_dependency(
   dependencies: run_deps,
   link_with: static_library(
@@ -15,6 +15,7 @@ run = declare_dependency(
       'load.c',
       'rest.c',
       'server.c',
+      'warnings.c',
     ),
     c_args: '-DHELPER_DIR="@0@"'.format(helper_dir),
     dependencies: run_deps,

@@ -226,6 +226,7 @@ struct profile {
     struct profile_layout layout;
     struct profile_placement placement;
 
+    struct profile_strings warnings; /* where the run differed from one without the profiler */
     unsigned variation; /* bits of enum variation; 0 too if the profile is too old to say */
     bool contexts_folded, pairs_folded, regions_folded; /* that table reached its limit */
     bool unstable;                                      /* repeated runs gave different counts */

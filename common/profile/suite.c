@@ -6,8 +6,8 @@
 #include "common/util/cleanup.h"
 
 /* The members that a case takes from its suite. */
-static const char *const shared_members[] = {"format",  "program", "model", "engine",
-                                             "modules", "usage",   NULL};
+static const char *const shared_members[] = {"format",  "program", "model",    "engine",
+                                             "modules", "usage",   "warnings", NULL};
 
 /* NULL unless the value is a string of 1 to `most` bytes, none of them NUL. */
 static const char *to_name(const json_t *value, size_t most)

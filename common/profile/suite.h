@@ -57,7 +57,8 @@ const struct suite_case *suite_find(const struct suite *suite, const char *name)
 
 /*
  * A measured case as a whole profile: its members over the suite's `format`, `program`, `model`,
- * `engine`, `modules` and `usage`, with `case` set to its name. The members are shared, not copied.
+ * `engine`, `modules`, `usage` and `warnings`, with `case` set to its name. The members are shared,
+ * not copied.
  */
 json_t *suite_case_profile(const struct suite *suite, const struct suite_case *measured);
 

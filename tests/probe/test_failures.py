@@ -57,7 +57,7 @@ def test_a_stack_overflow_is_named(program):
 
 
 def test_a_system_call_that_the_engine_lacks_is_named_if_the_program_fails(program):
-    assert_says(collect(program, "unknown_system_call", status=1), "status 1", "System call 1000")
+    assert_says(collect(program, "unknown_system_call", status=1), "status 1", "userfaultfd")
 
 
 def test_a_program_with_a_sanitizer_is_told_to_build_without(guest):

@@ -78,3 +78,17 @@ def test_setup_is_held_to_the_limits_too(worker, guest):
                                          ("share_memory_with_a_child", "engine_failure")])
 def test_failure_of_the_engine_is_the_jobs_error(worker, tmp_path, scene, code):
     assert worker.run(compile_guest("crashes.c", tmp_path / "crashes"), args=[scene]).code == code
+
+
+def test_memory_that_is_only_reserved_does_not_count(worker, tmp_path):
+    program = compile_guest("memory.c", tmp_path / "memory", "-DSTATIC_BYTES=(4UL<<30)", "-pie",
+                            "-mcmodel=medium")
+    for use in "reserve", "heaps", "break", "array":
+        answer = worker.run(program, args=[use], memory=1024 * MIB)
+        assert answer.text.endswith("done\n") and answer.profile["warnings"] == []
+
+
+def test_a_call_that_the_sandbox_denies_is_in_the_warnings(worker, tmp_path):
+    answer = worker.run(compile_guest("waits.c", tmp_path / "waits"), args=["ring"])
+    assert answer.text == "done\n"
+    assert ["io_uring_setup" in each for each in answer.profile["warnings"]] == [True]

@@ -268,6 +268,12 @@ void clock_before_syscall(struct syscall *call)
     case __NR_epoll_pwait:
         wait_for_milliseconds(call, 3);
         break;
+    case NR_EPOLL_PWAIT2:
+        wait_for_argument(call, 3, 1, 0);
+        break;
+    case NR_FUTEX_WAITV:
+        wait_until_argument(call, 3, call->arguments[4], -ETIMEDOUT);
+        break;
     case __NR_rt_sigtimedwait:
         wait_for_argument(call, 2, 1, -VKI_EAGAIN);
         break;
@@ -323,7 +329,7 @@ static bool may_wait_for_timer(UWord number)
 {
     return number == __NR_read || number == __NR_poll || number == __NR_ppoll ||
            number == __NR_select || number == __NR_pselect6 || number == __NR_epoll_wait ||
-           number == __NR_epoll_pwait;
+           number == __NR_epoll_pwait || number == NR_EPOLL_PWAIT2;
 }
 
 void clock_after_syscall(struct syscall *call)

@@ -88,6 +88,10 @@ void hardware_before_syscall(struct syscall *call)
     case __NR_openat:
         open_stand_in(call, call->arguments[1], call->arguments[2]);
         break;
+    case NR_OPENAT2:
+        if (guest_readable(call->arguments[2], sizeof(UWord)))
+            open_stand_in(call, call->arguments[1], *(const UWord *)call->arguments[2]);
+        break;
     case __NR_sched_getaffinity:
         give_affinity(call);
         break;

@@ -56,6 +56,23 @@ void VG_(set_default_handler)(Int signal);
 SysRes VG_(do_sys_sigprocmask)(ThreadId tid, Int how, vki_sigset_t *set, vki_sigset_t *old);
 SysRes VG_(am_mmap_anon_float_client)(SizeT length, Int protection);
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT length);
+SysRes VG_(am_mmap_anon_fixed_client)(Addr start, SizeT length, UInt protection);
+Bool VG_(am_notify_client_mmap)(Addr start, SizeT length, UInt protection, UInt flags, Int fd,
+                                Off64T offset);
+SysRes VG_(am_munmap_client)(Bool *had_code, Addr start, SizeT length);
+Bool VG_(am_is_valid_for_client_or_free_or_resvn)(Addr start, SizeT length, UInt protection);
+void VG_(sanitize_client_sigmask)(vki_sigset_t *mask);
+
+/* Valgrind's MapRequest. */
+struct map_request {
+    enum {
+        MAP_REQUEST_FIXED,
+        MAP_REQUEST_HINT,
+        MAP_REQUEST_ANYWHERE
+    } kind;
+    Addr start;
+    SizeT length;
+};
 
 /* Offsets in a thread's state. The probe keeps a word in the registers' first shadow. */
 #define REGISTER(name) ((Int)offsetof(VexGuestAMD64State, guest_##name))

@@ -7,6 +7,18 @@
 
 #include "collector/probe/valgrind/core.h"
 
+/* Calls that are newer than Valgrind 3.19's headers. */
+enum {
+    NR_PIDFD_SEND_SIGNAL = 424,
+    NR_PIDFD_OPEN = 434,
+    NR_OPENAT2 = 437,
+    NR_PIDFD_GETFD = 438,
+    NR_EPOLL_PWAIT2 = 441,
+    NR_FUTEX_WAITV = 449,
+    NR_CACHESTAT = 451,
+    NR_FCHMODAT2 = 452,
+};
+
 struct syscall {
     ThreadId tid;
     UWord number;

@@ -14,7 +14,7 @@ static const struct extent full = {PROFILE_TOP_FUNCTIONS, 3, 10, 5, 8, 400};
 static const struct extent brief = {.functions = 8, .function_pairs = 5, .name_bytes = 60};
 
 enum {
-    MAX_LISTED = 100, /* threads, regions, and points of the miss curve */
+    MAX_LISTED = 100, /* threads, regions, warnings, and points of the miss curve */
 };
 
 static const char *const level_titles[LEVELS] = {"L1i", "L2", "L3", "iTLB"};
@@ -70,6 +70,10 @@ static void write_heading(const struct profile *profile, GString *out)
 
 static void write_notes(const struct profile *profile, GString *out)
 {
+    for (size_t i = 0; i < MIN(profile->warnings.count, MAX_LISTED); i++) {
+        write_text(out, "Warning: ", profile->warnings.items[i], &full);
+        g_string_append_c(out, '\n');
+    }
     if (profile->contexts_folded)
         g_string_append(out, "Note: the context tree reached its limit, so some functions show "
                              "without their callers. Totals are exact.\n");

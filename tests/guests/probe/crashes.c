@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -33,7 +34,7 @@ FRAME void overflow(void)
 
 static void unknown_system_call(void)
 {
-    exit(syscall(1000) < 0);
+    exit(syscall(SYS_userfaultfd, 0) < 0);
 }
 
 static int do_nothing(void *unused)

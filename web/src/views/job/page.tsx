@@ -71,6 +71,19 @@ function Notices({ job, chosen }: ShownProps) {
   );
 }
 
+function Warnings({ profile: { warnings } }: { profile: Profile }) {
+  if (!warnings?.length) return null;
+  return (
+    <div id="warnings" class="notice caution">
+      {warnings.map((text) => (
+        <p key={text}>
+          <strong>Warning:</strong> {text}
+        </p>
+      ))}
+    </div>
+  );
+}
+
 function Succeeded({ job, chosen }: ShownProps) {
   const isSum = Boolean(job.suite && !chosen);
   const names = (Object.keys(TABS) as Tab[]).filter((name) =>
@@ -88,7 +101,12 @@ function Succeeded({ job, chosen }: ShownProps) {
   );
   const views: Record<Tab, ComponentChildren> = {
     cases: <CasesTab job={job} />,
-    overview: withProfile((value) => <Overview job={job} profile={value} />),
+    overview: withProfile((value) => (
+      <>
+        <Warnings profile={value} />
+        <Overview job={job} profile={value} />
+      </>
+    )),
     functions: withProfile((value) => <FunctionsTab profile={value} />),
     flame: withProfile((value) => <FlameTab profile={value} />),
     evictions: withProfile((value) => <EvictionsTab profile={value} />),

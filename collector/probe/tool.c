@@ -28,17 +28,11 @@ enum {
     CACHEGRIND_STOP,
 };
 
-static syscall_filter *const filters_before[] = {differences_before_syscall,
-                                                 mappings_before_syscall,
-                                                 break_before_syscall,
-                                                 calls_before_syscall,
-                                                 process_before_syscall,
-                                                 hardware_before_syscall,
-                                                 clock_before_syscall,
-                                                 server_before_syscall,
-                                                 stops_before_syscall,
-                                                 preload_before_syscall, registers_before_syscall,
-                                                 NULL};
+static syscall_filter *const filters_before[] = {
+    differences_before_syscall, mappings_before_syscall,  break_before_syscall,
+    calls_before_syscall,       process_before_syscall,   hardware_before_syscall,
+    clock_before_syscall,       server_before_syscall,    stops_before_syscall,
+    preload_before_syscall,     registers_before_syscall, NULL};
 static syscall_filter *const filters_after[] = {
     differences_after_syscall, mappings_after_syscall, process_after_syscall,
     hardware_after_syscall,    clock_after_syscall,    real_clock_after_syscall,

@@ -69,15 +69,15 @@ enum record_type {
     RECORD_INSTRUMENTATION, /* 0 or 1 */
     RECORD_TOGGLE,
     RECORD_ZERO,
-    RECORD_DUMP,      /* 0 for no name, or an odd hash of the whole name; its first bytes */
-    RECORD_ILLEGAL,   /* the address of an instruction that raised SIGILL; its first bytes */
-    RECORD_REFUSED,   /* the same, for one that the probe does not run; no bytes for a trap flag */
-    RECORD_LOADER,    /* nothing; what the dynamic loader wrote to standard error */
-    RECORD_EXIT,      /* where the last thread stopped; Valgrind ends in good order */
-    RECORD_CLOCK,     /* nothing; the image reads a real clock for the first time */
-    RECORD_TIME,      /* in a server, the monotonic clock as a slice starts, in nanoseconds */
-    RECORD_ACCEPTING, /* nothing; a server waits for a connection for the first time */
-    RECORD_DIFFERENCE,  /* enum difference, and from bit 32 up a system call's number */
+    RECORD_DUMP,       /* 0 for no name, or an odd hash of the whole name; its first bytes */
+    RECORD_ILLEGAL,    /* the address of an instruction that raised SIGILL; its first bytes */
+    RECORD_REFUSED,    /* the same, for one that the probe does not run; no bytes for a trap flag */
+    RECORD_LOADER,     /* nothing; what the dynamic loader wrote to standard error */
+    RECORD_EXIT,       /* where the last thread stopped; Valgrind ends in good order */
+    RECORD_CLOCK,      /* nothing; the image reads a real clock for the first time */
+    RECORD_TIME,       /* in a server, the monotonic clock as a slice starts, in nanoseconds */
+    RECORD_ACCEPTING,  /* nothing; a server waits for a connection for the first time */
+    RECORD_DIFFERENCE, /* enum difference, and from bit 32 up a system call's number */
 };
 
 /* Where a run departs from Linux. run/warnings.c has a sentence for each. */

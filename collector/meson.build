@@ -6,6 +6,7 @@ subdir('probe')
 subdir('run')
 subdir('suite')
 subdir('measure')
+subdir('root')
 subdir('job')
 
 executable('fetchline-collect', 'arguments.c', 'main.c', dependencies: job, install: true)

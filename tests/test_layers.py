@@ -15,7 +15,8 @@ SERVER = [*COMMON, "server/core", "server/runtime", "server/store server/compare
 COLLECTOR = [*COMMON, "collector/model/base", "collector/ring collector/model/code",
              "collector/model/counts", "collector/model/plain", "collector/model/path_cache",
              "collector/model", "collector/codemap", "collector/profile", "collector/layout",
-             "collector/run", "collector/suite", "collector/measure", "collector/job", "collector"]
+             "collector/run", "collector/suite", "collector/measure", "collector/root",
+             "collector/job", "collector"]
 PROBE = ["collector/ring collector/probe/valgrind", "collector/probe/machine",
          "collector/probe/link", "collector/probe/kernel collector/probe/translator",
          "collector/probe"]

@@ -82,7 +82,7 @@ bool check_sandbox(const struct host *host, GError **error)
     if (empty < 0)
         return false;
     struct job_spec spec = {.memory = 1 << 30, .disk = 1 << 20, .processes = host->max_processes};
-    struct sandbox_request request = {&spec, "--version", empty, empty, empty};
+    struct sandbox_request request = {&spec, "--version", empty, empty, empty, empty, false};
     sandbox_start(uv_default_loop(), host, &request, &events, error);
     uv_run(uv_default_loop(), UV_RUN_DEFAULT);
     return !*error;

@@ -27,6 +27,9 @@ struct job {
     int description;
     struct incoming_file upload;
     struct incoming_file input;
+    struct incoming_file root;
+    bool own_root; /* a runtime gets one only once a run has found that the worker cannot supply it
+                    */
 
     struct run *run;
     int64_t runs_started;
@@ -65,6 +68,7 @@ static void job_free(struct job *job)
     close_fd(&job->description);
     close_fd(&job->upload.spool);
     close_fd(&job->input.spool);
+    close_fd(&job->root.spool);
     g_clear_pointer(&job->repeat, repeat_free);
     g_clear_error(&job->failure);
     g_bytes_unref(job->profile);
@@ -105,7 +109,8 @@ static const char *describe_activity(struct job *job, const json_t *progress)
 {
     const char *stage = json_string_value(json_object_get(progress, "stage"));
     if (g_str_equal(stage, "unpacking"))
-        return "while its bundle was being unpacked. Raise `timeout`, or send a smaller bundle.";
+        return "while its files were being unpacked. Raise `timeout`, or send a smaller bundle or "
+               "image.";
     if (g_str_equal(stage, "setup"))
         return "while `setup` was running. Raise `timeout`, and check that `setup` ends by itself.";
     if (g_str_equal(stage, "starting"))
@@ -159,11 +164,17 @@ static void on_output(const char *bytes, size_t length, void *data)
 }
 
 static void start_run(struct job *job);
+static void start_sandbox(struct job *job);
 
 static void on_run_ended(const struct run_result *result, void *data)
 {
     struct job *job = data;
     job->run = NULL;
+    if (result->needs_own_root && !job->own_root) {
+        job->own_root = true;
+        start_sandbox(job);
+        return;
+    }
     job->symbolize_seconds += result->symbolize_seconds;
     if (!job->inputs_hash)
         job->inputs_hash = g_strdup(result->inputs_hash);
@@ -187,7 +198,6 @@ static void on_run_ended(const struct run_result *result, void *data)
 
 static void start_run(struct job *job)
 {
-    static const struct run_events events = {on_progress, on_output, on_run_ended};
     job->runs_started++;
     job->instructions = 0;
     g_clear_pointer(&job->running_case, g_free);
@@ -197,12 +207,20 @@ static void start_run(struct job *job)
                                                    job->runs_started, job->spec.repeat);
         on_output(heading, strlen(heading), job);
     }
+    start_sandbox(job);
+}
+
+static void start_sandbox(struct job *job)
+{
+    static const struct run_events events = {on_progress, on_output, on_run_ended};
     struct sandbox_request request = {
         .spec = &job->spec,
         .argument = "--job",
         .description = job->description,
         .upload = job->upload.spool,
         .input = job->input.spool,
+        .root = job->root.spool,
+        .own_root = job->own_root,
     };
     job->run = run_start(job->deadline.loop, job->host, &request, &events, job);
 }
@@ -210,11 +228,13 @@ static void start_run(struct job *job)
 /* Even a job that has already failed waits for its last byte, so that no packet is left over. */
 static void start_if_whole(struct job *job)
 {
-    if (job->started_at || job->upload.missing_bytes > 0 || job->input.missing_bytes > 0)
+    if (job->started_at || job->upload.missing_bytes > 0 || job->input.missing_bytes > 0 ||
+        job->root.missing_bytes > 0)
         return;
     job->started_at = g_get_monotonic_time();
     if (job->failure || !spool_seal(job->input.spool, &job->failure) ||
-        !spool_seal(job->upload.spool, &job->failure)) {
+        !spool_seal(job->upload.spool, &job->failure) ||
+        !spool_seal(job->root.spool, &job->failure)) {
         finish(job);
         return;
     }
@@ -226,9 +246,12 @@ static bool make_spools(struct job *job, const json_t *description, GError **err
 {
     if (job->spec.upload_bytes + job->spec.stdin_bytes > job->spec.disk)
         return job_error_disk_limit(&job->spec, "The upload and `stdin`", error);
+    if (job->spec.upload_bytes + job->spec.stdin_bytes + job->spec.root_bytes > job->spec.disk)
+        return job_error_disk_limit(&job->spec, "The upload and its runtime or image", error);
     g_autofree char *text = json_dumps(description, JSON_COMPACT);
     return (job->description = spool_from_text(text, error)) >= 0 &&
            (job->upload.spool = spool_create(error)) >= 0 &&
+           (job->root.spool = spool_create(error)) >= 0 &&
            (job->input.spool = spool_create(error)) >= 0;
 }
 
@@ -243,6 +266,7 @@ struct job *job_new(uv_loop_t *loop, const struct host *host, const json_t *desc
         .description = -1,
         .upload.spool = -1,
         .input.spool = -1,
+        .root.spool = -1,
         .received_at = g_get_monotonic_time(),
     };
     g_autoptr(json_t) limited = json_deep_copy(description);
@@ -253,6 +277,8 @@ struct job *job_new(uv_loop_t *loop, const struct host *host, const json_t *desc
     }
     job->upload.missing_bytes = job->spec.upload_bytes;
     job->input.missing_bytes = job->spec.stdin_bytes;
+    job->root.missing_bytes = job->spec.root_bytes;
+    job->own_root = job->spec.root == JOB_ROOT_IMAGE;
     job->repeat = job->spec.repeat > 1 ? repeat_new() : NULL;
     uv_timer_init(loop, &job->deadline);
     job->deadline.data = job;
@@ -263,7 +289,9 @@ struct job *job_new(uv_loop_t *loop, const struct host *host, const json_t *desc
 
 bool job_receive(struct job *job, const struct packet *packet, GError **error)
 {
-    struct incoming_file *file = packet->type == PACKET_UPLOAD ? &job->upload : &job->input;
+    struct incoming_file *file = packet->type == PACKET_UPLOAD  ? &job->upload
+                                 : packet->type == PACKET_STDIN ? &job->input
+                                                                : &job->root;
     if (is_over(job))
         return true;
     if ((int64_t)packet->length > file->missing_bytes)

@@ -21,7 +21,6 @@
 #include "common/util/error.h"
 #include "worker/spool.h"
 
-#define PREFIX "/fetchline"
 #define COLLECTOR "bin/fetchline-collect"
 #define HELPERS "libexec/fetchline"
 
@@ -211,7 +210,7 @@ static bool add_program(struct policy *policy, const char *prefix, const char *n
     if (fd < 0)
         return fail(error, "internal", "cannot open %s: %s. Install Fetchline again.", path,
                     g_strerror(errno));
-    add_file(policy, g_build_filename(PREFIX, name, NULL), fd, "0555");
+    add_file(policy, g_build_filename(SANDBOX_PREFIX, name, NULL), fd, "0555");
     return true;
 }
 
@@ -283,19 +282,32 @@ static char *pass_fd(GArray *fds, int fd)
     return g_strdup_printf("%u", fds->len - 1);
 }
 
-static void mount_system(GByteArray *options)
+/* In a root of the job's own, links stand for the worker's folders until the job replaces them. */
+static void show_folder(GByteArray *options, const char *path, bool own_root)
+{
+    g_autofree char *aside = g_strconcat(SANDBOX_WORKER, path, NULL);
+    if (!own_root)
+        add(options, "--ro-bind-try", path, path, NULL);
+    else if (g_file_test(path, G_FILE_TEST_EXISTS))
+        add(options, "--ro-bind", path, aside, "--symlink", aside, path, NULL);
+}
+
+static void mount_system(GByteArray *options, bool own_root)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++) {
         g_autofree char *target = g_file_read_link(system_paths[i], NULL);
+        g_autofree char *aside = g_strconcat(SANDBOX_WORKER, system_paths[i], NULL);
         if (target)
             add(options, "--symlink", target, system_paths[i], NULL);
         else
-            add(options, "--ro-bind-try", system_paths[i], system_paths[i], NULL);
+            show_folder(options, system_paths[i], own_root);
+        if (target && own_root)
+            add(options, "--symlink", target, aside, NULL);
     }
     __attribute__((cleanup(globfree))) glob_t java = {0};
     glob(JAVA_SETTINGS, 0, NULL, &java);
     for (size_t i = 0; i < java.gl_pathc; i++)
-        add(options, "--ro-bind-try", java.gl_pathv[i], java.gl_pathv[i], NULL);
+        show_folder(options, java.gl_pathv[i], own_root);
     /* The engine needs procfs. The devices are null, zero, full, the random ones and terminals. */
     add(options, "--proc", "/proc", "--dev", "/dev", NULL);
 }
@@ -311,26 +323,49 @@ static void copy_files(GByteArray *options, const struct policy *policy, GArray 
 }
 
 /* A job's files are in memory: they have no path on the host, and vanish with the sandbox. */
-static void mount_writable(GByteArray *options, const struct job_spec *spec)
+static void mount_disk(GByteArray *options, const struct job_spec *spec, const char *folder)
+{
+    g_autofree char *size = g_strdup_printf("%" PRId64, spec->disk + SPARE_DISK_BYTES);
+    add(options, "--size", size, "--tmpfs", folder, NULL);
+}
+
+static void mount_usual_root(GByteArray *options, const struct policy *policy,
+                             const struct job_spec *spec, GArray *fds)
 {
     static const char *const folders[] = {SANDBOX_WRITABLE};
-    g_autofree char *size = g_strdup_printf("%" PRId64, spec->disk + SPARE_DISK_BYTES);
+    mount_system(options, false);
+    copy_files(options, policy, fds);
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
-        add(options, "--size", size, "--tmpfs", folders[i], NULL);
+        mount_disk(options, spec, folders[i]);
     /* These two are file systems in memory as well, and have no size. */
     add(options, "--remount-ro", "/dev", "--remount-ro", "/", NULL);
 }
 
-GByteArray *policy_options(const struct policy *policy, const struct job_spec *spec, GArray *fds)
+/*
+ * The job gains no privilege by it: the collector fills this root with ordinary file operations.
+ * Our programs and the worker's system are on read-only mounts, which cannot be moved or covered.
+ */
+static void mount_own_root(GByteArray *options, const struct policy *policy,
+                           const struct job_spec *spec, GArray *fds)
+{
+    mount_disk(options, spec, "/");
+    add(options, "--tmpfs", SANDBOX_PREFIX, "--dir", SANDBOX_WORK, "--dir", "/tmp", NULL);
+    mount_system(options, true);
+    copy_files(options, policy, fds);
+    mount_disk(options, spec, "/dev/shm");
+    add(options, "--remount-ro", "/dev", "--remount-ro", SANDBOX_PREFIX, NULL);
+    add(options, "--setenv", "LD_AUDIT", SANDBOX_SEAL, NULL);
+}
+
+GByteArray *policy_options(const struct policy *policy, const struct job_spec *spec, bool own_root,
+                           GArray *fds)
 {
     GByteArray *options = g_byte_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(isolation); i++)
         add(options, isolation[i], NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(environment); i++)
         add(options, "--setenv", environment[i][0], environment[i][1], NULL);
-    mount_system(options);
-    copy_files(options, policy, fds);
-    mount_writable(options, spec);
+    (own_root ? mount_own_root : mount_usual_root)(options, policy, spec, fds);
     g_autofree char *filter = pass_fd(fds, policy->filter);
     add(options, "--seccomp", filter, NULL);
     return options;
@@ -357,7 +392,7 @@ void policy_add_command(GStrvBuilder *argv, const struct job_spec *spec, const c
     add_limit(argv, "stack", RLIMIT_STACK, STACK_BYTES, RLIM_INFINITY);
     /* Exactly 1 also keeps the kernel from piping a core to the host's crash handler. */
     add_limit(argv, "core", RLIMIT_CORE, 1, 1);
-    g_strv_builder_add_many(argv, PREFIX "/" COLLECTOR, argument, NULL);
+    g_strv_builder_add_many(argv, SANDBOX_PREFIX "/" COLLECTOR, argument, NULL);
 }
 
 /* A cgroup is charged for the job's files too. */

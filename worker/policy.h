@@ -17,7 +17,8 @@ void policy_free(struct policy *policy);
  * Bubblewrap's options for one run, each ended by a NUL. The descriptors that they name are
  * rewound and appended to `fds`, where a descriptor's index is its number in bubblewrap.
  */
-GByteArray *policy_options(const struct policy *policy, const struct job_spec *spec, GArray *fds);
+GByteArray *policy_options(const struct policy *policy, const struct job_spec *spec, bool own_root,
+                           GArray *fds);
 
 /* Appends what bubblewrap is to run: the collector, with `argument`, under resource limits. */
 void policy_add_command(GStrvBuilder *argv, const struct job_spec *spec, const char *argument);

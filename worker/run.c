@@ -13,6 +13,7 @@ struct run {
     GError *failure;
     char *inputs_hash;
     double symbolize_seconds;
+    int needs_own_root;
 };
 
 static bool matches(const char *pattern, const char *text)
@@ -51,8 +52,9 @@ static bool take_result(struct run *run, const struct packet *packet)
     g_autoptr(json_t) result = packet_to_json(packet, NULL);
     json_t *failure;
     const char *hash = NULL;
-    if (json_unpack(result, "{s:o, s?s, s?F}", "error", &failure, "inputs_hash", &hash, "symbolize",
-                    &run->symbolize_seconds) < 0 ||
+    if (json_unpack(result, "{s:o, s?s, s?F, s?b}", "error", &failure, "inputs_hash", &hash,
+                    "symbolize", &run->symbolize_seconds, "needs_own_root",
+                    &run->needs_own_root) < 0 ||
         (hash && !matches("^[0-9a-f]{64}$", hash)))
         return false;
     run->has_result = true;
@@ -92,8 +94,9 @@ static void on_output(const char *bytes, size_t length, void *data)
 static void on_ended(const GError *failure, void *data)
 {
     struct run *run = data;
+    bool was_stopped = failure != NULL;
     /* The collector's result counts, even if the timeout passes before its sandbox is gone. */
-    if (run->failure)
+    if (run->failure && !run->needs_own_root)
         failure = run->failure;
     if (!run->has_result)
         error_set(&run->failure, "internal", "The collector ended without a result.");
@@ -103,6 +106,7 @@ static void on_ended(const GError *failure, void *data)
         .profile = profile,
         .inputs_hash = run->inputs_hash,
         .symbolize_seconds = CLAMP(run->symbolize_seconds, 0, G_MAXINT),
+        .needs_own_root = run->needs_own_root && !was_stopped,
     };
     run->events->ended(&result, run->data);
     g_clear_error(&run->failure);

@@ -10,6 +10,7 @@ struct run_result {
     GBytes *profile;       /* on success, its JSON text, not yet parsed */
     const char *inputs_hash;
     double symbolize_seconds;
+    bool needs_own_root; /* nothing ran, and `failure` says so */
 };
 
 struct run_events {

@@ -151,7 +151,7 @@ static GArray *list_descriptors(const struct sandbox_request *request,
         [STDIN_FILENO] = request->input,         [STDOUT_FILENO] = ends->output[1],
         [STDERR_FILENO] = ends->output[1],       [SANDBOX_FD_CHANNEL] = ends->channel[1],
         [SANDBOX_FD_JOB] = request->description, [SANDBOX_FD_UPLOAD] = request->upload,
-        [FD_OPTIONS] = ends->options[1],
+        [SANDBOX_FD_ROOT] = request->root,       [FD_OPTIONS] = ends->options[1],
     };
     lseek(request->input, 0, SEEK_SET);
     lseek(request->description, 0, SEEK_SET);
@@ -226,7 +226,8 @@ static bool launch(struct sandbox *sandbox, uv_loop_t *loop, const struct sandbo
         return false;
 
     g_autoptr(GArray) fds = list_descriptors(request, &ends);
-    g_autoptr(GByteArray) options = policy_options(sandbox->host->policy, sandbox->spec, fds);
+    g_autoptr(GByteArray) options =
+        policy_options(sandbox->host->policy, sandbox->spec, request->own_root, fds);
     if (!spawn(sandbox, loop, request->argument, fds))
         return false;
     release(sandbox, ends.options[0], options);

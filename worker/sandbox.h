@@ -9,9 +9,11 @@ struct sandbox;
 struct sandbox_request {
     const struct job_spec *spec;
     const char *argument; /* for the collector */
-    int description;      /* three spools: the job's JSON, its upload and its input */
+    int description;      /* four spools: the job's JSON, its upload, its input and its root */
     int upload;
     int input;
+    int root;
+    bool own_root; /* see common/protocol/sandbox.h */
 };
 
 struct sandbox_events {

@@ -163,6 +163,7 @@ static bool take_packet(struct session *session, const struct packet *packet, GE
         return take_job(session, packet, error);
     case PACKET_UPLOAD:
     case PACKET_STDIN:
+    case PACKET_ROOT:
         return !session->job || job_receive(session->job, packet, error);
     case PACKET_CANCEL:
         if (session->job)
@@ -201,9 +202,9 @@ static void greet(struct session *session, const char *name)
     g_auto(GStrv) limits = host_limits(session->host);
     g_auto(GStrv) sets = isa_host_sets(session->host->max_isa);
     g_autoptr(json_t) hello =
-        json_pack("{s:i, s:o, s:s, s:o, s:b, s:o}", "protocol", PACKET_PROTOCOL, "name",
+        json_pack("{s:i, s:o, s:s, s:o, s:b, s:b, s:o}", "protocol", PACKET_PROTOCOL, "name",
                   text_to_json(name), "version", FETCHLINE_VERSION, "limits", names_to_json(limits),
-                  "load", true, "instruction_sets", names_to_json(sets));
+                  "load", true, "root", true, "instruction_sets", names_to_json(sets));
     packet_pipe_send_json(session->pipe, PACKET_HELLO, hello);
 }
 

@@ -19,9 +19,10 @@ struct module {
     uint32_t id;
     const char *name;     /* "main" for the main program */
     const char *build_id; /* or NULL */
+    const char *sha256;   /* of a system file that the job brought; else NULL */
     enum toolchain toolchain;
     bool main;
-    bool system;   /* one of this machine's own files */
+    bool system;   /* of the environment, and not of the build */
     bool run_time; /* no file backs it, and its offsets are addresses */
     bool ran;
 };
@@ -65,6 +66,21 @@ struct source_call {
 };
 
 struct codemap *codemap_new(const struct options *options);
+
+/* Whose a file is. The last two are the system's. */
+enum origin {
+    ORIGIN_BUILD,
+    ORIGIN_MACHINE,
+    ORIGIN_BROUGHT, /* in a job's runtime or image */
+};
+
+struct origins {
+    enum origin (*of)(const char *path, const void *data);
+    const void *data;
+};
+
+/* Without them, what lies in this machine's system folders is its own, and the rest is build. */
+void codemap_set_origins(struct codemap *codemap, struct origins origins);
 void codemap_free(struct codemap *codemap);
 
 /* Makes this file the main module in place of the one so far, whether or not it has run. */

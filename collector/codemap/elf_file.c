@@ -119,6 +119,16 @@ static uint32_t checksum(const struct elf_file *file)
     return (uint32_t)sum;
 }
 
+char *elf_file_sha256(const struct elf_file *file)
+{
+    uint8_t buffer[1 << 16];
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    ssize_t length;
+    for (off_t at = 0; (length = pread(file->fd, buffer, sizeof buffer, at)) > 0; at += length)
+        g_checksum_update(sum, buffer, length);
+    return g_strdup(g_checksum_get_string(sum));
+}
+
 /* Opens a candidate, unless it is the file itself or comes from another build. */
 static struct elf_file *open_debug(const struct elf_file *file, uint32_t link_checksum,
                                    const char *folder, const char *name)

@@ -55,6 +55,8 @@ static inline uint32_t read_32(const uint8_t *bytes)
 
 bool elf_file_has_dwarf(const struct elf_file *file);
 
+char *elf_file_sha256(const struct elf_file *file);
+
 /* The file with the symbols and debug information that were stripped from `file`, or NULL. */
 struct elf_file *elf_file_find_debug(const struct elf_file *file, const char *path,
                                      const char *bundle_root, bool *from_system);

@@ -140,14 +140,29 @@ static enum toolchain find_toolchain(const struct symbols *symbols, const struct
     return TOOLCHAIN_OTHER;
 }
 
+void codemap_set_origins(struct codemap *codemap, struct origins origins)
+{
+    codemap->origins = origins;
+}
+
+static enum origin origin_of(const struct codemap *codemap, const char *path)
+{
+    static const char *const system[] = {"/usr/", "/lib/", "/lib64/", "/bin/", "/sbin/", NULL};
+    if (codemap->origins.of)
+        return codemap->origins.of(path, codemap->origins.data);
+    /* The engine's library is installed with Fetchline, which can be anywhere. */
+    return has_prefix_among(path, system) || g_str_has_suffix(path, "/vgpreload_core-amd64-linux.so") ? ORIGIN_MACHINE : ORIGIN_BUILD;
+}
+
 static void read_file(struct codemap *codemap, struct module_state *module, const char *path,
                       struct elf_file *opened)
 {
-    static const char *const system[] = {"/usr/", "/lib/", "/lib64/", "/bin/", "/sbin/", NULL};
     g_autoptr(elf_file_t) file = opened, debug = NULL;
-    /* The engine's library is installed with Fetchline, which can be anywhere. */
-    module->public.system =
-        has_prefix_among(path, system) || g_str_has_suffix(path, "/vgpreload_core-amd64-linux.so");
+    enum origin origin = origin_of(codemap, path);
+    module->public.system = origin != ORIGIN_BUILD;
+    /* Many libraries of conda and of musl have no build id. */
+    g_autofree char *sha256 = origin == ORIGIN_BROUGHT ? elf_file_sha256(file) : NULL;
+    module->public.sha256 = names_intern(codemap->strings, sha256);
     module->public.build_id = names_intern(codemap->strings, file->build_id);
 
     bool has_dwarf = elf_file_has_dwarf(file), from_system = false;

@@ -53,6 +53,7 @@ struct function_state {
 struct codemap {
     char *collect;
     char *bundle_root;
+    struct origins origins;
     struct perf_maps *perf_maps;
     GStringChunk *strings;
     GPtrArray *modules;   /* struct module_state */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "common/protocol/job_error.h"
+#include "common/protocol/sandbox.h"
 #include "common/util/error.h"
 
 typedef struct archive archive;
@@ -96,10 +97,10 @@ static bool check_link(const char *path, struct archive_entry *entry, GError **e
 
 static bool check_entry(struct unpacking *unpacking, struct archive_entry *entry, GError **error)
 {
-    if (++unpacking->entries > BUNDLE_MAX_ENTRIES)
+    if (++unpacking->entries > SANDBOX_MAX_ENTRIES)
         return fail(error, "bad_bundle",
                     "The bundle has more than %d entries. Pack only what the program needs.",
-                    BUNDLE_MAX_ENTRIES);
+                    SANDBOX_MAX_ENTRIES);
     const char *path = archive_entry_pathname(entry);
     if (!path)
         return unreadable(unpacking, error);

@@ -3,10 +3,6 @@
 
 #include "common/protocol/job_spec.h"
 
-enum {
-    BUNDLE_MAX_ENTRIES = 100000
-};
-
 /*
  * Only files, folders and links that stay inside are allowed. Fails with "bad_bundle", or with
  * "disk_limit" before it writes the file that would break the limit.

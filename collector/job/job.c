@@ -1,5 +1,6 @@
 /*
- * A run goes: put the upload in place, hash its inputs, run `setup`, profile the command, report.
+ * A run goes: put the root and the upload in place, hash its inputs, run `setup`, profile the
+ * command, report.
  *
  * The program has the collector's user, and still cannot forge a result. As process 1 the collector
  * takes no signal from inside; not being dumpable closes its memory and descriptors under /proc;
@@ -30,18 +31,29 @@ static bool read_job(struct job_spec *spec, GError **error)
     return job_spec_parse(spec, job, error);
 }
 
-static bool unpack(const struct job_spec *spec, json_t *details, GError **error)
+static bool hash_inputs(const struct job_spec *spec, json_t *details, GError **error)
 {
-    auto_fd int upload = SANDBOX_FD_UPLOAD;
-    if (spec->command)
-        worker_pipe_send_progress("unpacking", NULL);
-    if (!workspace_fill(upload, spec, error))
-        return false;
     if (!spec->inputs[0])
         return true;
     g_autofree char *hash = workspace_hash_inputs(spec, error);
     json_object_set_new(details, "inputs_hash", json_string(hash));
     return hash != NULL;
+}
+
+static bool unpack(const struct job_spec *spec, struct root *root, json_t *details, GError **error)
+{
+    auto_fd int upload = SANDBOX_FD_UPLOAD;
+    auto_fd int archive = SANDBOX_FD_ROOT;
+    if (spec->command || spec->root == JOB_ROOT_IMAGE)
+        worker_pipe_send_progress("unpacking", NULL);
+    if (!root_open(root, job_spec_is_lone_image(spec) ? upload : archive, spec, error))
+        return false;
+    if (root_needs_own(root)) {
+        json_object_set_new(details, "needs_own_root", json_true());
+        return fail(error, "internal", "The job's runtime needs a root of its own.");
+    }
+    return workspace_fill(upload, spec, error) && hash_inputs(spec, details, error) &&
+           root_complete(root, spec, error);
 }
 
 /* Waits for `child`, and meanwhile reaps the orphans that fall to process 1. */
@@ -59,19 +71,19 @@ static GStrv find_command(GStrv words)
     GStrv argv = words[0] ? g_strdupv(words) : NULL;
     if (argv && !strchr(argv[0], '/') && g_file_test(argv[0], G_FILE_TEST_IS_REGULAR)) {
         g_free(argv[0]);
-        argv[0] = g_build_filename(SANDBOX_WORK, words[0], NULL);
+        argv[0] = g_canonicalize_filename(words[0], NULL);
     }
     return argv;
 }
 
-static bool run_setup(const struct job_spec *spec, GError **error)
+static bool run_setup(const struct job_spec *spec, const struct root *root, GError **error)
 {
     if (!spec->setup[0])
         return true;
     worker_pipe_send_progress("setup", NULL);
 
     g_auto(GStrv) argv = find_command(spec->setup);
-    g_auto(GStrv) environment = workspace_environment(spec);
+    g_auto(GStrv) environment = workspace_environment(spec, root);
     g_autoptr(GError) problem = NULL;
     GPid child;
     if (!g_spawn_async(NULL, argv, environment,
@@ -94,20 +106,17 @@ static void on_progress(const json_t *snapshot, G_GNUC_UNUSED void *data)
     worker_pipe_send_progress(stage ? stage : "running", snapshot);
 }
 
-static bool run_command(const struct job_spec *spec, struct run_outcome *outcome, GError **error)
+static bool run_command(const struct job_spec *spec, struct root *root, struct run_outcome *outcome,
+                        GError **error)
 {
     struct options options;
     if (!options_parse(&options, spec->options, error))
         return false;
-    g_autofree char *program = workspace_find_program(spec, error);
-    if (!program)
+    g_auto(GStrv) environment = workspace_environment(spec, root);
+    g_auto(GStrv) argv = workspace_find_command(spec, root, environment, error);
+    if (!argv)
         return false;
-
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add(words, program);
-    g_strv_builder_addv(words, (const char **)spec->args);
-    g_auto(GStrv) argv = g_strv_builder_end(words);
-    g_auto(GStrv) environment = workspace_environment(spec);
+    root->program = realpath(argv[0], NULL);
     g_auto(GStrv) load = find_command(spec->load), warmup = find_command(spec->warmup);
 
     worker_pipe_send_progress(load ? "starting" : "running", NULL);
@@ -118,6 +127,7 @@ static bool run_command(const struct job_spec *spec, struct run_outcome *outcome
         .order = spec->order,
         .load = load,
         .warmup = warmup,
+        .origins = {root_is_own() ? root_origin_of : NULL, root},
         .progress = on_progress,
     };
     if (!run_profile(&request, outcome, error))
@@ -136,15 +146,16 @@ int job_main(void)
     }
 
     static struct job_spec spec;
+    static struct root root;
     GError *failure = NULL;
-    if (!read_job(&spec, &failure))
+    if (!root_check_seal(&failure) || !read_job(&spec, &failure))
         worker_pipe_finish(failure, NULL);
     watchdog_start(&spec);
 
     json_t *details = json_object();
     struct run_outcome outcome = {0};
-    if (unpack(&spec, details, &failure) && run_setup(&spec, &failure))
-        run_command(&spec, &outcome, &failure);
+    if (unpack(&spec, &root, details, &failure) && run_setup(&spec, &root, &failure))
+        run_command(&spec, &root, &outcome, &failure);
 
     /* A broken limit is the cause of whatever else went wrong. */
     GError *limit = NULL;

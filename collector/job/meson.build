@@ -1,4 +1,4 @@
-job_deps = [measure, dependency('libarchive')]
+job_deps = [measure, job_root, dependency('libarchive')]
 job = declare_dependency(
   dependencies: job_deps,
   link_with: static_library(

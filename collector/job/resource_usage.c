@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+#include "collector/root/root.h"
 #include "common/protocol/sandbox.h"
 #include "common/util/cleanup.h"
 
@@ -157,11 +158,12 @@ int64_t resource_usage_memory(bool exact)
 
 int64_t resource_usage_disk(void)
 {
-    static const char *const folders[] = {SANDBOX_WRITABLE};
+    static const char *const usual[] = {SANDBOX_WRITABLE, NULL};
+    static const char *const own[] = {SANDBOX_OWN_WRITABLE, NULL};
     int64_t bytes = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+    for (const char *const *folder = root_is_own() ? own : usual; *folder; folder++) {
         struct statvfs use;
-        if (statvfs(folders[i], &use) == 0)
+        if (statvfs(*folder, &use) == 0)
             bytes += MAX((use.f_blocks - use.f_bfree) * use.f_frsize,
                          (use.f_files - use.f_ffree) * PAGE);
     }

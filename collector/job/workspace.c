@@ -17,6 +17,12 @@
 /* The length of a program's path changes its counts, so the uploaded name is not used. */
 #define LONE_BINARY SANDBOX_WORK "/program"
 
+/* Where the client puts a program's own libraries, whose names need not start with "lib". */
+#define CLIENTS_LIBRARIES "fetchline-libs"
+
+/* What container engines give an image that sets none. */
+#define IMAGE_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
 enum {
     MAX_LIBRARY_FOLDERS = 64
 };
@@ -50,6 +56,8 @@ static bool copy_binary(int upload, const struct job_spec *spec, GError **error)
 
 bool workspace_fill(int upload, const struct job_spec *spec, GError **error)
 {
+    if (job_spec_is_lone_image(spec))
+        return true;
     return spec->command ? bundle_unpack(upload, spec, error) : copy_binary(upload, spec, error);
 }
 
@@ -63,6 +71,8 @@ static char *suggest_path(const char *missing, bool is_command)
             !g_str_equal(entry->fts_path + strlen("./"), missing))
             return g_strdup_printf("Did you mean \"%s\"?", entry->fts_path + strlen("./"));
     }
+    if (access("oci-layout", F_OK) == 0 || access("repositories", F_OK) == 0)
+        return g_strdup("It looks like an image's archive: send it as `image`, not as `bundle`.");
     g_autofree char *installed = g_find_program_in_path(name);
     return g_strconcat(
         "Give its path from the archive's root, as `tar -tf` lists it.",
@@ -84,14 +94,19 @@ static char *find_path(const char *field, const char *given, GError **error)
     return NULL;
 }
 
-char *workspace_find_program(const struct job_spec *spec, GError **error)
+static bool is_program(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0;
+}
+
+static char *find_in_upload(const struct job_spec *spec, GError **error)
 {
     if (!spec->command)
         return g_strdup(LONE_BINARY);
     g_autofree char *path = find_path("command", spec->command, error);
     if (!path)
         return NULL;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || access(path, X_OK) < 0) {
+    if (!is_program(path)) {
         error_set(error, "bad_bundle",
                   "The bundle's \"%s\" is not a program. `command` names an x86-64 ELF program, or "
                   "a script that starts with #!; its arguments go in `args`.",
@@ -99,6 +114,65 @@ char *workspace_find_program(const struct job_spec *spec, GError **error)
         return NULL;
     }
     return g_build_filename(SANDBOX_WORK, path, NULL);
+}
+
+/* As a shell in the image would find it, and failing that in the working directory. */
+static char *find_in_image(const char *name, GStrv environment, GError **error)
+{
+    const char *search = strchr(name, '/') ? "" : g_environ_getenv(environment, "PATH");
+    g_autofree char *with_here = g_strconcat(search, *search ? ":." : ".", NULL);
+    g_auto(GStrv) folders = g_strsplit(with_here, ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *base = g_canonicalize_filename(*folder, NULL);
+        g_autofree char *path = g_canonicalize_filename(name, base);
+        if (is_program(path))
+            return g_steal_pointer(&path);
+    }
+    g_autofree char *here = g_get_current_dir();
+    if (name[0] == '/')
+        error_set(error, "bad_image", "The image has no executable file %s.", name);
+    else
+        error_set(
+            error, "bad_image",
+            "The image has no program \"%s\" in its working directory, %s%s%s. Give `command` "
+            "as an absolute path.",
+            name, here, *search ? ", or on its PATH, " : "", search);
+    return NULL;
+}
+
+/* Beside a bundle, a name is the bundle's if that has it, and a relative path always is. */
+static bool is_in_image(const struct job_spec *spec)
+{
+    if (spec->root != JOB_ROOT_IMAGE || job_spec_is_lone_image(spec))
+        return spec->root == JOB_ROOT_IMAGE;
+    return spec->command && (spec->command[0] == '/' ||
+                             (!strchr(spec->command, '/') && access(spec->command, F_OK) < 0));
+}
+
+GStrv workspace_find_command(const struct job_spec *spec, const struct root *root,
+                             GStrv environment, GError **error)
+{
+    bool images_own = job_spec_is_lone_image(spec) && !spec->command;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    if (images_own)
+        g_strv_builder_addv(words, (const char **)root->image.entrypoint);
+    else
+        g_strv_builder_add(words, spec->command ? spec->command : LONE_BINARY);
+    g_strv_builder_addv(
+        words, (const char **)(images_own && !spec->args[0] ? root->image.cmd : spec->args));
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    if (!argv[0]) {
+        error_set(error, "bad_image",
+                  "The image has no ENTRYPOINT or CMD. Name the program to run in `command`.");
+        return NULL;
+    }
+    char *program = is_in_image(spec) ? find_in_image(argv[0], environment, error)
+                                      : find_in_upload(spec, error);
+    if (!program)
+        return NULL;
+    g_free(argv[0]);
+    argv[0] = program;
+    return g_steal_pointer(&argv);
 }
 
 static char *hash_file(const char *path, GError **error)
@@ -161,17 +235,19 @@ char *workspace_hash_inputs(const struct job_spec *spec, GError **error)
 static bool is_library(const FTSENT *entry)
 {
     return (entry->fts_info == FTS_F || entry->fts_info == FTS_SL) &&
-           (fnmatch("lib*.so", entry->fts_name, 0) == 0 ||
+           (g_str_equal(entry->fts_parent->fts_name, CLIENTS_LIBRARIES) ||
+            fnmatch("lib*.so", entry->fts_name, 0) == 0 ||
             fnmatch("lib*.so.[0-9]*", entry->fts_name, 0) == 0) &&
            !g_str_has_suffix(entry->fts_name, ".debug");
 }
 
-/* Adds each folder that holds a shared library, in order of path. */
-static void add_library_folders(GPtrArray *folders)
+/* Adds each folder that holds a shared library of the bundle's, in order of path. */
+static void add_library_folders(GPtrArray *folders, const struct runtime *runtime)
 {
     g_autoptr(FTS) files = walk(SANDBOX_WORK);
     for (FTSENT *entry; folders->len < MAX_LIBRARY_FOLDERS && (entry = fts_read(files));) {
-        if (!is_library(entry) || entry->fts_parent->fts_number)
+        if (!is_library(entry) || entry->fts_parent->fts_number ||
+            (runtime->installed && g_hash_table_contains(runtime->installed, entry->fts_path)))
             continue;
         entry->fts_parent->fts_number = 1; /* marks the folder as added */
         g_autofree char *folder = g_path_get_dirname(entry->fts_path);
@@ -180,20 +256,35 @@ static void add_library_folders(GPtrArray *folders)
     }
 }
 
-GStrv workspace_environment(const struct job_spec *spec)
+static GStrv set_variables(GStrv environment, GStrv settings)
 {
-    GStrv environment = g_get_environ();
-    for (char **setting = spec->env; *setting; setting++) {
+    for (char **setting = settings; *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
         if (parts[0] && parts[1])
             environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
     }
+    return environment;
+}
+
+GStrv workspace_environment(const struct job_spec *spec, const struct root *root)
+{
+    GStrv environment = g_get_environ();
+    if (root->kind == JOB_ROOT_IMAGE) {
+        g_autofree char *here = g_get_current_dir();
+        environment = g_environ_setenv(environment, "PWD", here, TRUE);
+        environment = g_environ_setenv(environment, "PATH", IMAGE_PATH, TRUE);
+        environment = set_variables(environment, root->image.env);
+    }
+    environment = set_variables(environment, spec->env);
 
     g_autoptr(GPtrArray) folders = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     const char *given = g_environ_getenv(environment, "LD_LIBRARY_PATH");
     if (given && *given)
         g_ptr_array_add(folders, g_strdup(given));
-    add_library_folders(folders);
+    if (!job_spec_is_lone_image(spec))
+        add_library_folders(folders, &root->runtime);
+    for (char **folder = root->runtime.search_path; folder && *folder; folder++)
+        g_ptr_array_add(folders, g_strdup(*folder));
     if (folders->len == 0)
         return environment;
     g_autofree char *search_path = g_strjoinv(":", (char **)folders->pdata);

@@ -1,13 +1,17 @@
 /* The job's working directory, which is the current one: what is put in it, and found in it. */
 #pragma once
 
-#include "common/protocol/job_spec.h"
+#include "collector/root/root.h"
 
 /* Puts the upload in place. A lone binary gets a fixed name. */
 bool workspace_fill(int upload, const struct job_spec *spec, GError **error);
 
-/* The absolute path of the program to profile. Fails with "bad_bundle". */
-char *workspace_find_program(const struct job_spec *spec, GError **error);
+/*
+ * The absolute path of the program to profile, and its arguments. An image's PATH is taken from
+ * `environment`. Fails with "bad_bundle" or "bad_image".
+ */
+GStrv workspace_find_command(const struct job_spec *spec, const struct root *root,
+                             GStrv environment, GError **error);
 
 /*
  * The SHA-256 of the names and contents of the bundle's `inputs`, folders included. The order of
@@ -15,5 +19,8 @@ char *workspace_find_program(const struct job_spec *spec, GError **error);
  */
 char *workspace_hash_inputs(const struct job_spec *spec, GError **error);
 
-/* The sandbox's environment, then the job's, with the bundle's libraries on the search path. */
-GStrv workspace_environment(const struct job_spec *spec);
+/*
+ * The sandbox's environment, then an image's, then the job's, with the libraries of the bundle and
+ * of a runtime on the search path.
+ */
+GStrv workspace_environment(const struct job_spec *spec, const struct root *root);

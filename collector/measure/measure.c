@@ -118,6 +118,7 @@ bool run_profile(const struct run_request *request, struct run_outcome *outcome,
                                       .analysis = analysis_new(request->options, &limits),
                                       .codemap = codemap_new(request->options),
                                       .layout = layout_new(request->options, request->order)};
+    codemap_set_origins(destination.codemap, request->origins);
     struct server server = {
         .options = request->options, .codemap = destination.codemap, .layout = destination.layout};
     if (request->load) {

@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#include "collector/codemap/codemap.h"
 #include "common/profile/options.h"
 
 struct run_request {
@@ -15,6 +16,7 @@ struct run_request {
     char *const *load;        /* for a server, the command during which it is counted; else NULL */
     char *const *warmup;      /* the one before that, or NULL */
     bool reference;           /* take the analyser's plain path */
+    struct origins origins;   /* or zero */
     bool inherit_descriptors; /* also those above the standard three, unless close-on-exec */
 
     /* Called about once a second with profile_snapshot(), and with a load its `stage`. May be NULL.

@@ -128,6 +128,7 @@ struct profile_section {
 
 struct profile_module {
     const char *name, *build_id;
+    const char *sha256; /* of a system file that the job brought; else empty */
     bool system;
     enum toolchain toolchain;
 };

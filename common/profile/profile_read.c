@@ -156,6 +156,7 @@ static void read_module(struct profile *profile, const json_t *json, void *row)
     *(struct profile_module *)row = (struct profile_module){
         .name = get_text(profile, json, "name"),
         .build_id = get_text(profile, json, "build_id"),
+        .sha256 = get_text(profile, json, "sha256"),
         .system = get_flag(json, "system"),
         .toolchain = to_toolchain(json_object_get(json, "toolchain")),
     };

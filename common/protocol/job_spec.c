@@ -41,6 +41,15 @@ static bool take_words(const json_t *job, const char *name, GStrv *words, GError
     return true;
 }
 
+static bool take_root(const json_t *job, enum job_root *root, GError **error)
+{
+    const char *name = json_string_value(member(job, "root"));
+    *root = g_strcmp0(name, "runtime") == 0 ? JOB_ROOT_RUNTIME
+            : g_strcmp0(name, "image") == 0 ? JOB_ROOT_IMAGE
+                                            : JOB_ROOT_WORKER;
+    return *root != JOB_ROOT_WORKER || !member(job, "root") || malformed("root", error);
+}
+
 bool job_spec_parse(struct job_spec *spec, const json_t *job, GError **error)
 {
     *spec = (struct job_spec){
@@ -57,7 +66,8 @@ bool job_spec_parse(struct job_spec *spec, const json_t *job, GError **error)
     return take_number(job, "id", 0, &spec->id, error) &&
            take_number(job, "upload_bytes", 0, &spec->upload_bytes, error) &&
            take_number(job, "stdin_bytes", 0, &spec->stdin_bytes, error) &&
-           take_words(job, "setup", &spec->setup, error) &&
+           take_number(job, "root_bytes", 0, &spec->root_bytes, error) &&
+           take_root(job, &spec->root, error) && take_words(job, "setup", &spec->setup, error) &&
            take_words(job, "load", &spec->load, error) &&
            take_words(job, "warmup", &spec->warmup, error) &&
            take_words(job, "inputs", &spec->inputs, error) &&

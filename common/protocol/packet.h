@@ -26,10 +26,12 @@ enum packet_type {
      * bundle), setup (words, or null), inputs (paths), args (words), env (NAME=VALUE strings),
      * options (for options_parse()), repeat, timeout (seconds), memory and disk (bytes), order
      * (linker names for what_if=order, or null); for a server also load and warmup (words).
+     * With a runtime or an image: root ("runtime" or "image"), and root_bytes, which is 0 if the
+     * upload is the image.
      */
     PACKET_JOB = 1,
     PACKET_UPLOAD, /* the next bytes of the upload */
-    PACKET_STDIN,  /* then those of the input; the job starts when both are complete */
+    PACKET_STDIN,  /* then those of the input; the job starts when all its files are complete */
     PACKET_CANCEL, /* empty; the worker stops the job and still sends PACKET_RESULT */
 
     /* From the worker. */
@@ -48,6 +50,9 @@ enum packet_type {
      * seconds (transfer, run, symbolize), inputs_hash (of the bundle's `inputs`, or null).
      */
     PACKET_RESULT,
+
+    /* From the server, to a worker whose hello has `root`: the next bytes of a runtime or image. */
+    PACKET_ROOT,
 };
 
 struct packet {

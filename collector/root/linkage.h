@@ -1,0 +1,25 @@
+/* What the dynamic loader reads in a program or a shared library. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct linkage {
+    GPtrArray *needed;   /* the names of libraries */
+    GPtrArray *folders;  /* of its RUNPATH or RPATH, with $ORIGIN filled in */
+    bool passes_folders; /* they are an RPATH, which is searched for its libraries' needs too */
+    bool is_program;
+} linkage;
+
+/* NULL unless it is an x86-64 ELF file. */
+linkage *linkage_read(const char *path);
+void linkage_free(linkage *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(linkage, linkage_free)
+
+bool linkage_needs(const linkage *self, const char *name);
+
+/* The highest N among the versions GLIBC_2.N that a file defines, or 0. */
+int linkage_glibc_release(const char *path);
+
+/* Whether one library exports all that another does, and more. */
+bool linkage_is_later(const char *path, const char *other_path);

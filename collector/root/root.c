@@ -1,0 +1,71 @@
+#include "collector/root/root.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <gnu/lib-names.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/protocol/sandbox.h"
+#include "common/util/error.h"
+
+bool root_is_own(void)
+{
+    return access(SANDBOX_WORKER, F_OK) == 0;
+}
+
+/* The loader only warns if it cannot use an auditing module. */
+bool root_check_seal(GError **error)
+{
+    g_unsetenv("LD_AUDIT");
+    return !root_is_own() || !dlopen(LIBANL_SO, RTLD_LAZY) ||
+           fail(error, "internal",
+                "The collector could load a job's libraries, because " SANDBOX_SEAL
+                " is not in force. Install Fetchline again.");
+}
+
+bool root_open(struct root *root, int archive, const struct job_spec *spec, GError **error)
+{
+    root->kind = spec->root;
+    if (root->kind == JOB_ROOT_WORKER)
+        return true;
+    if (root->kind == JOB_ROOT_RUNTIME)
+        return runtime_open(&root->runtime, archive, spec, error);
+    if (!oci_install(archive, spec, &root->image, error))
+        return false;
+    const char *folder = job_spec_is_lone_image(spec) ? root->image.folder : SANDBOX_WORK;
+    return chdir(folder) == 0 ||
+           fail(error, "bad_image", "The image's folder %.500s cannot be entered: %s.", folder,
+                g_strerror(errno));
+}
+
+bool root_needs_own(const struct root *root)
+{
+    return root->kind == JOB_ROOT_RUNTIME && !runtime_plan_is_empty(&root->runtime.plan) &&
+           !root_is_own();
+}
+
+bool root_complete(struct root *root, const struct job_spec *spec, GError **error)
+{
+    return root->kind != JOB_ROOT_RUNTIME || runtime_install(&root->runtime, spec, error);
+}
+
+/* What a distribution installs, and a C library or a compiler's libraries under any prefix. */
+static bool is_system_of_image(const char *path)
+{
+    return g_regex_match_simple(
+        "^(/usr)?/(lib|lib64|libexec|bin|sbin)/|/gconv/|"
+        "/(ld-[^/]*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|gomp|gfortran)(-[0-9.]+)?)\\.so[0-9.]*$",
+        path, G_REGEX_RAW, 0);
+}
+
+enum origin root_origin_of(const char *path, const void *data)
+{
+    const struct root *root = data;
+    if (g_str_has_prefix(path, SANDBOX_PREFIX "/"))
+        return ORIGIN_MACHINE;
+    bool brought = root->kind == JOB_ROOT_RUNTIME
+                       ? g_hash_table_contains(root->runtime.installed, path)
+                       : g_strcmp0(path, root->program) != 0 && is_system_of_image(path);
+    return brought ? ORIGIN_BROUGHT : ORIGIN_BUILD;
+}

@@ -12,6 +12,7 @@ migrations = files(
   '0009_suites.sql',
   '0010_load.sql',
   '0011_instruction_sets.sql',
+  '0012_roots.sql',
 )
 
 embed = files('embed')

@@ -20,6 +20,7 @@ struct module {
     const char *name;     /* "main" for the main program */
     const char *build_id; /* or NULL */
     const char *sha256;   /* of a system file that the job brought; else NULL */
+    const char *compiler; /* as a file of the build names it; else NULL */
     enum toolchain toolchain;
     bool main;
     bool system;   /* of the environment, and not of the build */

@@ -8,6 +8,7 @@
 enum {
     /* Descriptors kept until the run ends. Modules past it have names, and no lines or hashes. */
     MAX_HELD_FILES = 256,
+    MAX_COMPILER_BYTES = 256,
 };
 
 static void make_slots(struct module_state *module)
@@ -140,6 +141,24 @@ static enum toolchain find_toolchain(const struct symbols *symbols, const struct
     return TOOLCHAIN_OTHER;
 }
 
+/* Each compiler and linker that had a part in the file adds a string to this section. */
+static char *find_compiler(const struct elf_file *file)
+{
+    struct section section;
+    size_t size = 0;
+    const char *comment =
+        elf_file_find_section(file, ".comment", &section) ? section_read(&section, &size) : NULL;
+    size = MIN(size, MAX_COMPILER_BYTES);
+    GString *names = g_string_new(NULL);
+    for (size_t at = 0, length; at < size; at += length + 1) {
+        length = strnlen(comment + at, size - at);
+        if (length > 0)
+            g_string_append_printf(names, "%s%.*s", names->len ? "; " : "", (int)length,
+                                   comment + at);
+    }
+    return g_string_free(names, names->len == 0);
+}
+
 void codemap_set_origins(struct codemap *codemap, struct origins origins)
 {
     codemap->origins = origins;
@@ -151,7 +170,10 @@ static enum origin origin_of(const struct codemap *codemap, const char *path)
     if (codemap->origins.of)
         return codemap->origins.of(path, codemap->origins.data);
     /* The engine's library is installed with Fetchline, which can be anywhere. */
-    return has_prefix_among(path, system) || g_str_has_suffix(path, "/vgpreload_core-amd64-linux.so") ? ORIGIN_MACHINE : ORIGIN_BUILD;
+    return has_prefix_among(path, system) ||
+                   g_str_has_suffix(path, "/vgpreload_core-amd64-linux.so")
+               ? ORIGIN_MACHINE
+               : ORIGIN_BUILD;
 }
 
 static void read_file(struct codemap *codemap, struct module_state *module, const char *path,
@@ -163,6 +185,8 @@ static void read_file(struct codemap *codemap, struct module_state *module, cons
     /* Many libraries of conda and of musl have no build id. */
     g_autofree char *sha256 = origin == ORIGIN_BROUGHT ? elf_file_sha256(file) : NULL;
     module->public.sha256 = names_intern(codemap->strings, sha256);
+    g_autofree char *compiler = origin == ORIGIN_BUILD ? find_compiler(file) : NULL;
+    module->public.compiler = names_intern(codemap->strings, compiler);
     module->public.build_id = names_intern(codemap->strings, file->build_id);
 
     bool has_dwarf = elf_file_has_dwarf(file), from_system = false;

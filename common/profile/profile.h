@@ -128,7 +128,8 @@ struct profile_section {
 
 struct profile_module {
     const char *name, *build_id;
-    const char *sha256; /* of a system file that the job brought; else empty */
+    const char *sha256;   /* of a system file that the job brought; else empty */
+    const char *compiler; /* as a file of the build names it; else empty */
     bool system;
     enum toolchain toolchain;
 };

@@ -157,6 +157,7 @@ static void read_module(struct profile *profile, const json_t *json, void *row)
         .name = get_text(profile, json, "name"),
         .build_id = get_text(profile, json, "build_id"),
         .sha256 = get_text(profile, json, "sha256"),
+        .compiler = get_text(profile, json, "compiler"),
         .system = get_flag(json, "system"),
         .toolchain = to_toolchain(json_object_get(json, "toolchain")),
     };

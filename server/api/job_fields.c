@@ -90,12 +90,16 @@ static bool check_names(const json_t *fields, GError **error)
 static bool read_field(json_t *columns, const struct field *field, const char *text,
                        const struct job_context *context, GError **error)
 {
-    if (field->needs_bundle && !context->is_bundle)
+    if (field->needs_bundle && context->is_binary)
         return fail(error, "bad_field", "%s goes with bundle, not with binary", field->name);
     if (field->read_list)
         return json_object_set_new(columns, field->name,
                                    field->read_list(field->name, text, error)) == 0;
-    g_autofree char *value = field->read_text(field->name, text, error);
+    /* A program of an image is named as a shell in it would name it. */
+    bool in_image = g_str_equal(field->name, "command") && context->has_image &&
+                    (!context->is_bundle || text[0] == '/');
+    g_autofree char *value = in_image ? parse_name(field->name, text, LIST_MAX_PATH_BYTES, error)
+                                      : field->read_text(field->name, text, error);
     return value && json_object_set_new(columns, field->name, json_string(value)) == 0;
 }
 

@@ -7,8 +7,9 @@
 #include "common/util/error.h"
 
 struct job_context {
-    const char *upload_name; /* as the client gave it, or NULL */
-    bool is_bundle;
+    const char *upload_name;   /* as the client gave it, or NULL */
+    bool is_binary, is_bundle; /* neither, if the upload is an image */
+    bool has_image;
     int64_t max_timeout, max_memory, max_disk;
 };
 

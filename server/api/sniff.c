@@ -160,10 +160,12 @@ bool sniff_binary(const struct form_file *file, GError **error)
                 signature->what, signature->is_archive ? ": send it as bundle, with command" : "");
 }
 
-bool sniff_bundle(const struct form_file *file, GError **error)
+bool sniff_archive(const struct form_file *file, const char *field, GError **error)
 {
+    g_autofree char *code = g_strconcat("bad_", field, NULL);
     if (is_elf(file))
-        return fail(error, "bad_bundle",
-                    "bundle is an ELF file, not an archive: send it as binary");
-    return check_was_sent(file, "bundle", "bad_bundle", error);
+        return fail(error, code, "%s is an ELF file, not an archive: %s", field,
+                    g_str_equal(field, "runtime") ? "pack it with tar -czhPf"
+                                                  : "send it as binary");
+    return check_was_sent(file, field, code, error);
 }

@@ -9,5 +9,5 @@
 /* Fails with "bad_binary" unless it is an x86-64 Linux program. */
 bool sniff_binary(const struct form_file *file, GError **error);
 
-/* Fails with "bad_bundle" if it is plainly no archive. */
-bool sniff_bundle(const struct form_file *file, GError **error);
+/* Fails with "bad_" and the field's name if it is plainly no archive. */
+bool sniff_archive(const struct form_file *file, const char *field, GError **error);

@@ -47,21 +47,47 @@ static bool acknowledge(struct request *request, int64_t id)
     return true;
 }
 
-static json_t *read_columns(const struct request *request, GError **error)
+/* Each may be NULL. */
+struct files {
+    const struct form_file *binary, *bundle, *image, *runtime;
+};
+
+static const struct form_file *upload_of(const struct files *files)
 {
-    const struct form_file *binary = form_file(request->form, "binary");
-    const struct form_file *bundle = form_file(request->form, "bundle");
-    if (!binary == !bundle) {
-        error_set(error, "bad_field", "%s",
-                  binary ? "send binary or bundle, not both"
-                         : "the field binary, or bundle, is needed: curl -F binary=@./program");
-        return NULL;
-    }
-    if (!(binary ? sniff_binary(binary, error) : sniff_bundle(bundle, error)))
+    return files->binary ? files->binary : files->bundle ? files->bundle : files->image;
+}
+
+static const struct spool *root_of(const struct files *files)
+{
+    const struct form_file *root = files->runtime ? files->runtime : files->image;
+    return root && root != upload_of(files) ? &root->spool : NULL;
+}
+
+static bool check_files(const struct files *files, GError **error)
+{
+    if (files->binary && files->bundle)
+        return fail(error, "bad_field", "send binary or bundle, not both");
+    if (!upload_of(files))
+        return fail(error, "bad_field",
+                    "the field binary, or bundle, is needed: curl -F binary=@./program");
+    if (files->image && files->runtime)
+        return fail(error, "bad_field", "send image or runtime, not both");
+    return (!files->binary || sniff_binary(files->binary, error)) &&
+           (!files->bundle || sniff_archive(files->bundle, "bundle", error)) &&
+           (!files->image || sniff_archive(files->image, "image", error)) &&
+           (!files->runtime || sniff_archive(files->runtime, "runtime", error));
+}
+
+static json_t *read_columns(const struct request *request, const struct files *files,
+                            GError **error)
+{
+    if (!check_files(files, error))
         return NULL;
     struct job_context context = {
-        .upload_name = (binary ? binary : bundle)->name,
-        .is_bundle = bundle != NULL,
+        .upload_name = upload_of(files)->name,
+        .is_binary = files->binary != NULL,
+        .is_bundle = files->bundle != NULL,
+        .has_image = files->image != NULL,
         .max_timeout = settings()->max_timeout,
         .max_memory = settings()->max_memory,
         .max_disk = settings()->max_disk,
@@ -89,17 +115,21 @@ bool post_job(struct request *request, GError **error)
     g_autofree char *key = NULL;
     if (!waiter_check(request, error) || !read_key(request, &key, error))
         return false;
-    g_autoptr(json_t) columns = read_columns(request, error);
+    struct files files = {form_file(request->form, "binary"), form_file(request->form, "bundle"),
+                          form_file(request->form, "image"), form_file(request->form, "runtime")};
+    g_autoptr(json_t) columns = read_columns(request, &files, error);
     const char *project = columns ? choose_project(request, columns, error) : NULL;
     if (!project)
         return false;
 
-    const struct form_file *binary = form_file(request->form, "binary");
+    if (files.image || files.runtime)
+        json_object_set_new(columns, "root_kind", json_string(files.image ? "image" : "runtime"));
     const struct form_file *input = form_file(request->form, "stdin");
     struct submission submission = {
         .project = project,
         .columns = columns,
-        .upload = &(binary ? binary : form_file(request->form, "bundle"))->spool,
+        .upload = &upload_of(&files)->spool,
+        .root = root_of(&files),
         .stdin = input && input->spool.bytes ? &input->spool : NULL,
         .key = key,
     };

@@ -1,6 +1,8 @@
 #include "server/core/comparability.h"
 
 #include "common/profile/isa.h"
+#include <string.h>
+
 #include "server/core/phrase.h"
 
 enum {
@@ -87,15 +89,72 @@ GPtrArray *differences_in_options(const conditions *base, const conditions *head
     return differences;
 }
 
-/* A library that only one of them used is a change in the program, and not in the workers. */
-static void note_libraries(GPtrArray *differences, const GArray *base, const GArray *head)
+static bool is_brought(const char *identity)
+{
+    return identity && g_str_has_prefix(identity, BROUGHT_PREFIX);
+}
+
+/* libssl.so.1.1 and libssl.so.3 are of one family, and so are all loaders. */
+static size_t family_length(const char *name)
+{
+    if (g_str_has_prefix(name, "ld-"))
+        return strlen("ld");
+    size_t length = strcspn(name, ".");
+    while (length > 0 && (g_ascii_isdigit(name[length - 1]) || name[length - 1] == '-'))
+        length--;
+    return length;
+}
+
+static const struct setting *find_library(const GArray *libraries, const char *name)
+{
+    for (guint i = 0; i < libraries->len; i++)
+        if (g_str_equal(g_array_index(libraries, struct setting, i).name, name))
+            return &g_array_index(libraries, struct setting, i);
+    return NULL;
+}
+
+/* The base's library that a new one took the place of, under another name, or NULL. */
+static const struct setting *find_replaced(const struct setting *library, const GArray *base,
+                                           const GArray *head)
+{
+    size_t length = family_length(library->name);
+    for (guint i = 0; i < base->len; i++) {
+        const struct setting *old = &g_array_index(base, struct setting, i);
+        if ((is_brought(old->value) || is_brought(library->value)) &&
+            family_length(old->name) == length && strncmp(old->name, library->name, length) == 0 &&
+            !find_library(head, old->name))
+            return old;
+    }
+    return NULL;
+}
+
+/*
+ * Notes the libraries that either job brought, or else those that are the workers' in both. A
+ * library that only one of them used is a change in the program, and not in its environment.
+ */
+static void note_libraries(GPtrArray *differences, const GArray *base, const GArray *head,
+                           bool brought)
 {
     for (guint i = 0; i < head->len; i++) {
         const struct setting *library = &g_array_index(head, struct setting, i);
-        const char *before = value_of(base, library->name);
-        if (before && g_strcmp0(before, library->value) != 0)
-            sentences_add(differences, "the workers' %s changed", phrase_name(library->name).text);
+        const struct setting *same = find_library(base, library->name);
+        const struct setting *old = same ? same : find_replaced(library, base, head);
+        if (!old || brought != (is_brought(old->value) || is_brought(library->value)))
+            continue;
+        if (!same)
+            sentences_add(differences, "the environment's %s became %s",
+                          phrase_name(old->name).text, phrase_name(library->name).text);
+        else if ((old->value || brought) && g_strcmp0(old->value, library->value) != 0)
+            sentences_add(differences, "the %s %s changed", brought ? "environment's" : "workers'",
+                          phrase_name(library->name).text);
     }
+}
+
+GPtrArray *differences_in_environment(const conditions *base, const conditions *head)
+{
+    GPtrArray *differences = sentences_new();
+    note_libraries(differences, base->libraries, head->libraries, true);
+    return differences;
 }
 
 GPtrArray *differences_in_method(const conditions *base, const conditions *head)
@@ -106,7 +165,8 @@ GPtrArray *differences_in_method(const conditions *base, const conditions *head)
     note_value(differences, "the model's version", base->model_version, head->model_version);
     note_options(differences, base->options, head->options);
     note_value(differences, "the engine", base->engine, head->engine);
-    note_libraries(differences, base->libraries, head->libraries);
+    note_libraries(differences, base->libraries, head->libraries, true);
+    note_libraries(differences, base->libraries, head->libraries, false);
     return differences;
 }
 

@@ -18,6 +18,9 @@ GPtrArray *differences_in_method(const conditions *base, const conditions *head)
 /* The part of those that is in the options. */
 GPtrArray *differences_in_options(const conditions *base, const conditions *head);
 
+/* The part of those that is in the system libraries of a runtime or an image. */
+GPtrArray *differences_in_environment(const conditions *base, const conditions *head);
+
 /* In work, in method, in the iterations that a case chose for itself, and in being a suite. */
 GPtrArray *differences_between(const conditions *base, const conditions *head);
 

@@ -23,6 +23,7 @@ static const measurement *repeated(const measurement *side, GHashTable *reruns,
     /* Reruns are found by the job in history, even when another rerun stands in for it. */
     struct rerun rerun = {.job = side->kind == JOB_BASELINE ? side->rerun_of : side->job,
                           .options_job = side->job,
+                          .root_job = side->job,
                           .runs = CONFIRMING_RUNS};
     g_snprintf(rerun.key, sizeof rerun.key, "confirm:%" PRId64 ":%s", rerun.job,
                side->conditions->fingerprint);

@@ -116,6 +116,14 @@ static enum check_outcome judge_broken_rule(judgement *self, const struct check 
              phrase_name(accepted->by).text, phrase_name(accepted->reason).text);
         return CHECK_ACCEPTED;
     }
+    if (pairing->has_new_toolchain && rule_is_relative(rule)) {
+        give(self, VERDICT_NOT_COMPARABLE,
+             "%s, but the two were built on different systems, and the compiler changed from %s to "
+             "%s. Build the baseline's commit again on the same system, and submit it.",
+             finding_of(check).text, phrase_name(pairing->base->compiler).text,
+             phrase_name(pairing->head->compiler).text);
+        return CHECK_SKIPPED;
+    }
     if (is_unstable(check, pairing)) {
         give(self, VERDICT_UNSTABLE,
              "%s, but repeated runs of one build differ by %s. Try `clock=virtual`, or one thread.",
@@ -136,7 +144,8 @@ static enum check_outcome judge_broken_rule(judgement *self, const struct check 
 static void confirm(judgement *self, const GArray *rules, const char *pin, struct pairing *pairing,
                     const struct evidence *evidence)
 {
-    if (pairing->state != PAIRING_READY || !evidence->reruns || !confirmation_is_needed(pairing))
+    if (pairing->state != PAIRING_READY || !evidence->reruns || pairing->has_new_toolchain ||
+        !confirmation_is_needed(pairing))
         return;
     bool broken = false, fails = false;
     for (guint i = 0; i < rules->len; i++) {

@@ -70,6 +70,8 @@ static void measurement_clear(void *data)
     g_free(self->error);
     g_free(self->rerun_key);
     g_free(self->build);
+    g_free(self->runtime);
+    g_free(self->compiler);
     conditions_unref(self->conditions);
 }
 

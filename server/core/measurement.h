@@ -37,6 +37,9 @@ struct setting {
 /* An empty array of struct setting, which owns their text. */
 GArray *settings_new(void);
 
+/* A system library that a job brought is known by this and its hash, in place of its build id. */
+#define BROUGHT_PREFIX "sha256:"
+
 typedef struct conditions {
     struct work work;
     bool is_case;
@@ -45,7 +48,7 @@ typedef struct conditions {
     /* How it was measured. Until the job succeeds, the texts are NULL and the arrays empty. */
     char *model_version, *engine;
     GArray *options;   /* of struct setting */
-    GArray *libraries; /* of struct setting: the name and build id of each of the worker's own */
+    GArray *libraries; /* of struct setting: the name and build id of each system library */
     char *fingerprint; /* a hash of those four */
 } conditions;
 
@@ -70,7 +73,10 @@ typedef struct measurement {
     bool can_rerun;       /* whether the job's upload is still stored */
 
     char *looks_like_suite; /* the harness that a plain job's program seems to use, or NULL */
-    char *build; /* a hash of the upload, and of the commands that set it up and run it */
+    char *build; /* a hash of the upload and any image, and of the commands that run it */
+    bool has_image;
+    char *runtime;  /* its hash, or NULL */
+    char *compiler; /* as the program names it, or NULL */
 
     conditions *conditions;
     struct stats stats;

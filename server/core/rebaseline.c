@@ -51,12 +51,21 @@ static bool measured_alike(const struct pairing *pairing)
     return differences->len == 0;
 }
 
+static bool environments_differ(const measurement *base, const measurement *head)
+{
+    g_autoptr(GPtrArray) differences =
+        differences_in_environment(base->conditions, head->conditions);
+    return differences->len > 0;
+}
+
 /* Replaces `side` with its rerun as `other` was measured, or says in the pairing why it cannot. */
 static void use_rerun(struct pairing *pairing, const measurement **side, const measurement *other,
                       GHashTable *reruns, const char *why)
 {
     int64_t job = (*side)->job;
-    struct rerun wanted = {.job = job, .options_job = other->job};
+    bool borrows = environments_differ(*side, other);
+    struct rerun wanted = {
+        .job = job, .options_job = other->job, .root_job = borrows ? other->job : 0};
     g_snprintf(wanted.key, sizeof wanted.key, "baseline:%" PRId64 ":%s", job,
                other->conditions->fingerprint);
     const measurement *rerun = reruns_find(reruns, wanted.key, *side);
@@ -65,6 +74,11 @@ static void use_rerun(struct pairing *pairing, const measurement **side, const m
                  "Job %" PRId64 " was measured differently (%s), and its upload has expired. "
                  "Submit its commit again.",
                  job, why);
+    } else if (!rerun && borrows && !other->can_rerun) {
+        conclude(pairing, PAIRING_NOT_COMPARABLE,
+                 "Job %" PRId64 " was measured differently (%s), and the files of job %" PRId64
+                 " have expired. Submit its commit again.",
+                 job, why, other->job);
     } else if (!rerun) {
         pairing->wanted = wanted;
         conclude(pairing, PAIRING_NOT_COMPARABLE,
@@ -76,6 +90,12 @@ static void use_rerun(struct pairing *pairing, const measurement **side, const m
         conclude(pairing, PAIRING_PENDING,
                  "Job %" PRId64 " is being profiled again, as job %" PRId64 ": %s.", job,
                  rerun->job, why);
+    } else if (!rerun_has_counts(rerun) && borrows) {
+        conclude(pairing, PAIRING_NOT_COMPARABLE,
+                 "The two jobs ran in different environments: %s. The program of job %" PRId64
+                 " does not run in that of job %" PRId64 ", as job %" PRId64
+                 " shows. Build its commit again on the same system, and submit it.",
+                 why, job, other->job, rerun->job);
     } else if (!rerun_has_counts(rerun)) {
         conclude(pairing, PAIRING_NOT_COMPARABLE,
                  "Job %" PRId64 " was measured differently (%s), and its rerun did not succeed. "
@@ -101,7 +121,15 @@ static void match_methods(struct pairing *pairing, GHashTable *reruns)
                  why);
         return;
     }
-    use_rerun(pairing, &pairing->base, pairing->head, reruns, why);
+    bool has_image = pairing->base->has_image || pairing->head->has_image;
+    if (!has_image || !environments_differ(pairing->base, pairing->head))
+        use_rerun(pairing, &pairing->base, pairing->head, reruns, why);
+    /* A program whose loader is under a prefix of its own keeps to it, whatever it is lent. */
+    if (pairing->state == PAIRING_READY && environments_differ(pairing->base, pairing->head))
+        conclude(pairing, PAIRING_NOT_COMPARABLE,
+                 "The two jobs ran in different environments: %s. Build the baseline's commit "
+                 "again on the same system, and submit it.",
+                 why);
     if (pairing->state == PAIRING_READY && !measured_alike(pairing))
         use_rerun(pairing, &pairing->head, pairing->base, reruns, why);
     if (pairing->state == PAIRING_READY && !measured_alike(pairing))
@@ -126,6 +154,8 @@ struct pairing pairing_find(const measurement *base, const measurement *head, GH
         return pairing;
     }
 
+    pairing.has_new_toolchain = g_strcmp0(base->runtime, head->runtime) != 0 && base->compiler &&
+                                head->compiler && !g_str_equal(base->compiler, head->compiler);
     g_autoptr(GPtrArray) differences = differences_in_work(base->conditions, head->conditions);
     if (differences->len == 0) {
         match_methods(&pairing, reruns);

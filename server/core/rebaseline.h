@@ -3,6 +3,9 @@
  * its stored upload must be profiled again as the head was. If today's workers no longer measure
  * as they did for the head, the head must be profiled again too. Each rerun is made once, and is
  * found again by its key.
+ *
+ * A runtime is a way of measuring too, so the base may be run with the head's. An image holds the
+ * build as well as its environment, and cannot be lent.
  */
 #pragma once
 
@@ -17,6 +20,7 @@ enum {
 struct rerun {
     int64_t job;
     int64_t options_job; /* the job whose options it takes */
+    int64_t root_job;    /* the job whose runtime it takes, or 0 to keep its own */
     int runs;            /* or 0 for as many as the job made */
     char key[RERUN_KEY_BYTES];
 };
@@ -47,6 +51,7 @@ struct pairing {
     enum pairing_state state;
     const measurement *base, *head; /* the two given, or the reruns that stand in for them */
     bool is_confirmed;              /* see confirmation.h */
+    bool has_new_toolchain; /* the runtime and the compiler both changed, as with a new CI system */
     char *detail; /* a sentence on why they are not ready, or why there were reruns; or NULL */
     int64_t awaited_job;
     struct rerun wanted; /* its `job` is 0 if none is */

@@ -25,7 +25,7 @@ struct attempt {
     struct claim claim;
     const json_t *instruction_sets; /* the worker's */
     struct packet_pipe *pipe;       /* NULL once the worker has nothing more to send */
-    struct transfer transfers[2];
+    struct transfer transfers[3];
     int64_t renewed_at, written_at;
 
     /* Output that is not in the database yet. */
@@ -79,14 +79,28 @@ static void note_seconds(struct attempt *attempt, enum stage stage, double secon
                         json_real(round(seconds * 1e3) / 1e3));
 }
 
+/* A worker of an older release runs a job with its own libraries, which often do. */
+static void drop_runtime_if_unknown(json_t *job, const json_t *hello)
+{
+    if (json_is_true(json_object_get(hello, "root")) ||
+        g_strcmp0(json_string_value(json_object_get(job, "root")), "runtime") != 0)
+        return;
+    json_object_del(job, "root");
+    json_object_del(job, "root_bytes");
+}
+
 static bool send_job(struct packet_pipe *pipe, const json_t *job, const json_t *hello,
                      GError **error)
 {
-    /* An older worker would ignore the field, and profile an idle server until the timeout. */
-    if (json_object_get(job, "load") && !json_is_true(json_object_get(hello, "load")))
-        return fail(error, "worker_outdated",
-                    "The worker that took this job is too old to run `load`. Ask the operator to "
-                    "upgrade the workers to the server's release.");
+    /* An older worker would ignore these, and profile an idle server or in the wrong system. */
+    static const char *const features[][2] = {{"load", "`load`"}, {"root", "an image"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
+        if (json_object_get(job, features[i][0]) &&
+            !json_is_true(json_object_get(hello, features[i][0])))
+            return fail(error, "worker_outdated",
+                        "The worker that took this job is too old to run %s. Ask the operator to "
+                        "upgrade the workers to the server's release.",
+                        features[i][1]);
     return packet_pipe_send_json(pipe, PACKET_JOB, job) ||
            fail(error, "too_large",
                 "args, env, setup, load, warmup and inputs together exceed 1 MiB as JSON");
@@ -94,13 +108,15 @@ static bool send_job(struct packet_pipe *pipe, const json_t *job, const json_t *
 
 struct attempt *attempt_start(struct claim *claim, struct packet_pipe *pipe, const json_t *hello)
 {
+    drop_runtime_if_unknown(claim->order, hello);
     struct attempt *attempt = g_new(struct attempt, 1);
     *attempt = (struct attempt){
         .claim = *claim,
         .instruction_sets = json_object_get(hello, "instruction_sets"),
         .pipe = pipe,
         .transfers = {{PACKET_UPLOAD, claim->upload, ordered_bytes(claim, "upload_bytes"), 0},
-                      {PACKET_STDIN, claim->stdin, ordered_bytes(claim, "stdin_bytes"), 0}},
+                      {PACKET_STDIN, claim->stdin, ordered_bytes(claim, "stdin_bytes"), 0},
+                      {PACKET_ROOT, claim->root, ordered_bytes(claim, "root_bytes"), 0}},
         .renewed_at = g_get_monotonic_time(),
         .log = g_byte_array_new(),
         .profile_text = g_byte_array_new(),

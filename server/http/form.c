@@ -8,7 +8,7 @@ enum {
     PARSER_BUFFER_BYTES = 64 << 10
 };
 
-static const char *const file_fields[] = {"binary", "bundle", "stdin", NULL};
+static const char *const file_fields[] = {"binary", "bundle", "stdin", "runtime", "image", NULL};
 /* These may be given several times, and are joined as lines. */
 static const char *const list_fields[] = {"env", "labels", "inputs", "ancestors", NULL};
 
@@ -86,7 +86,8 @@ static bool append_text(struct form *form, struct part *part, const char *bytes,
     if (part->text->len + size > FORM_MAX_FIELD_BYTES)
         return fail(error, "too_large", "the field \"%.100s\" is over %d KiB%s", part->field,
                     FORM_MAX_FIELD_BYTES >> 10,
-                    part->file.name ? "; only binary, bundle and stdin take files" : "");
+                    part->file.name ? "; only binary, bundle, image, runtime and stdin take files"
+                                    : "");
     if ((form->text_bytes += size) > FORM_MAX_TEXT_BYTES)
         return fail(error, "too_large", "the text fields together are over %d KiB",
                     FORM_MAX_TEXT_BYTES >> 10);

@@ -10,6 +10,15 @@
 #include "server/store/measurements.h"
 #include "server/store/uploads.h"
 
+#define ROOT_JSON(kind)                                                                            \
+    "(SELECT json_build_object('sha256', sha256, 'bytes', bytes) FROM uploads"                     \
+    " WHERE sha256 = coalesce(root, upload) AND root_kind = '" kind "')"
+
+/* SQL for the hashes of the uploads of the row `jobs`, in order. */
+#define UPLOADS_JSON                                                                               \
+    "to_json(ARRAY(SELECT hash FROM unnest(ARRAY[upload, stdin, root]) hash"                       \
+    " WHERE hash IS NOT NULL ORDER BY 1))"
+
 /* The job in the row `jobs`, as the API shows it. */
 #define JOB_JSON                                                                                   \
     "json_build_object('id', jobs.id, 'state', state,"                                             \
@@ -23,26 +32,33 @@
     "              'expired', NOT stored) FROM uploads WHERE sha256 = upload),"                    \
     " 'stdin', (SELECT json_build_object('sha256', sha256, 'bytes', bytes)"                        \
     "           FROM uploads WHERE sha256 = stdin),"                                               \
-    " 'command', command, 'setup', setup, 'inputs', inputs, 'args', args, 'env', env,"             \
-    " 'load', load, 'warmup', warmup, 'options', options, 'repeat', repeat,"                       \
-    " 'timeout', timeout_seconds, 'memory', memory_bytes, 'disk', disk_bytes,"                     \
-    " 'attempt', attempt, 'worker', worker, 'created_at', iso_time(jobs.created_at),"              \
-    " 'started_at', iso_time(started_at), 'finished_at', iso_time(finished_at),"                   \
-    " 'seconds', seconds, 'spread', " OWN_MEASUREMENT(                                             \
-        "jobs.id",                                                                                 \
-        "spread") ","                                                                              \
-                  " 'error', CASE WHEN state = 'failed'"                                           \
-                  "          THEN json_build_object('code', error_code, 'detail', error_detail) "  \
-                  "END,"                                                                           \
-                  " 'stats', (SELECT json_object_agg(name, value ORDER BY name)"                   \
-                  "           FROM measurement_stats WHERE measurement_id = " OWN_MEASUREMENT(     \
-                      "jobs.id", "id") "),"                                                        \
-                                       " 'suite', (SELECT json_build_object('harness', harness, "  \
-                                       "'cases', succeeded + failed + skipped,"                    \
-                                       "             'succeeded', succeeded, 'failed', failed, "   \
-                                       "'skipped', skipped)"                                       \
-                                       "           FROM suites WHERE job_id = jobs.id),"           \
-                                       " 'looks_like_suite', looks_like_suite)"
+    " 'runtime', " ROOT_JSON("runtime") ", 'image', " ROOT_JSON(                                   \
+        "image") ","                                                                               \
+                 " 'command', command, 'setup', setup, 'inputs', inputs, 'args', args, 'env', "    \
+                 "env,"                                                                            \
+                 " 'load', load, 'warmup', warmup, 'options', options, 'repeat', repeat,"          \
+                 " 'timeout', timeout_seconds, 'memory', memory_bytes, 'disk', disk_bytes,"        \
+                 " 'attempt', attempt, 'worker', worker, 'created_at', iso_time(jobs.created_at)," \
+                 " 'started_at', iso_time(started_at), 'finished_at', iso_time(finished_at),"      \
+                 " 'seconds', seconds, 'spread', " OWN_MEASUREMENT(                                \
+                     "jobs.id",                                                                    \
+                     "spread") ","                                                                 \
+                               " 'error', CASE WHEN state = 'failed'"                              \
+                               "          THEN json_build_object('code', error_code, 'detail', "   \
+                               "error_detail) "                                                    \
+                               "END,"                                                              \
+                               " 'stats', (SELECT json_object_agg(name, value ORDER BY name)"      \
+                               "           FROM measurement_stats WHERE measurement_id "           \
+                               "= " OWN_MEASUREMENT(                                               \
+                                   "jobs.id",                                                      \
+                                   "id") "),"                                                      \
+                                         " 'suite', (SELECT json_build_object('harness', "         \
+                                         "harness, "                                               \
+                                         "'cases', succeeded + failed + skipped,"                  \
+                                         "             'succeeded', succeeded, 'failed', failed, " \
+                                         "'skipped', skipped)"                                     \
+                                         "           FROM suites WHERE job_id = jobs.id),"         \
+                                         " 'looks_like_suite', looks_like_suite)"
 
 /* What a submission says, and a rerun copies. */
 #define GIVEN_COLUMNS                                                                              \
@@ -174,12 +190,34 @@ static int64_t commit_job(db_transaction *transaction, PGresult *inserted, GErro
     return id;
 }
 
-/* Everyone locks uploads in the order of their hashes, and before the project: no deadlock. */
-static bool store_uploads(const struct spool *first, const struct spool *second, GError **error)
+static int by_hash(const void *a, const void *b)
 {
-    if (second && strcmp(spool_sha256(first), spool_sha256(second)) > 0)
-        return upload_store(second, error) && upload_store(first, error);
-    return upload_store(first, error) && (!second || upload_store(second, error));
+    return strcmp(spool_sha256(*(const struct spool *const *)a),
+                  spool_sha256(*(const struct spool *const *)b));
+}
+
+/* Everyone locks uploads in the order of their hashes, and before the project: no deadlock. */
+static bool store_uploads(const struct submission *submission, GError **error)
+{
+    const struct spool *spools[3] = {submission->upload};
+    size_t count = 1;
+    if (submission->stdin)
+        spools[count++] = submission->stdin;
+    if (submission->root)
+        spools[count++] = submission->root;
+    qsort(spools, count, sizeof(const struct spool *), by_hash);
+    for (size_t i = 0; i < count; i++)
+        if (!upload_store(spools[i], error))
+            return false;
+    return true;
+}
+
+static bool reuse_uploads(const GPtrArray *sorted_hashes, GError **error)
+{
+    for (guint i = 0; i < sorted_hashes->len; i++)
+        if (!upload_reuse(sorted_hashes->pdata[i], error))
+            return false;
+    return true;
 }
 
 static char *hash_request(const json_t *fields, const char *subject, const char *stdin_hash)
@@ -193,8 +231,10 @@ int64_t job_submit(const struct submission *submission, GError **error)
 {
     const char *upload = spool_sha256(submission->upload);
     const char *stdin_hash = submission->stdin ? spool_sha256(submission->stdin) : NULL;
+    const char *root = submission->root ? spool_sha256(submission->root) : NULL;
+    g_autofree char *subject = g_strconcat(upload, root, NULL);
     g_autofree char *hash =
-        submission->key ? hash_request(submission->columns, upload, stdin_hash) : NULL;
+        submission->key ? hash_request(submission->columns, subject, stdin_hash) : NULL;
     struct project project;
     int64_t id = 0;
 
@@ -207,9 +247,10 @@ int64_t job_submit(const struct submission *submission, GError **error)
 
     /* A large upload holds its connection for seconds, and must leave some for everyone else. */
     static struct turnstile storing = {.places = 4};
-    pass_turnstile(submission->upload->bytes > UPLOAD_CHUNK_BYTES ? &storing : NULL);
+    uint64_t bytes = submission->upload->bytes + (root ? submission->root->bytes : 0);
+    pass_turnstile(bytes > UPLOAD_CHUNK_BYTES ? &storing : NULL);
     g_autoptr(db_transaction) transaction = db_begin(error);
-    if (!transaction || !store_uploads(submission->upload, submission->stdin, error) ||
+    if (!transaction || !store_uploads(submission, error) ||
         !(exists || project_ensure(&project, submission->project, error)) ||
         !hold_place(project.id, submission->key, hash, &id, error))
         return 0;
@@ -218,11 +259,11 @@ int64_t job_submit(const struct submission *submission, GError **error)
     PGresult *inserted = db_query(
         error,
         "INSERT INTO jobs (project_id, upload, stdin, idempotency_key, request_hash, branch,"
-        "                  options, " GIVEN_COLUMNS ")"
-        " SELECT $1, $2, $3, $4, $5, coalesce(branch, $6), options, " GIVEN_COLUMNS
+        "                  root, root_kind, options, " GIVEN_COLUMNS ")"
+        " SELECT $1, $2, $3, $4, $5, coalesce(branch, $6), $8, root_kind, options, " GIVEN_COLUMNS
         " FROM jsonb_populate_record(NULL::jobs, $7) RETURNING id, benchmark",
         db_int(project.id), db_text(upload), db_text(stdin_hash), db_text(submission->key),
-        db_text(hash), db_text(project.main_branch), db_json(submission->columns));
+        db_text(hash), db_text(project.main_branch), db_json(submission->columns), db_text(root));
     return commit_job(transaction, inserted, error);
 }
 
@@ -250,15 +291,19 @@ static enum job_kind kind_of_rerun(enum job_kind wanted, const PGresult *old, bo
     return wanted == JOB_TRACKED && !(was_tracked && same_options) ? JOB_EXPERIMENT : wanted;
 }
 
-/* It makes at least `runs` runs, and its timeout, which is for all of them, grows to match. */
+/*
+ * It makes at least `runs` runs, and its timeout, which is for all of them, grows to match. It
+ * takes its runtime or image from `root_job`.
+ */
 static int64_t add_rerun(int64_t id, enum job_kind kind, const json_t *options, const char *key,
-                         int runs, GError **error)
+                         int runs, int64_t root_job, GError **error)
 {
-    g_autoptr(PGresult) old = db_query(error,
-                                       "SELECT project_id, kind, options,"
-                                       " least(upload, stdin), greatest(upload, stdin)"
-                                       " FROM jobs WHERE id = $1",
-                                       db_int(id));
+    g_autoptr(PGresult) old = db_query(
+        error,
+        "SELECT project_id, kind, options, root, root_kind, " UPLOADS_JSON " AS uploads"
+        " FROM (SELECT project_id, kind, options, upload, stdin FROM jobs WHERE id = $1) own,"
+        "  (SELECT root, root_kind FROM jobs WHERE id = $2) lender",
+        db_int(id), db_int(root_job));
     if (!old || (PQntuples(old) == 0 && !project_fail_unknown_job(id, error)))
         return 0;
     g_autoptr(json_t) own = db_get_json(old, 0, "options");
@@ -275,18 +320,18 @@ static int64_t add_rerun(int64_t id, enum job_kind kind, const json_t *options, 
     g_autofree char *subject = g_strdup_printf("%" PRId64, id);
     g_autofree char *hash = key ? hash_request(changed, subject, NULL) : NULL;
     int64_t earlier = 0;
+    g_autoptr(GPtrArray) uploads = db_get_texts(old, 0, "uploads");
     g_autoptr(db_transaction) transaction = db_begin(error);
-    if (!transaction || !upload_reuse(db_get_text(old, 0, "least"), error) ||
-        !upload_reuse(db_get_text(old, 0, "greatest"), error) ||
+    if (!transaction || !reuse_uploads(uploads, error) ||
         !hold_place(db_get_int(old, 0, "project_id"), key, hash, &earlier, error))
         return 0;
     if (earlier)
         return db_commit(transaction, error) ? earlier : 0;
     PGresult *inserted = db_query(
         error,
-        "INSERT INTO jobs (rerun_of, kind, options, idempotency_key, request_hash,"
+        "INSERT INTO jobs (root, root_kind, rerun_of, kind, options, idempotency_key, request_hash,"
         "   function_order, project_id, upload, stdin, branch, outgrown, " GIVEN_COLUMNS ")"
-        " SELECT id, $2, $3, $4, $5, $6, project_id, upload, stdin, branch, "
+        " SELECT $9, $10, id, $2, $3, $4, $5, $6, project_id, upload, stdin, branch, "
         "outgrown, " GIVEN_COLUMNS " FROM (SELECT (jsonb_populate_record(jobs, jsonb_build_object("
         "   'repeat', greatest(repeat, $7), 'timeout_seconds',"
         "   greatest(timeout_seconds, least(timeout_seconds::bigint * $7 / repeat, $8))))).*"
@@ -294,14 +339,15 @@ static int64_t add_rerun(int64_t id, enum job_kind kind, const json_t *options, 
         db_int(id),
         db_text(job_kind_names[kind_of_rerun(kind, old, json_equal(unchanged, changed))]),
         db_json(changed), db_text(key), db_text(hash), db_json(json_is_null(order) ? NULL : order),
-        db_int(runs), db_int(settings()->max_timeout));
+        db_int(runs), db_int(settings()->max_timeout), db_text(db_get_text(old, 0, "root")),
+        db_text(db_get_text(old, 0, "root_kind")));
     return commit_job(transaction, inserted, error);
 }
 
 int64_t job_rerun(int64_t id, enum job_kind kind, const json_t *options, const char *key,
                   GError **error)
 {
-    return add_rerun(id, kind, options, key, 0, error);
+    return add_rerun(id, kind, options, key, 0, id, error);
 }
 
 /* A shard keeps its own cases. */
@@ -311,7 +357,8 @@ bool job_rerun_for_gate(const struct rerun *rerun, GError **error)
         error, "SELECT options - 'cases' FROM jobs WHERE id = $1", db_int(rerun->options_job));
     if (json_is_null(options))
         return project_fail_unknown_job(rerun->options_job, error);
-    return options && add_rerun(rerun->job, JOB_BASELINE, options, rerun->key, rerun->runs, error);
+    return options && add_rerun(rerun->job, JOB_BASELINE, options, rerun->key, rerun->runs,
+                                rerun->root_job ? rerun->root_job : rerun->job, error);
 }
 
 bool job_check_waiting(int64_t id, bool *waiting, GError **error)
@@ -345,14 +392,16 @@ bool job_delete(int64_t id, GError **error)
         project_of_job(&project, id, error) ? project_lock_judging(project.id, error) : NULL;
     if (!transaction)
         return false;
-    g_autoptr(PGresult) rows =
-        db_query(error, "DELETE FROM jobs WHERE id = $1 RETURNING upload, stdin", db_int(id));
+    g_autoptr(PGresult) rows = db_query(
+        error, "DELETE FROM jobs WHERE id = $1 RETURNING " UPLOADS_JSON " AS uploads", db_int(id));
     if (!rows || !db_commit(transaction, error))
         return false;
     if (PQntuples(rows) == 0)
         return project_fail_unknown_job(id, error);
     log_job_info(id, "deleted");
-    const char *stdin_hash = db_get_text(rows, 0, "stdin");
-    return upload_drop_if_unused(db_get_text(rows, 0, "upload"), error) &&
-           (!stdin_hash || upload_drop_if_unused(stdin_hash, error));
+    g_autoptr(GPtrArray) uploads = db_get_texts(rows, 0, "uploads");
+    for (guint i = 0; i < uploads->len; i++)
+        if (!upload_drop_if_unused(uploads->pdata[i], error))
+            return false;
+    return true;
 }

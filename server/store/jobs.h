@@ -31,6 +31,7 @@ struct submission {
     const json_t *columns; /* of the job's row, by name; `branch` may be absent */
     const struct spool *upload;
     const struct spool *stdin; /* or NULL */
+    const struct spool *root;  /* a runtime, or an image beside the upload; or NULL */
     const char *key;           /* or NULL */
 };
 

@@ -103,6 +103,9 @@ static measurement *measurement_at(const PGresult *rows, int row, conditions *sh
         .rerun_key = g_strdup(db_get_text(rows, row, "rerun_key")),
         .can_rerun = db_get_bool(rows, row, "can_rerun"),
         .build = g_strdup(db_get_text(rows, row, "build")),
+        .has_image = db_get_bool(rows, row, "has_image"),
+        .runtime = g_strdup(db_get_text(rows, row, "runtime")),
+        .compiler = g_strdup(db_get_text(rows, row, "compiler")),
         .placement = profile_read_placement(placement),
         .variation = variation_read(variation),
     };
@@ -125,7 +128,9 @@ static const char load_sql[] =
     "   THEN (SELECT detail FROM measurement_cases WHERE measurement_id = own.id) END AS error_detail,"
     "  to_json(coalesce(own.pull_requests::text[], '{}')) AS pull_requests,"
     "  CASE WHEN own.kind = 'baseline' THEN idempotency_key END AS rerun_key,"
-    "  NOT EXISTS (SELECT FROM uploads WHERE sha256 IN (upload, stdin) AND NOT stored) AS can_rerun,"
+    "  NOT EXISTS (SELECT FROM uploads WHERE sha256 IN (upload, stdin, root) AND NOT stored) AS can_rerun,"
+    "  root_kind = 'image' AS has_image, CASE WHEN root_kind = 'runtime' THEN root END AS runtime,"
+    "  compiler,"
     "  CASE WHEN row_number() OVER alike = 1 THEN " JOB_WORK " END AS work,"
     "  CASE WHEN row_number() OVER alike = 1"
     "   THEN jsonb_build_array(model, engine, libraries) END AS method"

@@ -33,7 +33,9 @@ void db_get_stats(const PGresult *rows, int row, const char *column, struct stat
 struct work db_get_work(const PGresult *rows, int row, const char *column);
 
 /* SQL for the `build` of the row `jobs`. */
-#define JOB_BUILD "md5(jsonb_build_array(jobs.upload, jobs.command, jobs.setup)::text)"
+#define JOB_BUILD                                                                                  \
+    "md5(concat(jsonb_build_array(jobs.upload, jobs.command, jobs.setup),"                         \
+    " CASE WHEN jobs.root_kind = 'image' THEN jobs.root END))"
 
 /* A table for measurement_in(). An id may come twice, and one that does not exist is left out. */
 GHashTable *measurements_load(const GArray *ids, GError **error);

@@ -5,6 +5,7 @@
 
 #include "common/profile/suite.h"
 #include "common/protocol/packet.h"
+#include "server/core/measurement.h"
 #include "server/core/phrase.h"
 #include "server/store/measurements.h"
 #include "server/store/packed.h"
@@ -148,9 +149,19 @@ static json_t *system_libraries(const struct profile *profile)
         const struct profile_module *module = &profile->modules[i];
         if (module->system)
             json_object_set_new(libraries, module->name,
-                                json_pack("s?", or_null(module->build_id)));
+                                *module->sha256 ? json_pack("s+", BROUGHT_PREFIX, module->sha256)
+                                                : json_pack("s?", or_null(module->build_id)));
     }
     return libraries;
+}
+
+/* That of the first of the build's files that names one, and the main program is the first. */
+static json_t *compiler_of(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->module_count; i++)
+        if (!profile->modules[i].system && *profile->modules[i].compiler)
+            return json_string(profile->modules[i].compiler);
+    return json_null();
 }
 
 static bool check_text(struct checked_profile *checked, const void *text, size_t size,
@@ -168,6 +179,7 @@ static bool check_text(struct checked_profile *checked, const void *text, size_t
                   json_object_get(json, "engine"), "spread", json_object_get(json, "repeat"),
                   "placement", json_object_get(json, "placement"), "variation",
                   json_object_get(json, "variation"), "libraries", system_libraries(profile));
+    json_object_set_new(rows, "compiler", compiler_of(profile));
     const char *harness = profile_looks_like_suite(json);
     if (harness)
         json_object_set_new(rows, "looks_like_suite", json_string(harness));
@@ -231,6 +243,7 @@ static const char store_sql[] =
     "     variation = $2 -> 'variation', is_sum = $4, suite = CASE WHEN $4 THEN suite END"
     "   WHERE job_id = $1)"
     " UPDATE jobs SET engine = $2 -> 'engine', libraries = $2 -> 'libraries',"
+    "   compiler = $2 ->> 'compiler',"
     "   model = CASE WHEN jsonb_typeof($2 #> '{model,options}') = 'object'"
     "     THEN ($2 -> 'model') #- '{options,cases}' ELSE $2 -> 'model' END,"
     "   looks_like_suite = CASE WHEN NOT $4 THEN $2 ->> 'looks_like_suite' END"

@@ -36,14 +36,16 @@ static const char claim_sql[] =
     " UPDATE jobs SET state = 'running', attempt = attempt + 1, worker = $1,"
     "   started_at = clock_timestamp(), lease_until = clock_timestamp() + make_interval(secs => $2)"
     " WHERE id = (TABLE next)"
-    " RETURNING id, attempt, upload, stdin, extract(epoch FROM started_at - created_at) AS waited,"
+    " RETURNING id, attempt, upload, stdin, root,"
+    "   extract(epoch FROM started_at - created_at) AS waited,"
     "   jsonb_build_object('id', id,"
     "     'upload_bytes', (SELECT bytes FROM uploads WHERE sha256 = upload),"
     "     'stdin_bytes', coalesce((SELECT bytes FROM uploads WHERE sha256 = stdin), 0),"
     "     'command', command, 'setup', setup, 'inputs', inputs, 'args', args, 'env', env,"
     "     'options', options, 'repeat', repeat, 'timeout', timeout_seconds,"
     "     'memory', memory_bytes, 'disk', disk_bytes, 'order', function_order)"
-    "   || jsonb_strip_nulls(jsonb_build_object('load', load, 'warmup', warmup)) AS job";
+    "   || jsonb_strip_nulls(jsonb_build_object('load', load, 'warmup', warmup, 'root', root_kind,"
+    "     'root_bytes', (SELECT bytes FROM uploads WHERE sha256 = root))) AS job";
 
 bool queue_claim(struct claim *claim, const char *worker, const json_t *instruction_sets,
                  GError **error)
@@ -57,6 +59,7 @@ bool queue_claim(struct claim *claim, const char *worker, const json_t *instruct
             .order = db_get_json(rows, 0, "job"),
             .upload = g_strdup(db_get_text(rows, 0, "upload")),
             .stdin = g_strdup(db_get_text(rows, 0, "stdin")),
+            .root = g_strdup(db_get_text(rows, 0, "root")),
             .queue_seconds = db_get_real(rows, 0, "waited"),
         };
     return rows != NULL;
@@ -67,6 +70,7 @@ void claim_clear(struct claim *claim)
     json_decref(claim->order);
     g_free(claim->upload);
     g_free(claim->stdin);
+    g_free(claim->root);
     *claim = (struct claim){0};
 }
 

@@ -22,7 +22,7 @@ struct claim {
     struct lease lease;
     json_t *order; /* for PACKET_JOB */
     char *upload;  /* hashes */
-    char *stdin;
+    char *stdin, *root;
     double queue_seconds;
 };
 

@@ -69,7 +69,7 @@ bool upload_drop_if_unused(const char *sha256, GError **error)
            db_run(error, "SELECT FROM uploads WHERE sha256 = $1 FOR UPDATE", db_text(sha256)) &&
            db_run(error,
                   "DELETE FROM uploads WHERE sha256 = $1"
-                  " AND NOT EXISTS (SELECT FROM jobs WHERE upload = $1 OR stdin = $1)",
+                  " AND NOT EXISTS (SELECT FROM jobs WHERE upload = $1 OR stdin = $1 OR root = $1)",
                   db_text(sha256)) &&
            db_commit(transaction, error);
 }
@@ -79,7 +79,8 @@ bool uploads_drop_unused(GError **error)
     g_autoptr(PGresult) unused = db_query(
         error,
         "SELECT sha256 FROM uploads WHERE NOT EXISTS (SELECT FROM jobs WHERE upload = sha256)"
-        " AND NOT EXISTS (SELECT FROM jobs WHERE stdin = sha256)");
+        " AND NOT EXISTS (SELECT FROM jobs WHERE stdin = sha256)"
+        " AND NOT EXISTS (SELECT FROM jobs WHERE root = sha256)");
     for (int row = 0; unused && row < PQntuples(unused) && !shutdown_reached(SHUTDOWN_DRAINING);
          row++)
         if (!upload_drop_if_unused(db_get_text(unused, row, "sha256"), error))
@@ -93,19 +94,19 @@ bool uploads_drop_unused(GError **error)
  * counts as a benchmark, and its cases, which may be many times the rest of history, do not.
  */
 static const char old_uploads_sql[] =
-    "WITH successes AS NOT MATERIALIZED (SELECT own.*, upload, stdin"
+    "WITH successes AS NOT MATERIALIZED (SELECT own.*, upload, stdin, root"
     "   FROM job_history own JOIN jobs ON jobs.id = job_id WHERE own.state = 'succeeded'),"
     " kept AS ("
-    "   SELECT upload, stdin FROM jobs WHERE state = 'queued' OR state = 'running'"
-    "   UNION (SELECT DISTINCT ON (project_id, benchmark, selection) upload, stdin"
+    "   SELECT upload, stdin, root FROM jobs WHERE state = 'queued' OR state = 'running'"
+    "   UNION (SELECT DISTINCT ON (project_id, benchmark, selection) upload, stdin, root"
     "     FROM successes JOIN projects ON projects.id = project_id AND branch = main_branch"
     "     ORDER BY project_id, benchmark, selection, placed_at DESC, placed_id DESC, job_id DESC)"
-    "   UNION SELECT upload, stdin FROM rules JOIN successes USING (project_id)"
+    "   UNION SELECT upload, stdin, root FROM rules JOIN successes USING (project_id)"
     "     WHERE pin IS NOT NULL AND commit = ANY (commits_named(rules.project_id, pin))"
-    "   UNION SELECT base.upload, base.stdin FROM jobs recent, LATERAL ("
+    "   UNION SELECT base.upload, base.stdin, base.root FROM jobs recent, LATERAL ("
     "       SELECT run.* FROM unnest(recent.ancestors) WITH ORDINALITY ancestor (name, distance),"
     "         unnest(commits_named(recent.project_id, name)) named (hash), LATERAL ("
-    "           SELECT DISTINCT ON (selection) upload, stdin FROM successes"
+    "           SELECT DISTINCT ON (selection) upload, stdin, root FROM successes"
     "           WHERE project_id = recent.project_id AND benchmark = recent.benchmark"
     "             AND commit = hash AND hash <> recent.commit"
     "           ORDER BY selection, job_id DESC) run"
@@ -114,7 +115,8 @@ static const char old_uploads_sql[] =
     " SELECT sha256, used_at FROM uploads"
     " WHERE stored AND used_at < now() - make_interval(days => $1)"
     "   AND NOT EXISTS (SELECT FROM kept WHERE upload = sha256)"
-    "   AND NOT EXISTS (SELECT FROM kept WHERE stdin = sha256)";
+    "   AND NOT EXISTS (SELECT FROM kept WHERE stdin = sha256)"
+    "   AND NOT EXISTS (SELECT FROM kept WHERE root = sha256)";
 
 /* A submission since the list was made has changed `used_at`, or holds the row until it has. */
 static const char expire_sql[] =

@@ -239,11 +239,11 @@ def test_the_same_files_make_the_same_bundle(origin):
 
     spy = origin.folder / "spy" / "gzip"
     spy.parent.mkdir()
-    spy.write_text(f'#!/bin/sh\ncp "$2" {origin.folder}/b.tar\nexec {shutil.which("gzip")} "$@"\n')
+    spy.write_text(f'#!/bin/sh\ncp "$2" {origin.folder}\nexec {shutil.which("gzip")} "$@"\n')
     spy.chmod(0o755)
     origin.fetchline("run", "--no-wait", "--input", "data", "true", TZ="JST-9",
                      PATH=f"{spy.parent}:{origin.environment['PATH']}")
-    with tarfile.open(origin.folder / "b.tar") as archive:
+    with tarfile.open(origin.folder / "bundle.tar") as archive:
         assert archive.getnames() == sorted(
             [".", "./data", "./true", *(f"./data/{name}" for name in names)])
         assert {(each.mtime, each.uid, each.gid, each.uname) for each in archive} == {

@@ -10,6 +10,8 @@ import pytest
 def pytest_addoption(parser):
     parser.addoption("--fuzz-seconds", type=int,
                      help="run each fuzzer this long, and from a random seed")
+    parser.addoption("--other-systems", action="store_true",
+                     help="also build programs on Debian 11 and 13 and with conda-forge's compiler")
     parser.addoption("--long-faults", action="store_true",
                      help="run the fault test with 200 jobs and at least 30 kills")
 

@@ -46,14 +46,9 @@ static bool unpack(const struct job_spec *spec, struct root *root, json_t *detai
     auto_fd int archive = SANDBOX_FD_ROOT;
     if (spec->command || spec->root == JOB_ROOT_IMAGE)
         worker_pipe_send_progress("unpacking", NULL);
-    if (!root_open(root, job_spec_is_lone_image(spec) ? upload : archive, spec, error))
-        return false;
-    if (root_needs_own(root)) {
-        json_object_set_new(details, "needs_own_root", json_true());
-        return fail(error, "internal", "The job's runtime needs a root of its own.");
-    }
-    return workspace_fill(upload, spec, error) && hash_inputs(spec, details, error) &&
-           root_complete(root, spec, error);
+    return root_add_image(root, job_spec_is_lone_image(spec) ? upload : archive, spec, error) &&
+           workspace_fill(upload, spec, error) && hash_inputs(spec, details, error) &&
+           root_add_runtime(root, archive, spec, error);
 }
 
 /* Waits for `child`, and meanwhile reaps the orphans that fall to process 1. */
@@ -161,6 +156,8 @@ int job_main(void)
     GError *limit = NULL;
     if (!watchdog_check_ended(&spec, &limit))
         worker_pipe_finish(limit, details);
+    if (root.needs_own)
+        json_object_set_new(details, "needs_own_root", json_true());
     if (!failure)
         worker_pipe_send_profile(outcome.profile);
     json_object_set_new(details, "symbolize", json_real(outcome.symbolize_seconds));

@@ -269,7 +269,7 @@ static GStrv set_variables(GStrv environment, GStrv settings)
 GStrv workspace_environment(const struct job_spec *spec, const struct root *root)
 {
     GStrv environment = g_get_environ();
-    if (root->kind == JOB_ROOT_IMAGE) {
+    if (root->is_image) {
         g_autofree char *here = g_get_current_dir();
         environment = g_environ_setenv(environment, "PWD", here, TRUE);
         environment = g_environ_setenv(environment, "PATH", IMAGE_PATH, TRUE);

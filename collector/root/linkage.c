@@ -8,6 +8,7 @@
 enum {
     MAX_FOLDERS = 1024, /* in one search path; the rest are ignored */
     MAX_VERSIONS = 4096,
+    MAX_NAME_BYTES = 1024, /* longer names are told apart by their start */
 };
 
 static void add_folders(linkage *self, const char *path, const char *search)
@@ -67,8 +68,15 @@ bool linkage_needs(const linkage *self, const char *name)
     return g_ptr_array_find_with_equal_func(self->needed, name, g_str_equal, NULL);
 }
 
-/* The names are the file's, and last until it is closed. */
-static void add_versions(GHashTable *names, const struct elf_file *file)
+static void add_name(GHashTable *names, const struct elf_file *file, const struct section *section,
+                     size_t offset)
+{
+    const char *name = elf_strptr(file->elf, section->header->sh_link, offset);
+    if (name && *name)
+        g_hash_table_add(names, g_strndup(name, MAX_NAME_BYTES));
+}
+
+static void add_defined_versions(GHashTable *names, const struct elf_file *file)
 {
     struct section section;
     if (!elf_file_find_section(file, ".gnu.version_d", &section))
@@ -79,21 +87,91 @@ static void add_versions(GHashTable *names, const struct elf_file *file)
     for (unsigned i = 0, at = 0; i < MAX_VERSIONS && gelf_getverdef(data, (int)at, &version) &&
                                  gelf_getverdaux(data, (int)(at + version.vd_aux), &first);
          i++, at += version.vd_next) {
-        char *name = elf_strptr(file->elf, section.header->sh_link, first.vda_name);
-        if (name && !(version.vd_flags & VER_FLG_BASE))
-            g_hash_table_add(names, name);
+        if (!(version.vd_flags & VER_FLG_BASE))
+            add_name(names, file, &section, first.vda_name);
         if (version.vd_next == 0)
             return;
     }
+}
+
+static void add_needed_versions(GHashTable *names, const struct elf_file *file)
+{
+    struct section section;
+    if (!elf_file_find_section(file, ".gnu.version_r", &section))
+        return;
+    Elf_Data *data = elf_getdata(section.handle, NULL);
+    GElf_Verneed library;
+    GElf_Vernaux version;
+    for (unsigned count = 0, at = 0;
+         count++ < MAX_VERSIONS && gelf_getverneed(data, (int)at, &library);
+         at += library.vn_next) {
+        for (unsigned i = 0, next = at + library.vn_aux;
+             i < library.vn_cnt && count++ < MAX_VERSIONS &&
+             gelf_getvernaux(data, (int)next, &version);
+             i++, next += version.vna_next)
+            add_name(names, file, &section, version.vna_name);
+        if (library.vn_next == 0)
+            return;
+    }
+}
+
+static void add_symbols(GHashTable *names, const struct elf_file *file,
+                        bool (*is_wanted)(const Elf64_Sym *symbol))
+{
+    struct section section;
+    size_t size = 0;
+    const Elf64_Sym *symbols =
+        elf_file_find_section(file, ".dynsym", &section) ? section_read(&section, &size) : NULL;
+    for (size_t i = 0; i < size / sizeof *symbols; i++)
+        if (is_wanted(&symbols[i]))
+            add_name(names, file, &section, symbols[i].st_name);
+}
+
+static bool is_defined(const Elf64_Sym *symbol)
+{
+    return symbol->st_shndx != SHN_UNDEF;
+}
+
+static bool is_undefined(const Elf64_Sym *symbol)
+{
+    return symbol->st_shndx == SHN_UNDEF;
+}
+
+static bool is_variable(const Elf64_Sym *symbol)
+{
+    return ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT &&
+           ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL;
+}
+
+void linkage_add_exports(GHashTable *names, const char *path)
+{
+    g_autoptr(elf_file_t) file = elf_file_open(path);
+    if (!file)
+        return;
+    add_defined_versions(names, file);
+    add_symbols(names, file, is_defined);
+}
+
+void linkage_add_imports(GHashTable *names, const char *path)
+{
+    g_autoptr(elf_file_t) file = elf_file_open(path);
+    if (!file)
+        return;
+    add_needed_versions(names, file);
+    add_symbols(names, file, is_undefined);
+    /* A program defines its own copies of the libraries' variables that it uses. */
+    struct section section;
+    if (elf_file_find_section(file, ".interp", &section))
+        add_symbols(names, file, is_variable);
 }
 
 int linkage_glibc_release(const char *path)
 {
     static const char prefix[] = "GLIBC_2.";
     g_autoptr(elf_file_t) file = elf_file_open(path);
-    g_autoptr(GHashTable) versions = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) versions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (file)
-        add_versions(versions, file);
+        add_defined_versions(versions, file);
     guint64 release = 0;
     GHashTableIter each;
     g_hash_table_iter_init(&each, versions);
@@ -101,39 +179,4 @@ int linkage_glibc_release(const char *path)
         if (g_str_has_prefix(name, prefix))
             release = MAX(release, g_ascii_strtoull((char *)name + strlen(prefix), NULL, 10));
     return (int)MIN(release, INT_MAX);
-}
-
-/* Weak symbols are left out: they are copies of templates, which come and go with the compiler. */
-static GHashTable *read_exports(const struct elf_file *file)
-{
-    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-    add_versions(names, file);
-    struct section section;
-    size_t size = 0;
-    const Elf64_Sym *symbols =
-        elf_file_find_section(file, ".dynsym", &section) ? section_read(&section, &size) : NULL;
-    for (size_t i = 0; i < size / sizeof *symbols; i++) {
-        char *name = elf_strptr(file->elf, section.header->sh_link, symbols[i].st_name);
-        /* Older linkers export marks such as _end, which have no type. */
-        if (name && symbols[i].st_shndx != SHN_UNDEF &&
-            ELF64_ST_BIND(symbols[i].st_info) == STB_GLOBAL &&
-            ELF64_ST_TYPE(symbols[i].st_info) != STT_NOTYPE && !g_str_equal(name, "_init") &&
-            !g_str_equal(name, "_fini"))
-            g_hash_table_add(names, name);
-    }
-    return names;
-}
-
-bool linkage_is_later(const char *path, const char *other_path)
-{
-    g_autoptr(elf_file_t) file = elf_file_open(path), other = elf_file_open(other_path);
-    if (!file || !other)
-        return false;
-    g_autoptr(GHashTable) exports = read_exports(file), others = read_exports(other);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, others);
-    for (void *name; g_hash_table_iter_next(&each, &name, NULL);)
-        if (!g_hash_table_contains(exports, name))
-            return false;
-    return g_hash_table_size(others) > 0 && g_hash_table_size(exports) > g_hash_table_size(others);
 }

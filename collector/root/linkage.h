@@ -21,5 +21,6 @@ bool linkage_needs(const linkage *self, const char *name);
 /* The highest N among the versions GLIBC_2.N that a file defines, or 0. */
 int linkage_glibc_release(const char *path);
 
-/* Whether one library exports all that another does, and more. */
-bool linkage_is_later(const char *path, const char *other_path);
+/* These add the names of symbols and of versions to a set, which frees them with g_free(). */
+void linkage_add_exports(GHashTable *names, const char *path);
+void linkage_add_imports(GHashTable *names, const char *path);

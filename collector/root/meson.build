@@ -12,6 +12,7 @@ job_root = declare_dependency(
       'runtime.c',
       'runtime_plan.c',
       'search_path.c',
+      'stand_ins.c',
       'tree.c',
     ),
     dependencies: job_root_deps,

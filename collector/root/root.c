@@ -24,13 +24,11 @@ bool root_check_seal(GError **error)
                 " is not in force. Install Fetchline again.");
 }
 
-bool root_open(struct root *root, int archive, const struct job_spec *spec, GError **error)
+bool root_add_image(struct root *root, int archive, const struct job_spec *spec, GError **error)
 {
-    root->kind = spec->root;
-    if (root->kind == JOB_ROOT_WORKER)
+    root->is_image = spec->root == JOB_ROOT_IMAGE;
+    if (!root->is_image)
         return true;
-    if (root->kind == JOB_ROOT_RUNTIME)
-        return runtime_open(&root->runtime, archive, spec, error);
     if (!oci_install(archive, spec, &root->image, error))
         return false;
     const char *folder = job_spec_is_lone_image(spec) ? root->image.folder : SANDBOX_WORK;
@@ -39,15 +37,16 @@ bool root_open(struct root *root, int archive, const struct job_spec *spec, GErr
                 g_strerror(errno));
 }
 
-bool root_needs_own(const struct root *root)
+bool root_add_runtime(struct root *root, int archive, const struct job_spec *spec, GError **error)
 {
-    return root->kind == JOB_ROOT_RUNTIME && !runtime_plan_is_empty(&root->runtime.plan) &&
-           !root_is_own();
-}
-
-bool root_complete(struct root *root, const struct job_spec *spec, GError **error)
-{
-    return root->kind != JOB_ROOT_RUNTIME || runtime_install(&root->runtime, spec, error);
+    if (spec->root != JOB_ROOT_RUNTIME)
+        return true;
+    if (!runtime_open(&root->runtime, archive, spec, error))
+        return false;
+    root->needs_own = !runtime_plan_is_empty(&root->runtime.plan) && !root_is_own();
+    if (root->needs_own)
+        return fail(error, "internal", "The job's runtime needs a root of its own.");
+    return runtime_install(&root->runtime, spec, error);
 }
 
 /* What a distribution installs, and a C library or a compiler's libraries under any prefix. */
@@ -64,7 +63,7 @@ enum origin root_origin_of(const char *path, const void *data)
     const struct root *root = data;
     if (g_str_has_prefix(path, SANDBOX_PREFIX "/"))
         return ORIGIN_MACHINE;
-    bool brought = root->kind == JOB_ROOT_RUNTIME
+    bool brought = !root->is_image
                        ? g_hash_table_contains(root->runtime.installed, path)
                        : g_strcmp0(path, root->program) != 0 && is_system_of_image(path);
     return brought ? ORIGIN_BROUGHT : ORIGIN_BUILD;

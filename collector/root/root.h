@@ -10,7 +10,8 @@
 
 /* It starts zeroed, and lasts as long as the process. */
 struct root {
-    enum job_root kind;
+    bool is_image;
+    bool needs_own; /* the run must be made again, in a root that is the job's own */
     struct oci_config image;
     struct runtime runtime;
     char *program; /* the real path of the command, which in an image is never the system's */
@@ -22,17 +23,11 @@ bool root_is_own(void);
 /* The first thing to call, while the process has one thread. */
 bool root_check_seal(GError **error);
 
-/*
- * Reads the job's archive, if it has one, and enters the working directory. An image is in place
- * after this, and a runtime after root_complete().
- */
-bool root_open(struct root *root, int archive, const struct job_spec *spec, GError **error);
+/* Before the upload is unpacked: installs the job's image, if any, and enters its folder. */
+bool root_add_image(struct root *root, int archive, const struct job_spec *spec, GError **error);
 
-/* Whether the run cannot go on in this sandbox. */
-bool root_needs_own(const struct root *root);
-
-/* Call it once the upload is in place. */
-bool root_complete(struct root *root, const struct job_spec *spec, GError **error);
+/* After it: installs the job's runtime, if any. It fails with `needs_own` set in the usual root. */
+bool root_add_runtime(struct root *root, int archive, const struct job_spec *spec, GError **error);
 
 /* For codemap_set_origins(), in a root that is the job's own. */
 enum origin root_origin_of(const char *path, const void *root);

@@ -25,7 +25,8 @@ bool runtime_open(struct runtime *runtime, int archive, const struct job_spec *s
         return false;
     if (access(UNPACKED "/oci-layout", F_OK) == 0 || access(UNPACKED "/manifest.json", F_OK) == 0)
         return fail(error, "bad_runtime", "The runtime is an image's archive. Send it as `image`.");
-    runtime_plan_make(&runtime->plan, UNPACKED);
+    runtime->upload = tree_list(SANDBOX_WORK);
+    runtime_plan_make(&runtime->plan, UNPACKED, runtime->upload);
     return true;
 }
 
@@ -68,9 +69,10 @@ static bool place_file(struct runtime *runtime, const struct runtime_entry *entr
         return false;
     if (entry->kind == RUNTIME_LOADER)
         return place_alias(real, "/lib64", GLIBC_LOADER_NAME);
+    const char *name = strrchr(entry->path, '/') + 1;
     return entry->kind != RUNTIME_SHARED ||
-           place_alias(real, libc_folder ? libc_folder : WORKER_LIBRARIES,
-                       strrchr(entry->path, '/') + 1);
+           (place_alias(real, WORKER_LIBRARIES, name) &&
+            (!libc_folder || place_alias(real, libc_folder, name)));
 }
 
 /*
@@ -148,7 +150,7 @@ static bool unplaceable(const char *path, const struct job_spec *spec, GError **
 bool runtime_install(struct runtime *runtime, const struct job_spec *spec, GError **error)
 {
     const struct runtime_plan *plan = &runtime->plan;
-    g_autoptr(GPtrArray) upload = tree_list(SANDBOX_WORK), libraries = g_ptr_array_new();
+    g_autoptr(GPtrArray) libraries = g_ptr_array_new();
     for (guint i = 0; i < plan->entries->len; i++) {
         const struct runtime_entry *entry = &g_array_index(plan->entries, struct runtime_entry, i);
         if (entry->wanted && !place(runtime, entry))
@@ -161,6 +163,6 @@ bool runtime_install(struct runtime *runtime, const struct job_spec *spec, GErro
     tree_remove(UNPACKED, NULL);
     if (!runtime_plan_is_empty(plan))
         close_system_folders();
-    runtime->search_path = search_path_find(libraries, upload);
+    runtime->search_path = search_path_find(libraries, runtime->upload);
     return true;
 }

@@ -1,11 +1,8 @@
 /*
  * The worker's programs, such as the /bin/sh that system() starts, share the default folders with
- * the job's. So nothing there is replaced by an older release of itself: a program runs with a
- * later library than it was linked with, but not with an earlier one. The parts of glibc know each
- * other's insides, so they are replaced together or not at all.
- *
- * The plan depends only on the runtime and the worker. Two builds that are run with one runtime get
- * the same libraries, whatever they use of them.
+ * the job's. So a library there gives way to an earlier release only if it must: a program runs
+ * with a later library than it was linked with, but not with an earlier one. The parts of glibc
+ * know each other's insides, so they are replaced together or not at all.
  */
 #include "collector/root/runtime_plan.h"
 
@@ -120,8 +117,7 @@ static bool same_contents(const char *path, const char *other_path)
     return g_bytes_equal(bytes, others);
 }
 
-/* A later library of the worker's may need more than a libc under the program's prefix has. */
-static bool is_wanted(const struct runtime_entry *entry, bool replaces_glibc, bool has_own_libc)
+static bool is_wanted(const struct runtime_entry *entry, bool replaces_glibc)
 {
     if (entry->kind == RUNTIME_FOLDER || entry->kind == RUNTIME_LINK)
         return !g_file_test(entry->path, G_FILE_TEST_EXISTS) ||
@@ -131,10 +127,33 @@ static bool is_wanted(const struct runtime_entry *entry, bool replaces_glibc, bo
     if (is_part_of_glibc(entry) || (entry->kind == RUNTIME_SHARED && replaces_glibc))
         return replaces_glibc;
     g_autofree char *copy = workers_copy(entry);
-    if (!g_file_test(copy, G_FILE_TEST_IS_REGULAR))
-        return true;
-    return !same_contents(copy, entry->source) &&
-           (has_own_libc || !linkage_is_later(copy, entry->source));
+    return !g_file_test(copy, G_FILE_TEST_IS_REGULAR) || !same_contents(copy, entry->source);
+}
+
+static void clear_pair(void *pair)
+{
+    g_free(((struct library_pair *)pair)->workers);
+}
+
+static void keep_later_libraries(struct runtime_plan *plan, const GPtrArray *upload)
+{
+    g_autoptr(GArray) pairs = g_array_new(FALSE, FALSE, sizeof(struct library_pair));
+    g_array_set_clear_func(pairs, clear_pair);
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    for (guint i = 0; i < plan->entries->len; i++) {
+        struct runtime_entry *entry = entry_at(plan, i);
+        if (!entry->wanted || (entry->kind != RUNTIME_SHARED && entry->kind != RUNTIME_LIBRARY))
+            continue;
+        struct library_pair pair = {entry->source, workers_copy(entry), false};
+        if (!g_file_test(pair.workers, G_FILE_TEST_IS_REGULAR))
+            g_clear_pointer(&pair.workers, g_free);
+        g_array_append_val(pairs, pair);
+        g_ptr_array_add(entries, entry);
+    }
+    stand_ins_find(pairs, upload);
+    for (guint i = 0; i < entries->len; i++)
+        ((struct runtime_entry *)entries->pdata[i])->wanted =
+            !g_array_index(pairs, struct library_pair, i).stands_in;
 }
 
 static void clear_entry(void *data)
@@ -144,7 +163,7 @@ static void clear_entry(void *data)
     g_free(entry->source);
 }
 
-void runtime_plan_make(struct runtime_plan *plan, const char *unpacked)
+void runtime_plan_make(struct runtime_plan *plan, const char *unpacked, const GPtrArray *upload)
 {
     *plan =
         (struct runtime_plan){.entries = g_array_new(FALSE, FALSE, sizeof(struct runtime_entry))};
@@ -169,7 +188,10 @@ void runtime_plan_make(struct runtime_plan *plan, const char *unpacked)
     if (libc && has_later_glibc(plan))
         plan->libc_folder = g_path_get_dirname(libc->path);
     for (guint i = 0; i < plan->entries->len; i++)
-        entry_at(plan, i)->wanted = is_wanted(entry_at(plan, i), plan->libc_folder, has_own_libc);
+        entry_at(plan, i)->wanted = is_wanted(entry_at(plan, i), plan->libc_folder);
+    /* The worker's libraries may need more than a libc under the program's own prefix has. */
+    if (!plan->libc_folder && !has_own_libc)
+        keep_later_libraries(plan, upload);
 }
 
 bool runtime_plan_is_empty(const struct runtime_plan *plan)

@@ -1,11 +1,9 @@
 /* Decides which files of an unpacked runtime the job needs, and which the worker can supply. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "collector/root/stand_ins.h"
 
-/* Where the worker's loader finds its libraries, and where its programs find that loader. */
-#define WORKER_LIBRARIES "/usr/lib/x86_64-linux-gnu"
+/* Where the worker's programs find their loader. */
 #define GLIBC_LOADER_NAME "ld-linux-x86-64.so.2"
 #define GLIBC_LOADER "/lib64/" GLIBC_LOADER_NAME
 
@@ -31,7 +29,8 @@ struct runtime_plan {
     char *libc_folder;
 };
 
-void runtime_plan_make(struct runtime_plan *plan, const char *unpacked);
+/* `upload` has the paths of the job's other files. */
+void runtime_plan_make(struct runtime_plan *plan, const char *unpacked, const GPtrArray *upload);
 void runtime_plan_clear(struct runtime_plan *plan);
 
 /* Whether the worker can supply it all. */

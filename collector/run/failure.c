@@ -6,10 +6,6 @@
 
 #include "common/util/error.h"
 
-#define BUNDLE_ADVICE                                                                              \
-    "Link the program statically, or upload a bundle that holds the library and set "              \
-    "env=LD_LIBRARY_PATH=FOLDER."
-
 void evidence_clear(struct evidence *evidence)
 {
     g_clear_error(&evidence->cause);
@@ -37,11 +33,12 @@ void evidence_add_instruction(struct evidence *evidence, const char *explanation
 
 void evidence_add_loader_message(struct evidence *evidence, const char *text)
 {
-    g_autofree char *library =
-        find("error while loading shared libraries: (.*?): cannot open", text);
+    g_autofree char *library = find("(?:error while loading shared libraries:|Error loading shared "
+                                    "library) (.*?): (?:cannot open|No such file)",
+                                    text);
     g_autofree char *glibc = find("version `(GLIBC_[^']*)' not found", text);
     g_autofree char *other = find("((?:\\S+: version `.*' not found|symbol lookup error: |"
-                                  "error while loading shared libraries: ).*)",
+                                  "error while loading shared libraries: |Error relocating ).*)",
                                   text);
     if (strstr(text, "CPU ISA level is lower than required"))
         error_set(new_cause(evidence), "unsupported_instruction",
@@ -50,18 +47,16 @@ void evidence_add_loader_message(struct evidence *evidence, const char *text)
                   "-march=x86-64-v3.");
     else if (library)
         error_set(new_cause(evidence), "missing_library",
-                  "The program needs the library %s, which was not found. " BUNDLE_ADVICE, library);
+                  "The program needs the library %s, which was not found. " LIBRARY_ADVICE,
+                  library);
     else if (glibc)
         error_set(new_cause(evidence), "missing_library",
-                  "The program needs %s, which is newer than the glibc here. Build it on an older "
-                  "system, link it statically, or upload a bundle that holds its libc.so.6 and "
-                  "ld-linux-x86-64.so.2, with that loader as the command and "
-                  "args='--library-path FOLDER PROGRAM'.",
+                  "The program needs %s, which is newer than the glibc here. " LIBRARY_ADVICE,
                   glibc);
     else if (other)
         error_set(
             new_cause(evidence), "missing_library",
-            "A library differs from the one that the program was linked with: %s. " BUNDLE_ADVICE,
+            "A library differs from the one that the program was linked with: %s. " LIBRARY_ADVICE,
             other);
 }
 

@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include "collector/run/failure.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
 
@@ -71,11 +72,10 @@ static bool check_loader(int fd, const Elf64_Ehdr *header, GError **error)
             segment.p_type == PT_INTERP &&
             pread(fd, loader, MIN(segment.p_filesz, sizeof loader - 1), segment.p_offset) > 0 &&
             access(loader, R_OK) != 0)
-            return fail(error, "missing_library",
-                        "The program needs the dynamic loader %s, which was not found. Link it "
-                        "statically, or upload a bundle that holds the loader and the libraries, "
-                        "with the loader as the command.",
-                        loader);
+            return fail(
+                error, "missing_library",
+                "The program needs the dynamic loader %s, which was not found. " LIBRARY_ADVICE,
+                loader);
     }
     return true;
 }

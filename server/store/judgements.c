@@ -86,9 +86,10 @@ static json_t *reruns_to_column(const GArray *reruns)
     json_t *list = json_array();
     for (guint i = 0; i < reruns->len; i++) {
         const struct rerun *rerun = &g_array_index(reruns, struct rerun, i);
-        json_array_append_new(list, json_pack("{sI sI ss si}", "job", (json_int_t)rerun->job,
+        json_array_append_new(list, json_pack("{sI sI ss si sI}", "job", (json_int_t)rerun->job,
                                               "options_job", (json_int_t)rerun->options_job, "key",
-                                              rerun->key, "runs", rerun->runs));
+                                              rerun->key, "runs", rerun->runs, "root_job",
+                                              (json_int_t)rerun->root_job));
     }
     return list;
 }
@@ -97,12 +98,13 @@ static void read_reruns(GArray *reruns, const PGresult *rows, int row)
 {
     g_autoptr(json_t) list = db_get_json(rows, row, "wanted_reruns");
     for (size_t i = 0; i < json_array_size(list); i++) {
-        json_int_t job = 0, options_job = 0;
+        json_int_t job = 0, options_job = 0, root_job = 0;
         const char *key = "";
         int runs = 0;
-        json_unpack(json_array_get(list, i), "{sI sI ss si}", "job", &job, "options_job",
-                    &options_job, "key", &key, "runs", &runs);
-        struct rerun rerun = {.job = job, .options_job = options_job, .runs = runs};
+        json_unpack(json_array_get(list, i), "{sI sI ss si s?I}", "job", &job, "options_job",
+                    &options_job, "key", &key, "runs", &runs, "root_job", &root_job);
+        struct rerun rerun = {
+            .job = job, .options_job = options_job, .root_job = root_job, .runs = runs};
         g_strlcpy(rerun.key, key, sizeof rerun.key);
         g_array_append_val(reruns, rerun);
     }

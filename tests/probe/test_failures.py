@@ -97,7 +97,7 @@ def test_a_missing_loader_is_named(guest):
     assert_says(run, "/lib/ld-other.so.1", "bundle")
 
 
-def test_the_advice_to_run_a_bundles_own_loader_works(program, tmp_path):
+def test_a_loader_can_be_the_command(program, tmp_path):
     for name in ("ld-linux-x86-64.so.2", "libc.so.6"):
         shutil.copy(Path("/lib/x86_64-linux-gnu") / name, tmp_path)
     run = collect("./ld-linux-x86-64.so.2", "--library-path", ".", program, "trap",

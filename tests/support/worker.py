@@ -12,7 +12,7 @@ from pathlib import Path
 
 from support.tree import BIN
 
-JOB, UPLOAD, STDIN, CANCEL, HELLO, HEARTBEAT, PROGRESS, LOG, PROFILE, RESULT = range(1, 11)
+JOB, UPLOAD, STDIN, CANCEL, HELLO, HEARTBEAT, PROGRESS, LOG, PROFILE, RESULT, ROOT = range(1, 12)
 MIB = 1 << 20
 PATIENCE = 300
 
@@ -72,13 +72,18 @@ class Pipe:
         kind, length = struct.unpack("<BI", header)
         return kind, self.reader.read(length)
 
-    def submit(self, upload, stdin=b"", **fields):
+    def submit(self, upload, stdin=b"", runtime=None, image=None, **fields):
+        """An `image` may come with no `upload`."""
+        root = runtime or image or b""
+        if root:
+            upload, root = (upload, root) if upload else (root, b"")
+            fields.update(root="image" if image else "runtime", root_bytes=len(root))
         upload = upload.read_bytes() if isinstance(upload, Path) else upload
         job = {"id": 1, "upload_bytes": len(upload), "stdin_bytes": len(stdin),
                "timeout": PATIENCE, "memory": 1024 * MIB, "disk": 256 * MIB, **fields}
         self.answer = Answer()
         self.send(JOB, json.dumps(job).encode())
-        for kind, data in ((UPLOAD, upload), (STDIN, stdin)):
+        for kind, data in ((UPLOAD, upload), (STDIN, stdin), (ROOT, root)):
             for start in range(0, len(data), MIB):
                 self.send(kind, data[start:start + MIB])
 
@@ -135,12 +140,13 @@ class Worker(Pipe):
         self.process.wait(PATIENCE)
 
 
-def tar(entries, mode="w"):
+def tar(entries, mode="w", executable=False):
     """An archive of name: content, where content is text, bytes, a Path, or TarInfo attributes."""
     stream = io.BytesIO()
     with tarfile.open(fileobj=stream, mode=mode) as archive:
         for name, content in entries.items():
             entry = tarfile.TarInfo(name)
+            entry.mode = 0o755 if executable else 0o644
             if isinstance(content, dict):
                 for attribute, value in content.items():
                     setattr(entry, attribute, value)

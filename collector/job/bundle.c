@@ -176,6 +176,32 @@ static bool is_link_to_itself(struct archive_entry *entry)
     return g_strcmp0(path, target) == 0;
 }
 
+/* NULL if it is UTF-8 already. The table spares iconv(), which would have to load a module. */
+static char *from_code_page_437(const char *name)
+{
+    static const char upper_half[] =
+        "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐"
+        "└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0";
+    if (!name || g_utf8_validate(name, -1, NULL))
+        return NULL;
+    GString *text = g_string_new(NULL);
+    for (const guchar *at = (const guchar *)name; *at; at++)
+        g_string_append_unichar(
+            text,
+            *at < 128 ? *at : g_utf8_get_char(g_utf8_offset_to_pointer(upper_half, *at - 128)));
+    return g_string_free(text, FALSE);
+}
+
+/* That is the zip format's own encoding, which Windows still writes. */
+static void convert_name(struct archive *reader, struct archive_entry *entry)
+{
+    if ((archive_format(reader) & ARCHIVE_FORMAT_BASE_MASK) != ARCHIVE_FORMAT_ZIP)
+        return;
+    g_autofree char *name = from_code_page_437(archive_entry_pathname(entry));
+    if (name)
+        archive_entry_copy_pathname(entry, name);
+}
+
 static bool unpack_entries(struct unpacking *unpacking, GError **error)
 {
     for (;;) {
@@ -185,6 +211,7 @@ static bool unpack_entries(struct unpacking *unpacking, GError **error)
             return true;
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
             return unreadable(unpacking, error);
+        convert_name(unpacking->reader, entry);
         if (!check_entry(unpacking, entry, error))
             return false;
         if (!is_link_to_itself(entry) && !unpack_entry(unpacking, entry, error))

@@ -189,13 +189,31 @@ static char *hash_file(const char *path, GError **error)
     return NULL;
 }
 
+/* What macOS and Windows leave in a folder that someone has looked at or packed. */
+static bool is_litter(const FTSENT *entry, GStrv inputs)
+{
+    static const char *const names[] = {".DS_Store", "._.DS_Store", "Thumbs.db", "desktop.ini",
+                                        NULL};
+    g_autofree char *path = bundle_path(entry->fts_path);
+    if (entry->fts_info != FTS_F || entry->fts_level == 0 ||
+        g_strv_contains((const char *const *)inputs, path))
+        return false;
+    if (!g_str_has_prefix(entry->fts_name, "._") || g_strv_contains(names, entry->fts_name))
+        return g_strv_contains(names, entry->fts_name);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *described = g_build_filename(folder, entry->fts_name + strlen("._"), NULL);
+    return access(described, F_OK) == 0;
+}
+
 /* What stands for an entry: a file's hash, through a link too, or where any other link points. */
-static bool describe_inputs(const char *root, GTree *entries, GError **error)
+static bool describe_inputs(const char *root, GStrv inputs, GTree *entries, GError **error)
 {
     g_autoptr(FTS) files = walk(root);
     for (FTSENT *entry; (entry = fts_read(files));) {
         char *content = NULL;
-        if (g_file_test(entry->fts_path, G_FILE_TEST_IS_REGULAR)) {
+        if (is_litter(entry, inputs)) {
+            unlink(entry->fts_path); /* or a program that reads the whole folder would do more */
+        } else if (g_file_test(entry->fts_path, G_FILE_TEST_IS_REGULAR)) {
             if (!(content = hash_file(entry->fts_path, error)))
                 return false;
         } else if (entry->fts_info == FTS_SL) {
@@ -224,7 +242,7 @@ char *workspace_hash_inputs(const struct job_spec *spec, GError **error)
     g_autoptr(GTree) entries = g_tree_new_full(compare_paths, NULL, g_free, g_free);
     for (char **input = spec->inputs; *input; input++) {
         g_autofree char *path = find_path("inputs", *input, error);
-        if (!path || !describe_inputs(path, entries, error))
+        if (!path || !describe_inputs(path, spec->inputs, entries, error))
             return NULL;
     }
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);

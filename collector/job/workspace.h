@@ -15,7 +15,8 @@ GStrv workspace_find_command(const struct job_spec *spec, const struct root *roo
 
 /*
  * The SHA-256 of the names and contents of the bundle's `inputs`, folders included. The order of
- * the list or the archive, times and modes do not enter it. Fails with "bad_bundle".
+ * the list or the archive, times and modes do not enter it. It first deletes files such as
+ * .DS_Store from those folders. Fails with "bad_bundle".
  */
 char *workspace_hash_inputs(const struct job_spec *spec, GError **error);
 

@@ -194,7 +194,10 @@ bool manifest_read(struct manifest *manifest, const char *folder, GError **error
         return fail(error, "bad_image",
                     "The image's archive has neither index.json nor manifest.json, like the "
                     "output of `docker export`. " ADVICE);
-    bool searched = oci ? search_oci(&search, error) : search_docker(&search, error);
+    /* Docker writes both, and may leave the index empty for an image that has no name. */
+    bool searched =
+        (!oci || search_oci(&search, error)) &&
+        (!docker || manifest->config || platforms->len || search_docker(&search, error));
     g_free(search.found_config);
     if (!searched || manifest->config)
         return searched;

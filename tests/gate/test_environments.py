@@ -13,6 +13,7 @@ from support.systems import (LIBRARIES, LOADER, SYSTEM_C, build, later_libc, lib
 from support.tree import AS_ROOT
 
 STRICT = {"rules": [{"stat": "instructions", "percent": 5}]}
+RUNS_AT_LOAD = "__attribute__((constructor)) void f(void) {}"
 CALLS_WORK = "void work(void); int main(void) { work(); %s }"
 
 
@@ -75,7 +76,7 @@ def test_a_program_from_this_system_counts_as_it_does_with_no_runtime(repository
 def test_a_prefix_that_is_found_from_the_programs_own_place(repository, tmp_path):
     prefix = tmp_path / "my env"
     flags = own_prefix(prefix / "lib")
-    packaged = library(prefix / "lib/libpackaged.so", "__attribute__((constructor)) void f(void) {}")
+    packaged = library(prefix / "lib/libpackaged.so", RUNS_AT_LOAD)
     conda_package(prefix, "packaged", "lib/libpackaged.so")
     (prefix / "data").write_text("data")
     program = build(prefix / "bin/app", SYSTEM_C, *flags, "-Wl,--no-as-needed", packaged,
@@ -88,7 +89,8 @@ def test_a_prefix_that_is_found_from_the_programs_own_place(repository, tmp_path
 
 def test_a_musl_program_and_its_included_child_run(repository, tmp_path):
     loader = shutil.copy("/lib/ld-musl-x86_64.so.1", tmp_path)
-    build(repository.folder / "app", SYSTEM_C, f"-Wl,--dynamic-linker={loader}", compiler="musl-gcc")
+    build(repository.folder / "app", SYSTEM_C, f"-Wl,--dynamic-linker={loader}",
+          compiler="musl-gcc")
     build(repository.folder / "tools/child", SYSTEM_C, *own_prefix(tmp_path / "lib"),
           f"-Wl,-rpath,{tmp_path}/lib")
     assert run(repository, "--include", "tools", "./app", "tools/child")["log"] == (
@@ -97,11 +99,12 @@ def test_a_musl_program_and_its_included_child_run(repository, tmp_path):
 
 def test_the_projects_libraries_are_build_however_they_are_found(repository, tmp_path):
     def own(path, *flags):
-        return build(path, "__attribute__((constructor)) void f(void) {}", "-shared", *flags)
+        return build(path, RUNS_AT_LOAD, "-shared", *flags)
 
     here = repository.folder
     own(here / "sub/librelative.so")
-    linked = [own(here / "out/origin.so", "-Wl,-soname,origin.so"), own(tmp_path / "libabsolute.so"),
+    linked = [own(here / "out/origin.so", "-Wl,-soname,origin.so"),
+              own(tmp_path / "libabsolute.so"),
               own(tmp_path / "path/libsearched.so.2", "-Wl,-soname,libsearched.so.2")]
     repository.commit("Link", {"app.c": "int main(void) {}"})
     repository.run("gcc", "-o", "out/app", "app.c", "-Wl,--no-as-needed,-rpath,$ORIGIN",
@@ -166,8 +169,8 @@ def test_a_new_compiler_is_blamed_only_on_the_same_system(repository, tmp_path, 
                                                           verdict):
     for compiler, level, trips in (("gcc", 0, 0), ("clang", patch_level, 100_000)):
         repository.commit(compiler)
-        build(repository.folder / "app", f"int main(void) {{ for (volatile int i = {trips}; i--;); }}",
-              compiler=compiler)
+        build(repository.folder / "app",
+              f"int main(void) {{ for (volatile int i = {trips}; i--;); }}", compiler=compiler)
         run(repository, "./app", on=system_with(later_libc(tmp_path, level)))
     judged = judge(repository)
     assert judged["verdict"] == verdict

@@ -2,6 +2,7 @@
 
 import http.server
 import json
+import shutil
 import subprocess
 import threading
 from pathlib import Path
@@ -13,6 +14,7 @@ from selenium.webdriver import ActionChains, Keys
 from support.browser import fill_demo, patiently
 from support.history import Project
 from support.service import Service
+from support.systems import oci_archive, with_libraries
 from support.tree import GUESTS, ROOT
 
 CODE = "l1i.code_misses"
@@ -352,6 +354,28 @@ def test_a_dropped_program_is_watched_until_it_finishes(browser, service, marked
     assert (job["benchmark"], job["args"]) == ("dropped", ["spin"])
     so_far = max(int(text.replace(",", "")) for text in browser.run("return seen"))
     assert 0 < so_far <= figures(browser)["instructions"] == job["stats"]["instructions"]
+
+
+def test_a_runtime_or_an_image_is_sent_from_the_form(browser, service, scratch):
+    def submitted():
+        browser.field("Arguments").send_keys(Keys.ENTER)
+        browser.find("#top-functions")
+        return service.job(browser.path.rpartition("/")[2])
+
+    app = shutil.copy("/bin/true", scratch / "app")
+    browser.open("/ui/jobs")
+    browser.field("Choose a file").send_keys(str(app))
+    browser.click("summary", "Built on another system")
+    subprocess.run(browser.text(".runtime pre"), shell=True, cwd=scratch, check=True)
+    browser.field("Runtime").send_keys(str(scratch / "runtime.tgz"))
+    assert submitted()["runtime"]["bytes"] == (scratch / "runtime.tgz").stat().st_size
+
+    (scratch / "image.tar").write_bytes(oci_archive(with_libraries("/bin/true"), Cmd=["true"]))
+    browser.open("/ui/jobs")
+    browser.field("Choose a file").send_keys(str(scratch / "image.tar"))
+    browser.choose("The archive is", "A container image")
+    job = submitted()
+    assert job["image"]["sha256"] == job["upload"]["sha256"]
 
 
 def test_a_server_shows_its_stage_and_its_load(browser, service):

@@ -185,3 +185,26 @@ def test_small_archive_of_a_huge_file_is_refused(worker, tmp_path):
         answer = worker.run(bundle, command="app", disk=16 * MIB)
         assert answer.code == "disk_limit"
         assert "unpacked bundle" in answer.detail
+
+
+def test_names_in_a_zip_may_be_in_code_page_437(worker):
+    name, stream = bytes(range(128, 256, 2)), io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.write(CAT, "cat")
+        archive.writestr("x" * len(name), "even ")
+        archive.writestr("y" * len(name), "odd")
+    names = [name, bytes(byte + 1 for byte in name)]
+    bundle = stream.getvalue().replace(b"x" * 64, names[0]).replace(b"y" * 64, names[1])
+    assert worker.run(bundle, command="cat",
+                      args=[each.decode("cp437") for each in names]).text == "even odd"
+
+
+def test_what_a_desktop_leaves_among_the_inputs_is_deleted(worker):
+    def listed(litter, *named):
+        answer = worker.run(tar({"ls": Path("/bin/ls"), "data/a": "", "data/._b": "", **litter}),
+                            command="ls", args=["-A", "data"], inputs=["data", *named])
+        return answer.text, answer.result["inputs_hash"]
+
+    litter = {"data/.DS_Store": "x", "data/._a": "x", "data/Thumbs.db": "x"}
+    assert listed(litter) == listed({})
+    assert listed(litter, "data/Thumbs.db")[0].split() == ["._b", "Thumbs.db", "a"]

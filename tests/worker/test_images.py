@@ -41,7 +41,8 @@ def layout(tmp_path_factory):
         }""", own, libc)
     (folder / "layer.tar").write_bytes(tar({
         **SHELL, "lib/x86_64-linux-gnu/libc.so.6": libc, "usr/local/lib/libown.so": own,
-        "usr/bin/app": program, "opt/bin/bench": link("/usr/bin/app"), "srv/old": "", "srv/kept": "",
+        "usr/bin/app": program, "opt/bin/bench": link("/usr/bin/app"),
+        "srv/old": "", "srv/kept": "",
     }, executable=True))
     image = f"--image={folder}/layout:one"
     for words in (["init", f"--layout={folder}/layout"], ["new", image],
@@ -111,7 +112,8 @@ def test_layers_hide_replace_and_link_what_is_below_them(worker):
 
 def test_an_image_cannot_touch_the_sandboxs_own_folders(worker):
     answer = shell(
-        worker, "echo /* /fetchline/b* /dev/nul*; read -r x </sys/devices/system/cpu/online; echo $x",
+        worker,
+        "echo /* /fetchline/b* /dev/nul*; read -r x </sys/devices/system/cpu/online; echo $x",
         {"old": "", "way": link("/fetchline/bin"), "way/fetchline-collect": "x", "proc": "x",
          "out": link("/proc/1/fd"), "out/3": "x", "fetchline-staging/index.json": "x",
          "copy": link("fetchline/bin/fetchline-collect", tarfile.LNKTYPE), "work": link("/"),
@@ -136,8 +138,10 @@ def test_dockers_older_archive_may_link_a_layer_that_comes_twice(worker):
     config = {"architecture": "amd64", "config": {"Cmd": ["sh", "-c", "echo /t/*"]}}
     layers = ["a/layer.tar", "b/layer.tar", "c/layer.tar"]
     assert worker.run(None, image=tar({
-        "a/layer.tar": tar({**SHELL, "t/x": ""}, executable=True), "b/layer.tar": tar({".wh.t": ""}),
+        "a/layer.tar": tar({**SHELL, "t/x": ""}, executable=True),
+        "b/layer.tar": tar({".wh.t": ""}),
         "c/layer.tar": link("../a/layer.tar"), "config.json": json.dumps(config),
+        "index.json": '{"manifests": null}',
         "manifest.json": json.dumps([{"Config": "config.json", "Layers": layers}]),
     })).text == "/t/x\n"
 
@@ -168,7 +172,8 @@ BAD = {
     "more than 1024 manifests": lambda: tar({"index.json": CYCLE, "blobs/index.json": CYCLE}),
     'lacks "../../etc/passwd"': lambda: docker_manifest(Config="c", Layers=["../../etc/passwd"]),
     "257 layers": lambda: docker_manifest(Config="c", Layers=["c"] * 257),
-    "more than 100000 entries": lambda: oci_archive(*[tar({f"dev/{n}": "" for n in range(500)})] * 201),
+    "more than 100000 entries": lambda: oci_archive(
+        *[tar({f"dev/{n}": "" for n in range(500)})] * 201),
 }
 
 

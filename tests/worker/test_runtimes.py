@@ -72,8 +72,7 @@ def test_what_the_worker_can_supply_changes_nothing(worker, tmp_path):
     earlier = library(tmp_path / "libc.so.6", "void f(void) {}", "-nostdlib",
                       f"-Wl,--version-script={tmp_path}/versions")
     plain = worker.run(TRUE).profile
-    for runtime in (tar({path: file for path, file in with_libraries(TRUE).items() if file != TRUE}),
-                    later_system(earlier)):
+    for runtime in (tar(with_libraries(TRUE)), later_system(earlier)):
         assert worker.run(TRUE, runtime=runtime).profile == plain
 
 

@@ -48,6 +48,10 @@ function Statistics({ stats }: { stats: Record<string, number> }) {
   );
 }
 
+function describeFile(file: Job["runtime"]): string {
+  return file ? `${format.bytes(file.bytes)}\nSHA-256 ${file.sha256}` : "";
+}
+
 export function Details({ job, chosen }: { job: Job; chosen?: Case }) {
   const { stats } = chosen ?? job;
   const { name, bytes, sha256, expired } = job.upload;
@@ -60,6 +64,8 @@ export function Details({ job, chosen }: { job: Job; chosen?: Case }) {
     Load: job.load?.map(quote).join(" "),
     Environment: job.env.join("\n"),
     Upload: `${name}, ${format.bytes(bytes)}${expired ? ", expired" : ""}\nSHA-256 ${sha256}`,
+    Runtime: describeFile(job.runtime),
+    Image: describeFile(job.image),
     Commit: [job.commit, job.message].filter(Boolean).join("\n"),
     Labels: assignments(job.labels),
     Options: assignments(job.options),

@@ -4,12 +4,14 @@ import { upload } from "../../api/client";
 import type { Reply } from "../../api/types";
 import * as format from "../../lib/format";
 import { pages } from "../../lib/urls";
-import { Form, Input } from "../../parts/controls";
+import { Form, Input, Select, Snippet } from "../../parts/controls";
 import { useCaller } from "../../state/context";
 import { useAction } from "../../state/load";
 import { navigate, useParameter } from "../../state/router";
 
 const ARCHIVE = /\.(zip|tar|tgz|txz|tzst|tar\.(gz|xz|zst))$/i;
+const ARCHIVES = { bundle: "A bundle", image: "A container image" } as const;
+const RECIPE = "tar -czhPf runtime.tgz $(ldd ./app | grep -o '/[^ ]*')";
 
 /** Takes a file that is dropped anywhere on the page. True while one is over it. */
 function useDrop(take: (file: File) => void): boolean {
@@ -30,6 +32,23 @@ function useDrop(take: (file: File) => void): boolean {
   return over;
 }
 
+function Runtime({ take }: { take: (file: File | undefined) => void }) {
+  return (
+    <details class="runtime">
+      <summary>Built on another system than the workers’?</summary>
+      <p class="note">
+        Run this where the program was built, to pack its loader and libraries. The project’s own
+        libraries belong in a bundle instead.
+      </p>
+      <Snippet text={RECIPE} />
+      <label class="field">
+        <span>Runtime</span>
+        <input type="file" onChange={(event) => take(event.currentTarget.files?.[0])} />
+      </label>
+    </details>
+  );
+}
+
 function Submission({ file }: { file: File }) {
   const own = useCaller()?.project;
   const project = useParameter("project") || (own ?? "");
@@ -45,17 +64,20 @@ function Submission({ file }: { file: File }) {
   const [isSuite, setSuite] = useState(false);
   const [sent, setSent] = useState(0);
   const action = useAction();
-  const isBundle = ARCHIVE.test(file.name);
+  const [archive, setArchive] = useState<keyof typeof ARCHIVES>("bundle");
+  const [runtime, setRuntime] = useState<File>();
+  const kind = ARCHIVE.test(file.name) ? archive : "binary";
   const submit = async () => {
     const form = new FormData();
     const { command, iterations, cases, ...always } = fields;
     const sending = {
       ...always,
-      ...(isBundle && { command }),
+      ...(kind !== "binary" && { command }),
       ...(isSuite && { harness: "auto", iterations, cases }),
     };
     for (const [name, value] of Object.entries(sending)) if (value.trim()) form.append(name, value);
-    form.append(isBundle ? "bundle" : "binary", file);
+    form.append(kind, file);
+    if (runtime && kind !== "image") form.append("runtime", runtime);
     navigate(pages.job((await upload<Reply<"submitJob">>("/jobs", form, setSent)).id));
   };
   const bound = (name: keyof typeof fields) => ({
@@ -64,7 +86,22 @@ function Submission({ file }: { file: File }) {
   });
   return (
     <Form class="fields" action={action} submit={submit}>
-      {isBundle && (
+      {kind !== "binary" && (
+        <Select
+          label="The archive is"
+          value={archive}
+          choices={["bundle", "image"]}
+          name={(choice) => ARCHIVES[choice]}
+          onChange={(choice) => {
+            setArchive(choice);
+            setRuntime(undefined);
+          }}
+        />
+      )}
+      {kind === "image" && (
+        <Input label="Program in the image" placeholder="Its own command" {...bound("command")} />
+      )}
+      {kind === "bundle" && (
         <Input label="Program in the bundle" placeholder="bin/app" required {...bound("command")} />
       )}
       <Input label="Arguments" {...bound("args")} />
@@ -84,6 +121,7 @@ function Submission({ file }: { file: File }) {
       <button type="submit" class="primary" disabled={action.busy}>
         {action.busy ? `Sending ${Math.round(100 * sent)}%` : "Profile"}
       </button>
+      {kind !== "image" && <Runtime take={setRuntime} />}
     </Form>
   );
 }
@@ -97,7 +135,9 @@ export function Upload() {
         <p>
           <strong>{file?.name ?? "Drop a program here to profile it."}</strong>{" "}
           <span class="note">
-            {file ? format.bytes(file.size) : "An x86-64 Linux binary, or a tar or zip bundle."}
+            {file
+              ? format.bytes(file.size)
+              : "An x86-64 Linux binary, a tar or zip bundle, or a container image."}
           </span>
         </p>
         <label class="button">

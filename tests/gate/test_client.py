@@ -457,7 +457,7 @@ def test_a_retry_after_a_lost_answer_makes_no_second_job(service, origin):
 
 
 def test_the_token_is_on_no_command_line_and_in_no_trace(service, origin, tmp_path):
-    """The PATH holds only spies, so this is also the list of all that the client needs."""
+    """The PATH holds only spies, so this also lists all that it needs to send a lone program."""
     spies, seen = tmp_path / "spies", tmp_path / "seen"
     spies.mkdir()
     for name in "awk cat curl date git grep mktemp od rm sed tr".split():

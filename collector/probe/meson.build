@@ -78,7 +78,21 @@ make_opcodes = executable(
 )
 opcodes = custom_target(output: 'opcodes.c', command: make_opcodes, capture: true)
 
-# It has no libc, so it is never built with sanitizers or coverage.
+unpin = executable(
+  'unpin',
+  files('valgrind/unpin.c'),
+  dependencies: [glib, dependency('libelf')],
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
+)
+unpinned_core = custom_target(
+  input: core_archive,
+  output: 'libcoregrind.a',
+  command: [unpin, '@INPUT@', '@OUTPUT@'],
+)
+
+# It has no libc, so it is never built with sanitizers or coverage. It lies at 64 GiB, where
+# Valgrind's memory starts, but for one low page: see translator/switch.h. Its C code reaches that
+# page through the global offset table, which is why it has -fPIC and --no-relax.
 probe = executable(
   'probe',
   files(
@@ -123,8 +137,8 @@ probe = executable(
     '-DVGO_linux=1',
     '-DVGP_amd64_linux=1',
     '-DVGPV_amd64_linux_vanilla=1',
+    '-fPIC',
     '-fno-builtin',
-    '-fno-pie',
     '-fno-stack-protector',
     '-fno-strict-aliasing',
     '-Wno-missing-prototypes',
@@ -136,13 +150,15 @@ probe = executable(
     '-nostartfiles',
     '-Wl,-u,_start',
     '-Wl,--strip-debug',
-    '-Wl,-Ttext-segment=' + valgrind.get_variable('valt_load_address'),
-    core_archive,
+    '-Wl,--no-relax',
+    '-Wl,-Ttext-segment=0x1000000000',
+    '-Wl,--section-start=.low=0x100400',
+    unpinned_core.full_path(),
     vex_archive,
     archives / 'libgcc-sup-amd64-linux.a',
     '-lgcc',
   ],
-  link_depends: [core_archive, vex_archive],
+  link_depends: [unpinned_core, vex_archive],
   override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lto=false'],
   pie: false,
   install: true,

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from support.probe import collect, compile_guest
+from support.probe import EXIT, assemble, collect, compile_guest
 
 
 @pytest.fixture(scope="module")
@@ -30,11 +30,16 @@ def test_large_reservations_are_at_the_same_addresses_in_every_run(memory):
 
 @pytest.mark.parametrize("mib, flags", [
     (1800, "-pie"), (4096, "-pie -mcmodel=medium"), (6000, "-pie -mcmodel=large"),
-    (1200, "-no-pie")])
+    (1800, "-static"), (6000, "-no-pie -mcmodel=large")])
 def test_a_large_static_array_works_as_natively(tmp_path, mib, flags):
     program = compile_guest("memory.c", tmp_path / "memory", f"-DSTATIC_BYTES=({mib}UL<<20)",
                             *flags.split())
     assert_as_natively(program, "array")
+
+
+def test_static_data_that_would_cover_the_probe_is_refused_with_the_remedy(tmp_path):
+    program = assemble(f"{EXIT}; .bss; .skip 70 << 30", tmp_path / "program")
+    assert "Build it with -fPIE -pie" in collect(program, status=126).stderr
 
 
 @pytest.mark.parametrize("use, warning", [

@@ -4,7 +4,7 @@
  *
  *   below BREAK_START   the program, and each mapping at the first place where it fits
  *   from BREAK_START    the break, which can grow until it meets Valgrind's half
- *   64 to 128 GiB       Valgrind's memory, and at the top the main thread's stack
+ *   64 to 128 GiB       the probe, Valgrind's memory, and at the top the main thread's stack
  *   from HIGH_START     the mappings that do not fit below, again each at the first place
  *
  * A mapping that names its address gets it wherever that is free, as on Linux.

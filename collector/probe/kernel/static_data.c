@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Valgrind's loader puts every program below the probe, and keeps the size of its .bss in 32 bits.
+ * Valgrind's loader puts every program at the lowest addresses, and keeps a .bss's size in 32 bits.
  * So a large program is moved if it can be, and its .bss is mapped before Valgrind loads the rest.
  */
 #include <elf.h>

@@ -2,7 +2,7 @@
 /*
  * Writes host code. In it, the host's registers and flags are the program's own. So it borrows a
  * register by spilling it, and changes the flags only between a save and a restore. It reaches the
- * probe's variables by their addresses, which fit in 31 bits.
+ * variables of switch.h by their addresses, which fit in 31 bits.
  */
 #pragma once
 

@@ -3,8 +3,6 @@
 
 #include "collector/probe/translator/switch.h"
 
-extern UChar VG_(tt_fast)[];
-
 static void emit_leave(struct code *code)
 {
     emit_number(code, 0x070d8d48, 7); /* lea 7(%rip), %rcx: what follows the jump */
@@ -21,7 +19,6 @@ void exits_emit(struct code *code, struct exit exit)
 /* Tries Valgrind's cache here, so that each indirect jump is predicted by its own history. */
 void exits_emit_indirect(struct code *code)
 {
-    Int cache = (Addr)VG_(tt_fast);
     emit_spill(code, RDX);
     emit_save_flags(code);
     emit_narrow(code, OPCODE_LOAD, RDX, in_register(RCX));
@@ -32,10 +29,11 @@ void exits_emit_indirect(struct code *code)
     emit_number(code, (1 << FAST_CACHE_BITS) - 1, 4);
     emit_narrow(code, 0xc1, 4, in_register(RDX)); /* shl */
     emit_number(code, FAST_CACHE_SET_BITS, 1);
-    emit_wide(code, 0x3b, RCX, at(RDX, cache)); /* cmp */
+    emit_wide(code, 0x03, RDX, in_variable(&switch_fast_cache)); /* add */
+    emit_wide(code, 0x3b, RCX, at(RDX, 0));                      /* cmp */
     UChar *miss = emit_branch(code, CONDITION_NOT_EQUAL, 1);
 
-    emit_wide(code, OPCODE_LOAD, RCX, at(RDX, cache + sizeof(Addr)));
+    emit_wide(code, OPCODE_LOAD, RCX, at(RDX, sizeof(Addr)));
     emit_wide(code, OPCODE_ADDRESS, RCX, at(RCX, ENTRY_OFFSET));
     emit_restore_flags(code);
     emit_reload(code, RDX);

@@ -8,7 +8,7 @@
 \name: .zero \bytes
     .endm
 
-    .bss
+    .section .low, "aw"
     .balign 64
     variable switch_cursor, 8
     variable switch_blocks_left, 8
@@ -21,11 +21,10 @@ host_stack: .zero 8
 registers: .zero 8
 way_out: .zero 8
 
-    .section .rodata
-    .balign 8
-    .globl switch_to_leave, switch_to_search
+    .globl switch_to_leave, switch_to_search, switch_fast_cache
 switch_to_leave: .quad leave
 switch_to_search: .quad search
+switch_fast_cache: .quad vgPlain_tt_fast
 usual_mxcsr: .long 0x1f80
 
 /* Applies a macro to each register but rcx, with its offset among the 16. */
@@ -81,14 +80,14 @@ switch_enter:
     jmp *way_out
 
 /*
- * An indirect jump did not find rcx first in its set of the cache, whose offset is in rdx. Both are
+ * An indirect jump did not find rcx first in its set of the cache, whose address is in rdx. Both are
  * spilled, and the flags are saved. A pair that is found changes places with the one before it.
  */
 search:
     .irp way, 16, 32, 48
-    cmp vgPlain_tt_fast + \way(%rdx), %rcx
+    cmp \way(%rdx), %rcx
     jne 1f
-    lea vgPlain_tt_fast + \way(%rdx), %rdx
+    lea \way(%rdx), %rdx
     jmp found
 1:
     .endr

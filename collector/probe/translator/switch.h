@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * switch.S passes between the probe's C code and translated code. Only one thread runs translated
- * code at a time, so all share these variables. Between two blocks, rcx is always spilled.
+ * code at a time, so all share these variables. They alone of the probe lie at addresses that
+ * fit in 31 bits. Between two blocks, rcx is always spilled.
  */
 #pragma once
 
@@ -34,4 +35,5 @@ const struct exit *switch_enter(const void *code, uint64_t *registers, struct ve
 
 /* Translated code jumps to the addresses that these hold. See exits.c. */
 extern const void *const switch_to_leave, *const switch_to_search;
+extern const void *const switch_fast_cache;
 #endif

@@ -49,6 +49,15 @@ static VexInvalRange patch(void *place, const UChar *bytes, const struct code *e
     return (VexInvalRange){(HWord)place, end->next - bytes};
 }
 
+/* A conditional jump that leads to the exit can go straight on, if the target is near enough. */
+static void aim_branch(UChar *place, Addr target)
+{
+    UChar *after = place - ((const struct exit *)(place + EXIT_CODE_BYTES))->detail;
+    Long distance = target - (Addr)after;
+    if (after != place && fits_32_bits(distance))
+        __builtin_memcpy(after - sizeof(Int), &distance, sizeof(Int));
+}
+
 /* Valgrind remembers which exits it has had patched, and undoes that when a translation goes. */
 VexInvalRange WRAP(LibVEX_Chain)(UNUSED VexArch host, UNUSED VexEndness order, void *place,
                                  UNUSED const void *unchained, const void *translation)
@@ -57,6 +66,7 @@ VexInvalRange WRAP(LibVEX_Chain)(UNUSED VexArch host, UNUSED VexEndness order, v
     struct code code = {bytes};
     Addr entry = (Addr)translation + ENTRY_OFFSET;
     Long distance = entry - ((Addr)place + 5);
+    aim_branch(place, entry);
     if (fits_32_bits(distance)) {
         emit_number(&code, 0xe9, 1);
         emit_number(&code, distance, 4);
@@ -72,6 +82,7 @@ VexInvalRange WRAP(LibVEX_UnChain)(UNUSED VexArch host, UNUSED VexEndness order,
 {
     UChar bytes[EXIT_BYTES];
     struct code code = {bytes};
+    aim_branch(place, (Addr)place);
     emit_leave(&code);
     return patch(place, bytes, &code);
 }

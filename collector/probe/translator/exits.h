@@ -5,7 +5,11 @@
 #include "collector/probe/translator/emit.h"
 
 enum exit_reason {
-    EXIT_JUMP, /* it becomes a jump to the address's translation, once there is one */
+    /*
+     * It becomes a jump to the address's translation, once there is one. If `detail` is not 0, a
+     * conditional jump to this exit ends that many bytes before it.
+     */
+    EXIT_JUMP,
     EXIT_SLICE_OVER,
     EXIT_BREAKPOINT,
     EXIT_UNFETCHABLE,

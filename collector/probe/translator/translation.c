@@ -187,13 +187,13 @@ static UInt run_last(struct code *code, const struct x86_instruction *last, Addr
 
 static void branch(struct code *code, const struct x86_instruction *last, Addr next)
 {
-    /* A branch backwards is usually taken, and one forwards is usually not. */
+    /* The likelier way takes one jump, and the other two. Only branches backwards are likely. */
     Addr target = next + last->immediate;
     bool back = target < next;
-    UChar *other = emit_branch(code, (last->opcode & 15) ^ back, 1);
-    jump_to(code, back ? target : next);
-    emit_land(code, other, 1);
+    UChar *other = emit_branch(code, (last->opcode & 15) ^ !back, 4);
     jump_to(code, back ? next : target);
+    emit_land(code, other, 4);
+    exits_emit(code, (struct exit){back ? target : next, EXIT_JUMP, code->next - other});
 }
 
 /* It may change rcx, which is then spilled again. */

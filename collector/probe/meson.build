@@ -121,6 +121,7 @@ probe = executable(
     'translator/emulate.c',
     'translator/exits.c',
     'translator/plan.c',
+    'translator/rewritable.c',
     'translator/slice.c',
     'translator/switch.S',
     'translator/translation.c',

@@ -98,6 +98,6 @@ void WRAP(VG_(sigframe_destroy))(ThreadId tid, UNUSED Bool real_time)
     state_set(tid, SHADOW_BREAKPOINT, machine->reserved1[0]);
     VG_(do_sys_sigprocmask)(tid, VKI_SIG_SETMASK, &frame->context.uc_sigmask, NULL);
     threads_record(tid, RECORD_SIGNAL_END, machine->rsp);
-    if (machine->eflags & FLAGS_THAT_TRAP)
+    if (machine->eflags & FLAG_TRAP)
         channel_record(RECORD_REFUSED, machine->rip, NULL, 0);
 }

@@ -20,6 +20,7 @@
 #include "collector/probe/machine/registers.h"
 #include "collector/probe/process.h"
 #include "collector/probe/server.h"
+#include "collector/probe/translator/rewritable.h"
 #include "collector/probe/translator/slice.h"
 #include "collector/probe/valgrind/preload.h"
 
@@ -33,10 +34,11 @@ static syscall_filter *const filters_before[] = {
     calls_before_syscall,       process_before_syscall,   hardware_before_syscall,
     clock_before_syscall,       server_before_syscall,    stops_before_syscall,
     preload_before_syscall,     registers_before_syscall, NULL};
-static syscall_filter *const filters_after[] = {
-    differences_after_syscall, mappings_after_syscall, process_after_syscall,
-    hardware_after_syscall,    clock_after_syscall,    real_clock_after_syscall,
-    random_after_syscall,      server_after_syscall,   NULL};
+static syscall_filter *const filters_after[] = {differences_after_syscall, mappings_after_syscall,
+                                                process_after_syscall,     hardware_after_syscall,
+                                                clock_after_syscall,       real_clock_after_syscall,
+                                                random_after_syscall,      rewritable_after_syscall,
+                                                server_after_syscall,      NULL};
 
 static ThreadId highest_thread;
 

@@ -63,7 +63,7 @@ static const char *why_refused(ZydisMnemonic mnemonic)
         return "it makes a 32-bit system call";
     case ZYDIS_MNEMONIC_POPF:
     case ZYDIS_MNEMONIC_POPFQ:
-        return "it turns on single-stepping or alignment checks";
+        return "it turns on single-stepping";
     case ZYDIS_MNEMONIC_XGETBV:
         return "it reads a register that cpuid does not show";
     default:
@@ -74,8 +74,8 @@ static const char *why_refused(ZydisMnemonic mnemonic)
 char *instruction_explain_refused(const char *place, const uint8_t *bytes, size_t length)
 {
     if (length == 0)
-        return g_strdup_printf("A signal handler turned on single-stepping or alignment checks for "
-                               "%s, and the collector left them off.",
+        return g_strdup_printf("A signal handler turned on single-stepping for "
+                               "%s, and the collector left it off.",
                                place);
     ZydisDecodedInstruction instruction;
     if (!decode(bytes, length, &instruction))

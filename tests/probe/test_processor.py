@@ -28,10 +28,10 @@ def assert_v4_is_refused(*command):
 
 @pytest.mark.parametrize("scene", [
     "precision", "long_functions", "rounding", "interruptions", "traps", "edited_frame",
-    "saved_state", "rare_jumps", "changing_code", "rotation"])
+    "saved_state", "rare_jumps", "changing_code", "patched_file", "shared_file", "rotation"])
 @pytest.mark.parametrize("target", ["x86-64-v3", "native"])
-def test_a_scene_prints_what_it_does_natively(guest, scene, target):
-    assert_as_native(guest("processor.c", f"-march={target}", *FLAGS), scene)
+def test_a_scene_prints_what_it_does_natively(guest, tmp_path, scene, target):
+    assert_as_native(guest("processor.c", f"-march={target}", *FLAGS), scene, cwd=tmp_path)
 
 
 def test_a_long_double_has_64_bits(guest):
@@ -133,6 +133,21 @@ def test_instructions_that_would_show_the_host_give_the_same_on_every_one(run_as
         mov $-1, %rax; rdrand %ax; adc $0, %ebx; sar $16, %rax; sub %eax, %ebx
         xbegin 1f; add $100, %ebx; 1: add %eax, %ebx
         mov %ebx, %edi; mov $60, %eax; syscall""", status=2)
+
+
+def test_alignment_checks_do_not_trip_on_the_checks_of_writable_code(run_assembly):
+    """Java's virtual machine turns them on for a moment, to see which processor it has."""
+    run_assembly(f"pushfq; orl $1 << 18, (%rsp); popfq\n{4 * 'nop; jmp 1f; 1: '}{EXIT}", "-Wl,-N")
+
+
+def test_a_refusal_that_the_program_recovers_from_is_a_warning(run_assembly):
+    run = run_assembly(f"""
+        mov $13, %eax; mov $4, %edi; lea action(%rip), %rsi; mov $8, %r10d; syscall
+        mov $20, %eax; int $0x80
+        handler: {EXIT}
+        action: .quad handler, 0x04000000, handler, 0""")
+    [warning] = run.profile["warnings"]
+    assert "a 32-bit system call" in warning
 
 
 def test_a_block_that_rewrites_itself_is_counted_as_it_ran(run_assembly):

@@ -10,10 +10,10 @@
 
 enum {
     FLAG_CARRY = 1,
+    FLAG_TRAP = 0x100, /* it would stop in the code that the translator adds */
     FLAG_DIRECTION = 0x400,
     FLAGS_ARITHMETIC = 0x8d5,
-    FLAGS_OF_PROGRAM = FLAGS_ARITHMETIC | FLAG_DIRECTION | 0x204000, /* with ID and NT */
-    FLAGS_THAT_TRAP = 0x40100,                                       /* AC and TF */
+    FLAGS_OF_PROGRAM = FLAGS_ARITHMETIC | FLAG_DIRECTION | 0x244000, /* with ID, AC and NT */
 
     USER_CODE_SEGMENT = 0x33,
     USER_STACK_SEGMENT = 0x2b,

@@ -60,13 +60,12 @@ static void read_random(ThreadId tid, ULong *destination, UInt bytes)
     registers->flags = (registers->flags & ~FLAGS_ARITHMETIC) | FLAG_CARRY;
 }
 
-/* False if they ask for a trap after each instruction or at each unaligned access. */
+/* False if they ask for a trap after each instruction. */
 static bool load_flags(ThreadId tid, bool narrow)
 {
     struct registers *registers = registers_of(tid);
-    ULong taken = narrow ? 0xffff : ~0ULL;
-    ULong loaded = taken & FLAGS_OF_PROGRAM;
-    if (switch_operand[0] & taken & FLAGS_THAT_TRAP)
+    ULong loaded = narrow ? (UShort)FLAGS_OF_PROGRAM : FLAGS_OF_PROGRAM;
+    if (switch_operand[0] & FLAG_TRAP)
         return false;
     registers->flags = (registers->flags & ~loaded) | (switch_operand[0] & loaded);
     return true;

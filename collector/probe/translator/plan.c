@@ -1,19 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "collector/probe/translator/plan.h"
 
+#include "collector/probe/translator/rewritable.h"
+
 enum {
     OPCODE_INT = 0xcd,
     OLD_SYSTEM_CALL = 0x80,
 };
-
-static bool may_be_rewritten(const NSegment *segment)
-{
-    if (segment->kind != SkFileC || segment->hasW)
-        return true;
-    /* Compilers that run with the program map such files twice, to write and to execute. */
-    const HChar *path = VG_(am_get_filename)(segment);
-    return !path || VG_STREQN(9, path, "/dev/shm/") || VG_(strstr)(path, " (deleted)");
-}
 
 /* Like the processor, it touches the next page only if it must. False if that is not code. */
 static bool fetch(Addr address, struct x86_instruction *instruction)
@@ -143,5 +136,5 @@ void plan_block(struct plan *plan, Addr address)
     block->end = find_end(form);
     block->dynamic_stack |= delta != (Int)delta;
     block->stack_delta = block->dynamic_stack ? 0 : delta;
-    plan->rewritable = may_be_rewritten(segment) || plan->next > segment->end + 1;
+    plan->rewritable = rewritable_segment(segment) || plan->next > segment->end + 1;
 }

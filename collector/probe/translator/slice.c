@@ -45,7 +45,7 @@ static bool is_fault(Int signal)
            signal == VKI_SIGFPE || signal == VKI_SIGTRAP;
 }
 
-/* Valgrind checks that it gets back the flags that it set. */
+/* Valgrind checks that it gets back what it set. All faults have the same handler. */
 Int REAL(VG_(sigaction))(Int signal, const vki_sigaction_toK_t *action, vki_sigaction_fromK_t *old);
 Int WRAP(VG_(sigaction))(Int signal, const vki_sigaction_toK_t *action, vki_sigaction_fromK_t *old)
 {
@@ -53,9 +53,16 @@ Int WRAP(VG_(sigaction))(Int signal, const vki_sigaction_toK_t *action, vki_siga
         return REAL(VG_(sigaction))(signal, action, old);
     vki_sigaction_toK_t changed = action ? *action : (vki_sigaction_toK_t){0};
     changed.sa_flags |= VKI_SA_ONSTACK;
+    if (changed.ksa_handler != VKI_SIG_DFL && changed.ksa_handler != VKI_SIG_IGN) {
+        switch_handler = changed.ksa_handler;
+        changed.ksa_handler = switch_to_handler;
+    }
     Int result = REAL(VG_(sigaction))(signal, action ? &changed : NULL, old);
-    if (old)
+    if (old) {
         old->sa_flags &= ~VKI_SA_ONSTACK;
+        if (old->ksa_handler == switch_to_handler)
+            old->ksa_handler = switch_handler;
+    }
     return result;
 }
 

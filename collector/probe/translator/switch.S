@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "collector/probe/translator/switch.h"
 
+/* The direction, and the check of alignment. */
+#define FLAGS_THAT_HARM_C 0x40400
+
 #define SPILLED(number) switch_spilled + 8 * number
 
     .macro variable name, bytes
@@ -17,6 +20,7 @@
     variable switch_flags, 8
     variable switch_target, 8
     variable switch_operand, 16
+    variable switch_handler, 8
 host_stack: .zero 8
 registers: .zero 8
 way_out: .zero 8
@@ -125,7 +129,11 @@ leave:
     mov host_stack, %rsp
     pushfq
     popq switch_flags
-    cld
+    testl $FLAGS_THAT_HARM_C, switch_flags
+    jz 1f
+    push $0
+    popfq
+1:
     vectors xsave64, fxsave64
     /* C code needs its own rounding and masks, and is slow while the upper halves are in use. */
     ldmxcsr usual_mxcsr
@@ -138,5 +146,12 @@ leave:
     pop %\name
     .endr
     ret
+
+/* Linux leaves the check of alignment on for a handler. */
+    .globl switch_to_handler
+switch_to_handler:
+    push $0
+    popfq
+    jmp *switch_handler
 
     .section .note.GNU-stack, "", @progbits

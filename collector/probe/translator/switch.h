@@ -33,6 +33,10 @@ extern uint32_t switch_blocks_left; /* of the slice */
 const struct exit *switch_enter(const void *code, uint64_t *registers, struct vectors *vectors,
                                 uint32_t parts);
 
+/* A handler of signals, which clears the program's flags and goes on to the one in the variable. */
+void switch_to_handler(int signal);
+extern void (*switch_handler)(int signal);
+
 /* Translated code jumps to the addresses that these hold. See exits.c. */
 extern const void *const switch_to_leave, *const switch_to_search;
 extern const void *const switch_fast_cache;

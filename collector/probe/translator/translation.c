@@ -91,7 +91,7 @@ static void check_code(struct writer *writer, UInt first, Addr address)
 {
     const struct plan *plan = writer->plan;
     struct code *code = &writer->code;
-    UChar expected[(BLOCK_MOST_INSTRUCTIONS + 1) * X86_LONGEST];
+    UChar expected[(BLOCK_MOST_INSTRUCTIONS + 2) * X86_LONGEST];
     struct code copy = {expected};
     for (UInt i = first; i < plan->block.count; i++) {
         emit_bytes(&copy, plan->instructions[i].bytes, plan->instructions[i].length);
@@ -100,18 +100,18 @@ static void check_code(struct writer *writer, UInt first, Addr address)
     }
 
     UInt length = copy.next - expected;
-    UInt step = length < WORD_BYTES ? 1 : WORD_BYTES;
-    UChar *branches[sizeof expected / WORD_BYTES];
+    UChar *branches[sizeof expected / WORD_BYTES + 2 * WORD_BYTES];
     UInt count = 0;
     emit_save_flags(code);
     emit_set_register(code, RCX, address);
-    for (UInt done = 0; done < length; done += step) {
-        UInt offset = VG_MIN(done, length - step);
-        if (done > 0)
+    for (UInt offset = 0, step; offset < length; offset += step) {
+        /* The program may have turned on the check of alignment. */
+        bool whole = (address + offset) % WORD_BYTES == 0 && offset + WORD_BYTES <= length;
+        step = whole ? WORD_BYTES : 1;
+        if (offset > 0)
             branches[count++] = emit_branch(code, CONDITION_NOT_EQUAL, 4);
-        emit_narrow(code, step == 1 ? 0x80 : 0x81, 7, at(RCX, offset)); /* cmp */
-        VG_(memcpy)(code->next, expected + offset, step);
-        code->next += step;
+        emit_narrow(code, whole ? 0x81 : 0x80, 7, at(RCX, offset)); /* cmp */
+        emit_bytes(code, expected + offset, step);
     }
     while (count > 0)
         emit_land(code, branches[--count], 4);

@@ -1,5 +1,6 @@
 /* Each scene prints what the processor computes, and must print the same under the collector. */
 #include <cpuid.h>
+#include <fcntl.h>
 #include <fenv.h>
 #include <immintrin.h>
 #include <math.h>
@@ -145,6 +146,7 @@ extern const char marked[];
 
 static void print_signal(int number, siginfo_t *info, void *context)
 {
+    __builtin_ia32_writeeflags_u64(0); /* the check of alignment may be on */
     const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     printf("signal %d code %d trap %lld at %lld address %td\n", number, info->si_code,
            registers[REG_TRAPNO], registers[REG_RIP] - (greg_t)marked,
@@ -160,16 +162,20 @@ __asm__(".text\nmarked:\n"
         "debug_trap: .byte 0xf1; ret\n"
         "halt_trap: nop; hlt\n"
         "unaligned_trap: movaps marked+1(%rip), %xmm0; ret\n"
+        "alignment_trap: pushfq; orl $1 << 18, (%rsp); popfq; jmp 1f; 1: mov 1(%rsp), %eax; ret\n"
         "integer_trap: xor %ecx, %ecx; div %ecx; ret\n");
 
 static void traps(void)
 {
     extern void sse_trap(double), x87_trap(double), break_trap(double), long_break_trap(double),
-        debug_trap(double), halt_trap(double), unaligned_trap(double), integer_trap(double);
-    void (*const all[])(double) = {sse_trap,   x87_trap,  break_trap,     long_break_trap,
-                                   debug_trap, halt_trap, unaligned_trap, integer_trap};
+        debug_trap(double), halt_trap(double), unaligned_trap(double), integer_trap(double),
+        alignment_trap(double);
+    void (*const all[])(double) = {sse_trap,        x87_trap,     break_trap,
+                                   long_break_trap, debug_trap,   halt_trap,
+                                   unaligned_trap,  integer_trap, alignment_trap};
     handle(SIGFPE, print_signal);
     handle(SIGTRAP, print_signal);
+    handle(SIGBUS, print_signal);
     handle(SIGSEGV, print_signal);
     for (volatile size_t i = 0; i < sizeof all / sizeof *all; i++) {
         if (sigsetjmp(escape, 1))
@@ -265,6 +271,27 @@ static void changing_code(void)
     printf("%d\n", ((int (*)(void))across)());
 }
 
+__asm__(".text\npatched: mov $1, %eax; ret\n");
+
+static void patched_file(void)
+{
+    extern int patched(void);
+    printf("%d\n", patched());
+    REQUIRE(pwrite(open("/proc/self/mem", O_RDWR), "\2", 1, (off_t)patched + 1) == 1);
+    printf("%d\n", patched());
+}
+
+static void shared_file(void)
+{
+    int file = open("code", O_RDWR | O_CREAT, 0600);
+    REQUIRE(write(file, "\xb8\1\0\0\0\xc3", 6) == 6);
+    int (*code)(void) = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
+    printf("%d\n", code());
+    char *bytes = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    for (bytes[1] = 2; bytes[1] < 5; bytes[1]++)
+        printf("%d\n", code());
+}
+
 static volatile unsigned seed = 0x12345678;
 
 static void rotation(void)
@@ -287,4 +314,5 @@ static void shown(void)
 
 SCENES(SCENE(precision), SCENE(long_functions), SCENE(rounding), SCENE(after_exec),
        SCENE(interruptions), SCENE(traps), SCENE(edited_frame), SCENE(saved_state),
-       SCENE(rare_jumps), SCENE(changing_code), SCENE(rotation), SCENE(shown))
+       SCENE(rare_jumps), SCENE(changing_code), SCENE(patched_file), SCENE(shared_file),
+       SCENE(rotation), SCENE(shown))

@@ -15,7 +15,7 @@ static void add_folders(linkage *self, const char *path, const char *search)
 {
     char real[PATH_MAX];
     g_autofree char *origin =
-        g_path_get_dirname(self->is_program && realpath(path, real) ? real : path);
+        g_path_get_dirname(self->loader && realpath(path, real) ? real : path);
     g_auto(GStrv) entries = g_strsplit(search, ":", MAX_FOLDERS);
     for (char **entry = entries; *entry; entry++) {
         if (strlen(*entry) >= PATH_MAX)
@@ -33,11 +33,14 @@ linkage *linkage_read(const char *path)
     if (!file)
         return NULL;
     struct section section;
+    size_t size = 0;
+    const char *loader =
+        elf_file_find_section(file, ".interp", &section) ? section_read(&section, &size) : NULL;
     linkage *self = g_new(linkage, 1);
     *self = (linkage){.needed = g_ptr_array_new_with_free_func(g_free),
                       .folders = g_ptr_array_new_with_free_func(g_free),
-                      .is_program = elf_file_find_section(file, ".interp", &section)};
-    size_t size = 0;
+                      .loader = g_strndup(loader, MIN(size, PATH_MAX))};
+    size = 0;
     const Elf64_Dyn *entries =
         elf_file_find_section(file, ".dynamic", &section) ? section_read(&section, &size) : NULL;
     const char *rpath = NULL, *runpath = NULL;
@@ -60,6 +63,7 @@ void linkage_free(linkage *self)
         return;
     g_ptr_array_unref(self->needed);
     g_ptr_array_unref(self->folders);
+    g_free(self->loader);
     g_free(self);
 }
 

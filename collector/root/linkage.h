@@ -8,7 +8,7 @@ typedef struct linkage {
     GPtrArray *needed;   /* the names of libraries */
     GPtrArray *folders;  /* of its RUNPATH or RPATH, with $ORIGIN filled in */
     bool passes_folders; /* they are an RPATH, which is searched for its libraries' needs too */
-    bool is_program;
+    char *loader;        /* NULL unless it is a program */
 } linkage;
 
 /* NULL unless it is an x86-64 ELF file. */

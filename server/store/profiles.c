@@ -142,16 +142,21 @@ static json_t *pair_rows(const struct profile *profile)
     return rows;
 }
 
+/* A job's own libc.so.6 may run beside the worker's, and then the name stands for the job's. */
 static json_t *system_libraries(const struct profile *profile)
 {
     json_t *libraries = json_object();
+    g_autoptr(json_t) brought = json_object();
     for (size_t i = 0; i < profile->module_count; i++) {
         const struct profile_module *module = &profile->modules[i];
-        if (module->system)
+        if (module->system && *module->sha256)
+            json_object_set_new(brought, module->name,
+                                json_pack("s+", BROUGHT_PREFIX, module->sha256));
+        else if (module->system)
             json_object_set_new(libraries, module->name,
-                                *module->sha256 ? json_pack("s+", BROUGHT_PREFIX, module->sha256)
-                                                : json_pack("s?", or_null(module->build_id)));
+                                json_pack("s?", or_null(module->build_id)));
     }
+    json_object_update(libraries, brought);
     return libraries;
 }
 

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from support.history import Repository
+from support.scripted_worker import ScriptedWorker
+from support.service import Service
 from support.systems import (LIBRARIES, LOADER, SYSTEM_C, build, later_libc, library, modules,
                              oci_archive, own_prefix, with_libraries)
 from support.tree import AS_ROOT
@@ -109,9 +111,10 @@ def test_the_projects_libraries_are_build_however_they_are_found(repository, tmp
     repository.commit("Link", {"app.c": "int main(void) {}"})
     repository.run("gcc", "-o", "out/app", "app.c", "-Wl,--no-as-needed,-rpath,$ORIGIN",
                    "sub/librelative.so", *linked)
-    job = run(repository, "out/app", LD_LIBRARY_PATH=str(tmp_path / "path"))
+    job = run(repository, "--env", f"LD_PRELOAD={own(tmp_path / 'early.so')}", "out/app",
+              LD_LIBRARY_PATH=str(tmp_path / "path"))
     assert sorted(of_the_build(job)) == [
-        "libabsolute.so", "librelative.so", "libsearched.so.2", "main", "origin.so"]
+        "early.so", "libabsolute.so", "librelative.so", "libsearched.so.2", "main", "origin.so"]
     errors = repository.fetchline("run", "out/app", status=1).stderr
     assert "does not load here" in errors and "libsearched.so.2" in errors
 
@@ -149,7 +152,7 @@ def test_a_baseline_that_cannot_run_in_the_new_environment_does_not_compare(repo
         repository.commit(prefix.name)
         build(repository.folder / "app", SYSTEM_C, *own_prefix(prefix, patch_level),
               f"-Wl,-rpath,{prefix}")
-        run(repository, "./app")
+        run(repository, "./app", "true")  # the child runs with the worker's libc.so.6
     judged = judge(repository)
     assert judged["verdict"] == "not_comparable" and "does not run in that of" in judged["detail"]
 
@@ -202,6 +205,16 @@ def test_a_program_of_this_machine_runs_in_an_image_with_its_inputs(repository):
     for program in ("./app", "cat", "/bin/cat"):
         job = run(repository, "--image", "image.tar", "--input", "data", program, "data")
         assert job["log"] == "data" and job["image"]["sha256"] != job["upload"]["sha256"]
+
+
+def test_a_worker_of_an_earlier_release_gets_no_runtime_and_no_image():
+    with Service(workers=0) as service, ScriptedWorker(service) as worker:
+        with_image = service.enqueue(image=("image.tar", b"x"))
+        assert service.wait(with_image)["error"]["code"] == "worker_outdated"
+        with_runtime = service.enqueue(binary=Path("/bin/true"), runtime=("runtime.tar", b"x"))
+        assert "root" not in worker.take()
+        worker.succeed()
+        assert service.wait(with_runtime)["state"] == "succeeded"
 
 
 def test_a_runtime_is_stored_once_and_goes_with_its_last_job(service):

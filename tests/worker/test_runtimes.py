@@ -104,6 +104,12 @@ def test_a_loader_under_its_own_prefix_leaves_the_workers_programs_alone(worker,
         "libc.so.6", LOADER.name}
 
 
+def test_a_libc_that_no_rpath_leads_to_is_put_on_the_search_path(worker, tmp_path):
+    program = build(tmp_path / "app", SYSTEM_C, *own_prefix(tmp_path / "lib"))
+    answer = worker.run(program, runtime=at_own_paths(*(tmp_path / "lib").iterdir()))
+    assert answer.text.startswith(f"{tmp_path}/lib/libc.so.6 ")
+
+
 def test_the_recipe_that_the_error_gives_works(worker, tmp_path):
     flags = own_prefix(tmp_path / "gcc" / "lib")
     (tmp_path / "gcc" / "bin").mkdir()

@@ -29,5 +29,5 @@ bool root_add_image(struct root *root, int archive, const struct job_spec *spec,
 /* After it: installs the job's runtime, if any. It fails with `needs_own` set in the usual root. */
 bool root_add_runtime(struct root *root, int archive, const struct job_spec *spec, GError **error);
 
-/* For codemap_set_origins(), in a root that is the job's own. */
-enum origin root_origin_of(const char *path, const void *root);
+/* For codemap_set_origins(), with the struct root as `data`, in a root that is the job's own. */
+enum origin root_origin_of(const char *path, const void *data);

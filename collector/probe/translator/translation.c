@@ -256,10 +256,10 @@ static void write_instructions(struct writer *writer)
 {
     const struct plan *plan = writer->plan;
     struct code *code = &writer->code;
-    const struct x86_instruction *instruction = NULL;
+    const struct x86_instruction *instruction = plan->instructions;
     Addr next = plan->block.address;
     for (UInt i = 0; i < plan->block.count; i++) {
-        if (instruction && may_rewrite(plan, instruction)) {
+        if (i > 0 && may_rewrite(plan, instruction)) {
             emit_spill(code, RCX);
             check_code(writer, i, next);
             emit_reload(code, RCX);

@@ -43,8 +43,10 @@ static void long_functions(void)
     long double (*const functions[])(long double) = {sinl,  cosl,   tanl,    expl,  logl,   sqrtl,
                                                      cbrtl, expm1l, lgammal, erfcl, atanhl, rintl};
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
-        for (long double x = long_one / 7; x < 1e4L; x *= 2.3L)
+        for (int power = 0; power < 14; power++) {
+            long double x = powl(2.3L, power) / 7;
             printf("%La %.21Lg\n", functions[i](x), powl(x, i - 4.5L));
+        }
     printf("%La %La\n", strtold("1e-4940", NULL), fmodl(long_one * 1e4000L, 7));
 }
 
@@ -258,12 +260,12 @@ static void changing_code(void)
     unsigned char *code =
         mmap(NULL, 2 * PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANON, -1, 0);
     /* mov %sil, 5(%rdi), which is the operand of the next: mov $0, %al; ret */
-    memcpy(code, "\x40\x88\x77\x05\xb0\x00\xc3", 7);
+    memcpy(code, "\x40\x88\x77\x05\xb0\x00\xc3", 8);
     for (int i = 1; i < 4; i++)
         printf("%d\n", ((char (*)(void *, int))code)(code, i));
 
     /* nop; mov $77, %eax across the end of the page; ret */
-    unsigned char *across = memcpy(code + PAGE - 3, "\x90\xb8\x4d\0\0\0\xc3", 7);
+    unsigned char *across = memcpy(code + PAGE - 3, "\x90\xb8\x4d\0\0\0\xc3", 8);
     handle(SIGSEGV, print_address);
     mprotect(code + PAGE, PAGE, PROT_READ);
     if (sigsetjmp(escape, 1))

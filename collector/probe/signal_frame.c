@@ -6,11 +6,16 @@
 #include "collector/probe/link/threads.h"
 #include "collector/probe/machine/cpuid.h"
 #include "collector/probe/machine/registers.h"
+#include "collector/probe/signal_stack.h"
 
 enum {
     /* In uc_flags: the frame has the area of xsave, and the stack segment. */
     HAS_XSAVE_AREA = 1,
     HAS_STACK_SEGMENT = 6,
+
+    TRAP_PAGE_FAULT = 14,
+    ERROR_PAGE_PRESENT = 1,
+    ERROR_USER_FETCH = 0x14,
 };
 
 /* The vectors lie above it. */
@@ -19,13 +24,6 @@ struct frame {
     struct vki_ucontext context;
     vki_siginfo_t info;
 };
-
-static vki_stack_t alternate_stack(ThreadId tid)
-{
-    SizeT size = VG_(thread_get_altstack_size)(tid);
-    return (vki_stack_t){(void *)VG_(thread_get_altstack_min)(tid), size ? 0 : VKI_SS_DISABLE,
-                         size};
-}
 
 /* Linux kills a process whose frame does not fit, or cannot be read back. */
 static void kill_at(ThreadId tid, Addr address)
@@ -39,7 +37,6 @@ static void fill_context(ThreadId tid, struct vki_ucontext *context, Addr vector
 {
     *context = (struct vki_ucontext){
         .uc_flags = HAS_STACK_SEGMENT | (cpuid_host_state() ? HAS_XSAVE_AREA : 0),
-        .uc_stack = alternate_stack(tid),
         .uc_mcontext = {.fpstate = (struct _vki_fpstate *)vectors, .oldmask = mask->sig[0]},
         .uc_sigmask = *mask,
     };
@@ -53,15 +50,41 @@ static void fill_context(ThreadId tid, struct vki_ucontext *context, Addr vector
     }
 }
 
-void WRAP(VG_(sigframe_create))(ThreadId tid, Bool on_alternate_stack, Addr top,
+/* The host never sees a jump to what is not code, so that fault is made up with few details. */
+static void describe_failed_fetch(struct frame *frame)
+{
+    Addr address = (Addr)frame->info._sifields._sigfault._addr;
+    bool mapped = VG_(am_is_valid_for_client)(address, 1, VKI_PROT_NONE);
+    frame->info.si_code = mapped ? VKI_SEGV_ACCERR : VKI_SEGV_MAPERR;
+    struct vki_sigcontext *machine = &frame->context.uc_mcontext;
+    machine->trapno = TRAP_PAGE_FAULT;
+    machine->err = ERROR_USER_FETCH | (guest_readable(address, 1) ? ERROR_PAGE_PRESENT : 0);
+    machine->cr2 = address;
+}
+
+/* With SA_NODEFER, Valgrind leaves out the handler's whole mask, and not just its own signal. */
+static void block_handlers_mask(ThreadId tid, Int signal)
+{
+    vki_sigaction_fromK_t action;
+    VG_(do_sys_sigaction)(signal, NULL, &action);
+    VG_(do_sys_sigprocmask)(tid, VKI_SIG_BLOCK, &action.sa_mask, NULL);
+}
+
+void WRAP(VG_(sigframe_create))(ThreadId tid, UNUSED Bool on_valgrinds_alternate_stack, Addr top,
                                 const vki_siginfo_t *info, const struct vki_ucontext *host,
                                 void *handler, UInt flags, const vki_sigset_t *mask, void *restorer)
 {
+    bool on_alternate_stack = signal_stack_is_in_use(tid);
+    vki_stack_t stack = signal_stack_enter_handler(tid);
+    if (flags & VKI_SA_ONSTACK && stack.ss_size > 0 && !on_alternate_stack) {
+        top = (Addr)stack.ss_sp + stack.ss_size;
+        on_alternate_stack = true;
+    }
+
     Addr vectors =
         VG_ROUNDDN(top - sizeof(struct vectors) - sizeof(UInt), _Alignof(struct vectors));
     Addr start = VG_ROUNDDN(vectors - sizeof(struct frame), 16) - sizeof(Addr);
-    if (!guest_writable(start, top - start) ||
-        (on_alternate_stack && start < VG_(thread_get_altstack_min)(tid))) {
+    if (!guest_writable(start, top - start) || (on_alternate_stack && start < (Addr)stack.ss_sp)) {
         kill_at(tid, start);
         return;
     }
@@ -71,6 +94,11 @@ void WRAP(VG_(sigframe_create))(ThreadId tid, Bool on_alternate_stack, Addr top,
     frame->return_address = flags & VKI_SA_RESTORER ? (Addr)restorer : 0;
     frame->info = *info;
     fill_context(tid, &frame->context, vectors, host, mask);
+    frame->context.uc_stack = stack;
+    if (!host && info->si_signo == VKI_SIGSEGV && info->si_code > VKI_SI_USER)
+        describe_failed_fetch(frame);
+    if (flags & VKI_SA_NODEFER)
+        block_handlers_mask(tid, info->si_signo);
 
     registers_clear_vectors(tid);
     registers_of(tid)->flags &= ~FLAG_DIRECTION;
@@ -94,6 +122,7 @@ void WRAP(VG_(sigframe_destroy))(ThreadId tid, UNUSED Bool real_time)
         return;
     }
 
+    signal_stack_leave_handler(tid, &frame->context.uc_stack);
     registers_from_context(tid, machine);
     state_set(tid, SHADOW_BREAKPOINT, machine->reserved1[0]);
     VG_(do_sys_sigprocmask)(tid, VKI_SIG_SETMASK, &frame->context.uc_sigmask, NULL);

@@ -20,6 +20,7 @@
 #include "collector/probe/machine/registers.h"
 #include "collector/probe/process.h"
 #include "collector/probe/server.h"
+#include "collector/probe/signal_stack.h"
 #include "collector/probe/translator/rewritable.h"
 #include "collector/probe/translator/slice.h"
 #include "collector/probe/valgrind/preload.h"
@@ -29,11 +30,19 @@ enum {
     CACHEGRIND_STOP,
 };
 
-static syscall_filter *const filters_before[] = {
-    differences_before_syscall, mappings_before_syscall,  break_before_syscall,
-    calls_before_syscall,       process_before_syscall,   hardware_before_syscall,
-    clock_before_syscall,       server_before_syscall,    stops_before_syscall,
-    preload_before_syscall,     registers_before_syscall, NULL};
+static syscall_filter *const filters_before[] = {differences_before_syscall,
+                                                 mappings_before_syscall,
+                                                 break_before_syscall,
+                                                 calls_before_syscall,
+                                                 process_before_syscall,
+                                                 hardware_before_syscall,
+                                                 clock_before_syscall,
+                                                 server_before_syscall,
+                                                 stops_before_syscall,
+                                                 preload_before_syscall,
+                                                 registers_before_syscall,
+                                                 signal_stack_before_syscall,
+                                                 NULL};
 static syscall_filter *const filters_after[] = {differences_after_syscall, mappings_after_syscall,
                                                 process_after_syscall,     hardware_after_syscall,
                                                 clock_after_syscall,       real_clock_after_syscall,
@@ -61,6 +70,7 @@ static void thread_made(ThreadId parent, ThreadId child)
 {
     highest_thread = VG_MAX(highest_thread, child);
     registers_make_thread(parent, child);
+    signal_stack_make_thread(child);
     if (parent != VG_INVALID_THREADID)
         record_stack_pointer(child);
 }

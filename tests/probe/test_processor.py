@@ -28,10 +28,22 @@ def assert_v4_is_refused(*command):
 
 @pytest.mark.parametrize("scene", [
     "precision", "long_functions", "rounding", "interruptions", "traps", "edited_frame",
-    "saved_state", "rare_jumps", "changing_code", "patched_file", "shared_file", "rotation"])
+    "saved_state", "rare_jumps", "changing_code", "patched_file", "shared_file", "late_sharing",
+    "dropped_patch", "rotation"])
 @pytest.mark.parametrize("target", ["x86-64-v3", "native"])
 def test_a_scene_prints_what_it_does_natively(guest, tmp_path, scene, target):
     assert_as_native(guest("processor.c", f"-march={target}", *FLAGS), scene, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("scene", [
+    "far_call", "wild_jumps", "odd_prefixes", "alternate_stacks", "handler_masks", "suspension"])
+def test_faults_and_signals_arrive_as_they_do_natively(guest, tmp_path, scene):
+    assert_as_native(guest("signals.c"), scene, cwd=tmp_path)
+
+
+def test_a_process_that_is_refused_its_own_thread_storage_has_a_warning(guest):
+    [warning] = collect(guest("signals.c"), "fork_with_storage").profile["warnings"]
+    assert "clone" in warning
 
 
 def test_a_long_double_has_64_bits(guest):

@@ -18,13 +18,15 @@ struct table_entry {
 
 /*
  * These touch nothing that Valgrind keeps track of, so the kernel can have them as they are. It
- * lacks some, holds its lock through others, and follows the rest's pointers without a check.
+ * lacks some, holds its lock through others, and follows the rest's pointers without a check. It
+ * would write to the mask of rt_sigsuspend, and refuse a copy that is in the probe's memory.
  */
 static const UShort plain_calls[] = {
     __NR_mlock2,         NR_PIDFD_SEND_SIGNAL,   NR_PIDFD_OPEN,  NR_PIDFD_GETFD,
     NR_EPOLL_PWAIT2,     NR_FUTEX_WAITV,         NR_CACHESTAT,   NR_FCHMODAT2,
     __NR_io_uring_enter, __NR_io_uring_register, __NR_io_submit, __NR_copy_file_range,
     __NR_sendmsg,        __NR_recvmsg,           __NR_sendmmsg,  __NR_recvmmsg,
+    __NR_rt_sigsuspend,
 };
 
 /* What the kernel gets in the place of a call's signal mask. */
@@ -127,7 +129,7 @@ void calls_before_syscall(struct syscall *call)
     case NR_EPOLL_PWAIT2:
         replace_mask(call, 4);
         break;
-    case __NR_rt_sigsuspend: /* Valgrind would change the program's own, which may be read-only */
+    case __NR_rt_sigsuspend:
         replace_mask(call, 0);
         break;
     case __NR_arch_prctl:

@@ -125,6 +125,9 @@ static bool were_arguments_refused(const struct syscall *call)
     case __NR_arch_prctl:
         return call->result == -VKI_EINVAL &&
                (call->arguments[0] == ARCH_GET_CPUID || call->arguments[0] == ARCH_SET_CPUID);
+    case __NR_clone: /* a new process with thread-local storage of its own */
+        return call->result == -VKI_EINVAL &&
+               (call->arguments[0] & (VKI_CLONE_SETTLS | VKI_CLONE_THREAD)) == VKI_CLONE_SETTLS;
     case __NR_mlockall: /* the probe's memory counts against the limit */
         return call->result == -VKI_ENOMEM;
     case __NR_execve:

@@ -43,6 +43,22 @@ void exits_emit_indirect(struct code *code)
     emit_narrow(code, OPCODE_JUMP_OR_PUSH, EXTENSION_JUMP, in_variable(&switch_to_search));
 }
 
+/*
+ * Valgrind marks an empty pair with the address 1, so a jump to 1 would find one in that address's
+ * set. There the mark becomes 0, which belongs to another set.
+ */
+void exits_prepare_cache(void)
+{
+    enum {
+        EMPTY = 1,
+        SET_WORDS = (1 << FAST_CACHE_SET_BITS) / sizeof(Addr)
+    };
+    Addr *set = switch_fast_cache + EMPTY * SET_WORDS;
+    for (UInt i = 0; i < SET_WORDS; i += 2)
+        if (set[i] == EMPTY)
+            set[i] = 0;
+}
+
 static VexInvalRange patch(void *place, const UChar *bytes, const struct code *end)
 {
     VG_(memcpy)(place, bytes, end->next - bytes);

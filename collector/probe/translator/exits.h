@@ -32,3 +32,6 @@ void exits_emit(struct code *code, struct exit exit);
 
 /* To the address in rcx. */
 void exits_emit_indirect(struct code *code);
+
+/* Must come between any discarding of translations and the next indirect jump. */
+void exits_prepare_cache(void);

@@ -3,12 +3,17 @@
 
 #include "pub_tool_hashtable.h"
 
+enum {
+    MADV_DONTNEED = 4
+};
+
 /* It starts as a VgHashNode does. Files on two devices may share one, which costs only time. */
 struct file {
     struct file *next;
     UWord inode;
     bool trusted; /* some of its code was translated with no check */
-    bool shared;
+    bool mapped_shared;
+    bool shared; /* such a mapping could be written or run */
 };
 
 static bool writes_own_memory; /* through /proc, which ignores protections */
@@ -45,18 +50,38 @@ static void discard_all_translations(void)
     VG_(discard_translations)(0, 1ULL << 47, "rewritable");
 }
 
-static void after_mmap(UWord protection, UWord flags, Addr start)
+static void check_sharing(const NSegment *segment)
 {
-    if (!(flags & VKI_MAP_SHARED) || !(protection & (VKI_PROT_WRITE | VKI_PROT_EXEC)))
-        return;
-    const NSegment *segment = VG_(am_find_nsegment)(start);
-    if (!segment || segment->kind != SkFileC)
-        return;
     struct file *file = file_of(segment->ino);
+    if (!file->mapped_shared || !(segment->hasW || segment->hasX))
+        return;
     if (file->trusted)
         discard_all_translations();
     file->trusted = false;
     file->shared = true;
+}
+
+static void note_shared_mapping(const NSegment *segment)
+{
+    file_of(segment->ino)->mapped_shared = true;
+    check_sharing(segment);
+}
+
+/* Pages that the program had patched go back to what the file holds. */
+static void discard_dropped_code(const NSegment *segment)
+{
+    if (segment->hasX)
+        VG_(discard_translations)(segment->start, segment->end + 1 - segment->start, "madvise");
+}
+
+static void for_mapped_files(Addr start, SizeT length, void (*visit)(const NSegment *))
+{
+    const NSegment *segment;
+    for (Addr at = start; at - start < length && (segment = VG_(am_find_nsegment)(at));) {
+        at = segment->end + 1;
+        if (segment->kind == SkFileC)
+            visit(segment);
+    }
 }
 
 static void after_open(const HChar *path, UWord flags)
@@ -72,8 +97,12 @@ void rewritable_after_syscall(struct syscall *call)
 {
     if (call->result < 0)
         return;
-    if (call->number == __NR_mmap)
-        after_mmap(call->arguments[2], call->arguments[3], call->result);
+    if (call->number == __NR_mmap && call->arguments[3] & VKI_MAP_SHARED)
+        for_mapped_files(call->result, call->arguments[1], note_shared_mapping);
+    else if (call->number == __NR_mprotect)
+        for_mapped_files(call->arguments[0], call->arguments[1], check_sharing);
+    else if (call->number == __NR_madvise && call->arguments[2] == MADV_DONTNEED)
+        for_mapped_files(call->arguments[0], call->arguments[1], discard_dropped_code);
     else if (call->number == __NR_open)
         after_open((const HChar *)call->arguments[0], call->arguments[1]);
     else if (call->number == __NR_openat)

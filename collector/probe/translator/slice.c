@@ -133,6 +133,7 @@ void WRAP(VG_(disp_run_translations))(UWord outcome[2], VexGuestAMD64State *stat
     ThreadId tid = VG_(get_running_tid)();
     struct registers *registers = registers_of(tid);
     const void *entry = find_entry(tid, state, translation);
+    exits_prepare_cache();
     switch_cursor = channel_reserve();
     switch_blocks_left = state->host_EvC_COUNTER;
     switch_flags = registers->flags;

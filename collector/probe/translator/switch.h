@@ -39,5 +39,5 @@ extern void (*switch_handler)(int signal);
 
 /* Translated code jumps to the addresses that these hold. See exits.c. */
 extern const void *const switch_to_leave, *const switch_to_search;
-extern const void *const switch_fast_cache;
+extern unsigned long *const switch_fast_cache;
 #endif

@@ -137,6 +137,7 @@ static void jump_to(struct code *code, Addr target)
     exits_emit(code, (struct exit){target, EXIT_JUMP, 0});
 }
 
+/* rax must be spilled, unless the value fits in 32 bits. */
 static void push_constant(struct code *code, Addr value)
 {
     if (fits_32_bits(value)) {
@@ -144,7 +145,6 @@ static void push_constant(struct code *code, Addr value)
         emit_number(code, value, 4);
         return;
     }
-    emit_spill(code, RAX);
     emit_set_register(code, RAX, value);
     emit_number(code, 0x50 | RAX, 1);
     emit_reload(code, RAX);
@@ -160,6 +160,9 @@ static void load_from_stack(struct code *code, UInt index, const void *variable)
 static UInt run_last(struct code *code, const struct x86_instruction *last, Addr next)
 {
     bool calls = last->form == FORM_CALL || last->form == FORM_CALL_INDIRECT;
+    bool borrows_rax = calls && !fits_32_bits(next);
+    if (borrows_rax)
+        emit_spill(code, RAX); /* before anything that may fault */
     if (last->form == FORM_JUMP_INDIRECT || last->form == FORM_CALL_INDIRECT)
         copy_operand_to_rcx(code, last, next);
     if (calls)
@@ -182,7 +185,7 @@ static UInt run_last(struct code *code, const struct x86_instruction *last, Addr
     }
     if (last->form == FORM_INVALID)
         emit_number(code, UD2, 2);
-    return 1 << RCX | (calls && !fits_32_bits(next)) << RAX;
+    return 1 << RCX | borrows_rax << RAX;
 }
 
 static void branch(struct code *code, const struct x86_instruction *last, Addr next)

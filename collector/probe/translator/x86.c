@@ -27,7 +27,9 @@ static enum opcode_prefix take_prefixes(const UChar **next, struct x86_instructi
             instruction->segment = byte;
         else if (byte == 0x67)
             instruction->short_address = true;
-        else if (byte != 0xf0 && (byte & 0xe7) != 0x26) /* lock, and the other segments */
+        else if (byte == 0xf0)
+            instruction->locked = true;
+        else if ((byte & 0xe7) != 0x26) /* the other segments */
             break;
         instruction->rex = 0; /* it counts only as the last prefix */
     }
@@ -142,8 +144,14 @@ void x86_decode(struct x86_instruction *instruction)
     if (instruction->map < MAPS && !clash)
         take_operation(&next, instruction, prefix);
 
-    if (next > instruction->bytes + X86_LONGEST)
+    /* The host judges the prefixes of what is copied. Nothing else may be locked. */
+    if (instruction->locked && instruction->form >= FORM_BRANCH)
         instruction->form = FORM_INVALID;
+    /* Its first bytes are enough to make the host raise the fault. */
+    if (next > instruction->bytes + X86_LONGEST) {
+        instruction->form = FORM_TRAP;
+        instruction->relative = false;
+    }
     instruction->length = VG_MIN(next - instruction->bytes, X86_LONGEST);
 }
 

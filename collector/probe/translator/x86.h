@@ -45,6 +45,7 @@ struct x86_instruction {
     UChar segment; /* the prefix for fs or gs, or 0 */
     bool narrow;   /* its operands have 16 bits */
     bool short_address;
+    bool locked;
     bool relative; /* its memory operand is at `displacement` from the next instruction */
 
     Char reg, rm, vvvv; /* `rm` only if it is a register */

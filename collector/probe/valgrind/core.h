@@ -53,6 +53,8 @@ void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
 Bool VG_(search_transtab)(Addr *translation, void *sector, void *entry, Addr address, Bool cache);
 void VG_(synth_fault_perms)(ThreadId tid, Addr address);
 void VG_(set_default_handler)(Int signal);
+SysRes VG_(do_sys_sigaction)(Int signal, const vki_sigaction_toK_t *action,
+                             vki_sigaction_fromK_t *old);
 SysRes VG_(do_sys_sigprocmask)(ThreadId tid, Int how, vki_sigset_t *set, vki_sigset_t *old);
 SysRes VG_(am_mmap_anon_float_client)(SizeT length, Int protection);
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT length);

@@ -283,10 +283,50 @@ static void patched_file(void)
     printf("%d\n", patched());
 }
 
+/* Its code returns its second byte. */
+static int code_file(const char *name)
+{
+    int file = open(name, O_RDWR | O_CREAT, 0600);
+    REQUIRE(write(file, "\xb8\1\0\0\0\xc3", 6) == 6);
+    return file;
+}
+
+static int call(void *code)
+{
+    return ((int (*)(void))code)();
+}
+
+static void late_sharing(void)
+{
+    int file = code_file("written");
+    char *code = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
+    char *bytes = mmap(NULL, PAGE, PROT_NONE, MAP_SHARED, file, 0);
+    printf("%d\n", call(code));
+    mprotect(bytes, PAGE, PROT_READ | PROT_WRITE);
+    bytes[1] = 2;
+    printf("%d\n", call(code));
+
+    file = code_file("run");
+    code = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, file, 0);
+    mprotect(code, PAGE, PROT_READ | PROT_EXEC);
+    printf("%d\n", call(code));
+    REQUIRE(pwrite(file, "\3", 1, 1) == 1);
+    printf("%d\n", call(code));
+}
+
+static void dropped_patch(void)
+{
+    char *code = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE, code_file("code"), 0);
+    code[1] = 2;
+    mprotect(code, PAGE, PROT_READ | PROT_EXEC);
+    printf("%d\n", call(code));
+    madvise(code, PAGE, MADV_DONTNEED);
+    printf("%d\n", call(code));
+}
+
 static void shared_file(void)
 {
-    int file = open("code", O_RDWR | O_CREAT, 0600);
-    REQUIRE(write(file, "\xb8\1\0\0\0\xc3", 6) == 6);
+    int file = code_file("code");
     int (*code)(void) = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
     printf("%d\n", code());
     char *bytes = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
@@ -317,4 +357,4 @@ static void shown(void)
 SCENES(SCENE(precision), SCENE(long_functions), SCENE(rounding), SCENE(after_exec),
        SCENE(interruptions), SCENE(traps), SCENE(edited_frame), SCENE(saved_state),
        SCENE(rare_jumps), SCENE(changing_code), SCENE(patched_file), SCENE(shared_file),
-       SCENE(rotation), SCENE(shown))
+       SCENE(late_sharing), SCENE(dropped_patch), SCENE(rotation), SCENE(shown))

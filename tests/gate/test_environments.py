@@ -255,7 +255,8 @@ def test_a_cxx_program_runs_with_no_option(repository, scratch, builder):
     elif builder != "this":
         subprocess.run([*AS_ROOT, "mmdebstrap", "--quiet", "--variant=essential",
                         "--include=g++,curl,git", builder, scratch / "root.tar"], check=True)
-        subprocess.run(["tar", "-xf", "root.tar", "--exclude=./dev/*", "--one-top-level"],
+        (scratch / "root").mkdir()
+        subprocess.run(["tar", "-xf", "root.tar", "--exclude=./dev/*", "-C", "root"],
                        cwd=scratch, check=True)
         client = shutil.which("fetchline", path=repository.environment["PATH"])
         on = ["bwrap", "--bind", scratch / "root", "/", "--proc", "/proc", "--dev", "/dev",

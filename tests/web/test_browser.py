@@ -217,7 +217,8 @@ def test_the_job_page_shows_the_figures_of_the_api(browser, service, step):
     browser.click(f".matrix [title='{name}: {pair['count']:,}']")
     browser.find("#pair h3", name)
     assert pair["incoming"] in browser.text(".path")
-    assert "handle_orders" in browser.text(".path + .path")
+    # How many of the outer frames are folded away depends on the depth of libc's printf.
+    assert "handle_orders" in browser.find(".path + .path").get_attribute("textContent")
 
 
 def test_the_comparison_shows_the_figures_of_the_api(browser, service, step):

@@ -226,8 +226,7 @@ def test_lines_add_up_to_their_function(bench):
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_calls_say_which_edges_were_inlined(bench, compiler):
     def edges(attribute):
-        program = bench.build(f"{compiler} -O2 -fno-unroll-loops -g -DHELPER={attribute}",
-                              "inlined.c")
+        program = bench.build(f"{compiler} -O2 -g -DHELPER={attribute}", "inlined.c")
         code_map = bench.profile(program)["code_map"]
         assert 0 < code_map["bytes"] < code_map["code_bytes"]
         return {(row["caller"], row["callee"]): row for row in code_map["calls"]}

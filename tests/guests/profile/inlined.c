@@ -42,6 +42,7 @@ __attribute__((noinline)) void hot(void)
 
 int main(void)
 {
+#pragma GCC unroll 1
     for (int i = 0; i < 1000; i++)
         hot(); /* tag: main */
     return 0;

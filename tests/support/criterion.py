@@ -31,6 +31,15 @@ package."*" = { opt-level = 0, debug = false }
 package."half:0.0.0" = { opt-level = 3, debug = true }
 """
 
+# Without its feature "std", half converts in software on every processor.
+HALF_MANIFEST = """
+dependencies.cfg-if = "*"
+
+[package]
+name = "half"
+version = "0.0.0"
+"""
+
 
 class Crates:
     """Builds our own suite `cases`, and the suite `convert` of the crate half."""
@@ -42,7 +51,7 @@ class Crates:
         edition = re.search(r'^edition = .*', (half / "Cargo.toml").read_text(), re.M)[0]
         for name, text in {
                 ".cargo/config.toml": CONFIG, "Cargo.toml": MANIFEST,
-                "half/Cargo.toml": f'[package]\nname = "half"\nversion = "0.0.0"\n{edition}\n',
+                "half/Cargo.toml": HALF_MANIFEST + edition,
                 "benches/cases.rs": (GUESTS / "suites/criterion.rs").read_text(),
                 "benches/convert.rs": (half / "benches/convert.rs").read_text()}.items():
             (folder / name).parent.mkdir(exist_ok=True)

@@ -15,8 +15,8 @@ enum {
     /* An indirect jump that lowers the pointer by more has left its stack. */
     CALL_STACK_LEAP = 4096,
     RETURN_ADDRESS_BYTES = 8,
-    NOT_INSIDE = UINT32_MAX,
 };
+#define NOT_INSIDE UINT32_MAX
 
 struct call_frame {
     int64_t slot;        /* the address of its return address */

@@ -19,8 +19,8 @@
 enum {
     /* A queue must be resolved before its clock has gone this far. */
     REUSE_BATCH = 16384,
-    REUSE_COLD = UINT32_MAX,
 };
+#define REUSE_COLD UINT32_MAX
 
 /* With room to write and to read past the last access. */
 struct access_queue {

@@ -17,8 +17,8 @@
 enum {
     STACK_ALIGNMENT = 1 << 17,
     RANDOM_BYTES = 16,
-    HARDWARE_CAPABILITIES = 0xbfebfbffU, /* edx of cpuid leaf 1 */
 };
+#define HARDWARE_CAPABILITIES 0xbfebfbffU /* edx of cpuid leaf 1 */
 
 /* These entries are passed on. The others vary with the kernel. */
 static const UWord kept_entries[] = {AT_PAGESZ, AT_CLKTCK, AT_PHDR,  AT_PHENT, AT_PHNUM,
@@ -78,7 +78,7 @@ static void add_auxiliary_vector(struct builder *builder)
 {
     for (UInt i = 0; i < LENGTH(kept_entries); i++)
         add_entry(builder, kept_entries[i], auxiliary(kept_entries[i]));
-    add_entry(builder, AT_HWCAP, (UInt)HARDWARE_CAPABILITIES);
+    add_entry(builder, AT_HWCAP, HARDWARE_CAPABILITIES);
     add_entry(builder, AT_EXECFN, add_string(builder, VG_(args_the_exename)));
 
     builder->strings = (HChar *)VG_ROUNDUP(builder->strings, 64);

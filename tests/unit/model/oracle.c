@@ -6,9 +6,9 @@
 
 enum {
     MAX_CHAIN = 64,
-    ANY_THREAD = UINT32_MAX,
     COLD = -1,
 };
+#define ANY_THREAD UINT32_MAX
 
 static const int unit_bits[GRAINS] = {0, 6, 12, 21};
 

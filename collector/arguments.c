@@ -61,7 +61,7 @@ static void add_profile_options(GOptionGroup *group, GStringChunk *strings)
             {.long_name = g_strdelimit(g_string_chunk_insert(strings, help->name), "_", '-'),
              .flags = G_OPTION_FLAG_FILENAME,
              .arg = G_OPTION_ARG_CALLBACK,
-             .arg_data = give_option,
+             .arg_data = (gpointer)give_option,
              .description = g_string_chunk_insert(strings, summary),
              .arg_description = help->argument},
             {0},

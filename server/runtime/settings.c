@@ -49,7 +49,7 @@ static gboolean print_version(const char *flag G_GNUC_UNUSED, const char *text G
     {flag, 0, 0, G_OPTION_ARG_FILENAME, &chosen.member, help, value}
 #define NUMBER(flag, member, value, help)                                                          \
     {flag, 0, 0, G_OPTION_ARG_INT, &chosen.member, help, value}
-#define SIZE(flag, help) {flag, 0, 0, G_OPTION_ARG_CALLBACK, take_size, help, "SIZE"}
+#define SIZE(flag, help) {flag, 0, 0, G_OPTION_ARG_CALLBACK, (gpointer)take_size, help, "SIZE"}
 
 static const GOptionEntry flags[] = {
     TEXT("data", data, "DIR", "Keep the admin token and any private database here"),
@@ -80,8 +80,8 @@ static const GOptionEntry flags[] = {
            "Wait this long for the only workers that can run a job to come back (120)"),
     NUMBER("drain", drain, "SECONDS", "On SIGTERM, give running jobs this long to end (20)"),
     NUMBER("keep-uploads", keep_uploads, "DAYS", "Keep unused uploads this long (30)"),
-    {"version", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, print_version, "Print the version",
-     NULL},
+    {"version", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, (gpointer)print_version,
+     "Print the version", NULL},
     G_OPTION_ENTRY_NULL,
 };
 

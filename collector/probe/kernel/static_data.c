@@ -17,6 +17,7 @@ struct load_request {
 
 static bool read_segment(Int fd, const Elf64_Ehdr *header, UInt index, Elf64_Phdr *segment)
 {
+    *segment = (Elf64_Phdr){0};
     return kernel(pread64, fd, (UWord)segment, sizeof *segment,
                   header->e_phoff + index * sizeof *segment) == sizeof *segment &&
            segment->p_type == PT_LOAD;

@@ -146,3 +146,10 @@ def test_a_terminal_shows_progress_and_children_do_not_outlive_a_killed_collecto
     while is_running(child):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def test_a_level_that_the_host_lacks_is_refused_before_the_program_runs():
+    without_avx512 = {**os.environ, "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512F"}
+    run = collect("echo", "ran", options=["--isa", "v4"], status=125, env=without_avx512)
+    assert run.stdout == ""
+    assert "cannot run isa=x86-64-v4: its processor lacks avx512f" in run.stderr

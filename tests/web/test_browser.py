@@ -13,6 +13,7 @@ from selenium.webdriver import ActionChains, Keys
 
 from support.browser import fill_demo, patiently
 from support.history import Project
+from support.probe import EXIT, assemble
 from support.service import Service
 from support.systems import oci_archive, with_libraries
 from support.tree import GUESTS, ROOT
@@ -93,6 +94,18 @@ def test_an_empty_service_shows_a_curl_line_that_works(visitor, scratch):
                        shell=True, cwd=scratch, check=True, capture_output=True)
         assert visitor.rows(".benchmarks")[0][0] == "app"
         visitor.forget()
+
+
+def test_a_job_shows_its_warnings_and_the_queue_each_workers_level(visitor, service, tmp_path):
+    program = assemble(f"mov $323, %eax; syscall; {EXIT}", tmp_path / "program")
+    job = service.run(binary=program, project="warned")["id"]
+    visitor.sign_in(service)
+    visitor.go(f"/ui/jobs/{job}")
+    assert "userfaultfd (323) failed with ENOSYS" in visitor.text("#warnings")
+    visitor.go("/ui/jobs")
+    visitor.find("td", "x86-64-v")
+    service.delete("/projects/warned").expect(200, 204)
+    visitor.forget()
 
 
 def test_a_job_with_no_commit_is_on_the_front_page_and_outlasts_a_lost_service(visitor):

@@ -115,6 +115,7 @@ probe = executable(
     'process.c',
     'server.c',
     'signal_frame.c',
+    'signal_mask.c',
     'signal_stack.c',
     'tool.c',
     'translator/copy.c',

@@ -6,6 +6,7 @@
 #include "collector/probe/link/threads.h"
 #include "collector/probe/machine/cpuid.h"
 #include "collector/probe/machine/registers.h"
+#include "collector/probe/signal_mask.h"
 #include "collector/probe/signal_stack.h"
 
 enum {
@@ -62,14 +63,6 @@ static void describe_failed_fetch(struct frame *frame)
     machine->cr2 = address;
 }
 
-/* With SA_NODEFER, Valgrind leaves out the handler's whole mask, and not just its own signal. */
-static void block_handlers_mask(ThreadId tid, Int signal)
-{
-    vki_sigaction_fromK_t action;
-    VG_(do_sys_sigaction)(signal, NULL, &action);
-    VG_(do_sys_sigprocmask)(tid, VKI_SIG_BLOCK, &action.sa_mask, NULL);
-}
-
 void WRAP(VG_(sigframe_create))(ThreadId tid, UNUSED Bool on_valgrinds_alternate_stack, Addr top,
                                 const vki_siginfo_t *info, const struct vki_ucontext *host,
                                 void *handler, UInt flags, const vki_sigset_t *mask, void *restorer)
@@ -97,8 +90,7 @@ void WRAP(VG_(sigframe_create))(ThreadId tid, UNUSED Bool on_valgrinds_alternate
     frame->context.uc_stack = stack;
     if (!host && info->si_signo == VKI_SIGSEGV && info->si_code > VKI_SI_USER)
         describe_failed_fetch(frame);
-    if (flags & VKI_SA_NODEFER)
-        block_handlers_mask(tid, info->si_signo);
+    signal_mask_enter_handler(tid, info->si_signo, flags);
 
     registers_clear_vectors(tid);
     registers_of(tid)->flags &= ~FLAG_DIRECTION;

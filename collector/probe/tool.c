@@ -20,6 +20,7 @@
 #include "collector/probe/machine/registers.h"
 #include "collector/probe/process.h"
 #include "collector/probe/server.h"
+#include "collector/probe/signal_mask.h"
 #include "collector/probe/signal_stack.h"
 #include "collector/probe/translator/rewritable.h"
 #include "collector/probe/translator/slice.h"
@@ -43,11 +44,17 @@ static syscall_filter *const filters_before[] = {differences_before_syscall,
                                                  registers_before_syscall,
                                                  signal_stack_before_syscall,
                                                  NULL};
-static syscall_filter *const filters_after[] = {differences_after_syscall, mappings_after_syscall,
-                                                process_after_syscall,     hardware_after_syscall,
-                                                clock_after_syscall,       real_clock_after_syscall,
-                                                random_after_syscall,      rewritable_after_syscall,
-                                                server_after_syscall,      NULL};
+static syscall_filter *const filters_after[] = {differences_after_syscall,
+                                                mappings_after_syscall,
+                                                process_after_syscall,
+                                                hardware_after_syscall,
+                                                clock_after_syscall,
+                                                real_clock_after_syscall,
+                                                random_after_syscall,
+                                                rewritable_after_syscall,
+                                                server_after_syscall,
+                                                signal_mask_after_syscall,
+                                                NULL};
 
 static ThreadId highest_thread;
 

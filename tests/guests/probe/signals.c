@@ -1,11 +1,14 @@
 /* Each scene prints what its handlers see, and must print the same under the collector. */
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdint.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/select.h>
 #include <ucontext.h>
 
 #include "guest.h"
@@ -133,7 +136,8 @@ static void print_mask(int number, siginfo_t *info, void *context)
     (void)info, (void)context;
     sigset_t mask;
     sigprocmask(SIG_BLOCK, NULL, &mask);
-    printf("%d %d %d\n", number, sigismember(&mask, SIGUSR1), sigismember(&mask, SIGHUP));
+    printf("%d %d %d %d\n", number, sigismember(&mask, SIGUSR1), sigismember(&mask, SIGUSR2),
+           sigismember(&mask, SIGHUP));
 }
 
 static void handler_masks(void)
@@ -150,10 +154,18 @@ static void suspension(void)
     static const sigset_t none;
     sigset_t blocked = none;
     sigaddset(&blocked, SIGUSR1);
+    sigaddset(&blocked, SIGUSR2);
     sigprocmask(SIG_BLOCK, &blocked, NULL);
     handle(SIGUSR1, print_mask, 0);
     raise(SIGUSR1);
     printf("%d\n", sigsuspend(&none) ? errno : 0);
+    raise(SIGUSR1);
+    printf("%d\n", ppoll(NULL, 0, NULL, &none) ? errno : 0);
+    raise(SIGUSR1);
+    printf("%d\n", pselect(0, NULL, NULL, NULL, NULL, &none) ? errno : 0);
+    raise(SIGUSR1);
+    struct epoll_event event;
+    printf("%d\n", epoll_pwait(epoll_create1(0), &event, 1, -1, &none) ? errno : 0);
     print_mask(0, NULL, NULL);
 }
 

@@ -27,10 +27,11 @@ static Addr find_mask(const struct syscall *call)
 void signal_mask_after_syscall(struct syscall *call)
 {
     Addr mask = call->result == -VKI_EINTR ? find_mask(call) : 0;
-    interrupted_thread =
-        guest_readable(mask, sizeof mask_of_wait) ? call->tid : VG_INVALID_THREADID;
-    if (interrupted_thread == call->tid)
-        mask_of_wait = *(const vki_sigset_t *)mask;
+    interrupted_thread = VG_INVALID_THREADID;
+    if (!guest_readable(mask, sizeof mask_of_wait))
+        return;
+    interrupted_thread = call->tid;
+    mask_of_wait = *(const vki_sigset_t *)mask;
 }
 
 void signal_mask_enter_handler(ThreadId tid, Int signal, UInt flags)

@@ -46,7 +46,7 @@ static void run_to_fault(void *code)
     handle(SIGILL, print_fault, 0);
     if (sigsetjmp(escape, 1))
         return;
-    ((void (*)(void))code)();
+    __asm__ volatile("call *%0" : : "r"(code) : "memory");
     exit(1);
 }
 

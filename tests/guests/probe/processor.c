@@ -327,11 +327,11 @@ static void dropped_patch(void)
 static void shared_file(void)
 {
     int file = code_file("code");
-    int (*code)(void) = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
-    printf("%d\n", code());
+    void *code = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
+    printf("%d\n", call(code));
     char *bytes = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     for (bytes[1] = 2; bytes[1] < 5; bytes[1]++)
-        printf("%d\n", code());
+        printf("%d\n", call(code));
 }
 
 static volatile unsigned seed = 0x12345678;

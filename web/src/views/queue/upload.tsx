@@ -38,7 +38,8 @@ function Runtime({ take }: { take: (file: File | undefined) => void }) {
       <summary>Built on another system than the workers’?</summary>
       <p class="note">
         Run this where the program was built, to pack its loader and libraries. The project’s own
-        libraries belong in a bundle instead.
+        libraries belong in a bundle instead. Choose the archive below, or give curl{" "}
+        <code>-F runtime=@runtime.tgz</code>.
       </p>
       <Snippet text={RECIPE} />
       <label class="field">

@@ -74,12 +74,12 @@ def test_the_front_page_has_the_worst_cases_and_leads_to_the_rest(browser, jobs)
     assert names(browser, ".suite") == elevens
 
     assert follow(browser, ".tally a", "2 regressions")["verdict"] == "regression"
-    assert names(browser, "main") == [ODD, LONG]
+    assert names(browser, "main") == [LONG, ODD]
     assert follow(browser, ".benchmarks a", ODD)["stat"] == "instructions"
     browser.driver.back()
     follow(browser, "a", "Show all")
     browser.click(".more", f"100 of {SHIFTS + 3}")
-    shows(browser, "main", ["fragile", ODD, LONG, *(f"shift/{n}" for n in range(SHIFTS))])
+    shows(browser, "main", ["fragile", LONG, ODD, *(f"shift/{n}" for n in range(SHIFTS))])
     browser.go("/ui/trend?project=p&benchmark=s")
     assert browser.path == "/ui/suite?project=p&suite=s"
 

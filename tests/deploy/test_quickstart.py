@@ -27,7 +27,8 @@ def test_quickstart_profiles_sqlite_and_keeps_serving(scratch):
             assert line, shown
             shown += line
         assert re.search(r"l1i\.misses +[1-9]", shown)
-        assert re.search(r"sqlite3\w+ evicts sqlite3\w+", shown)
+        # Debian's library is stripped, so its static functions have only their addresses.
+        assert re.search(r"sqlite3\w+ evicts (\w+|\[libsqlite3\.so\.0\+0x\w+\])", shown)
 
         next_command = re.search(r"^curl .*\n.*\n", shown, re.MULTILINE).group()
         job = json.loads(subprocess.check_output(next_command, shell=True))

@@ -127,6 +127,10 @@ def test_a_plain_run_looks_like_a_suite(program):
 
 
 def slow_down_narrowing_of_doubles(crates):
+    # From half 2 on, these are const functions, which cannot hold the loop below.
+    for file in crates.folder.glob("half/src/**/*.rs"):
+        file.write_text(re.sub(r"const (fn (f64_to_f16_fallback|from_f64_const))", r"\1",
+                               file.read_text()))
     [file] = [file for file in crates.folder.glob("half/src/binary16/*.rs")
               if "fn f64_to_f16_fallback" in file.read_text()]
     file.write_text(re.sub(r"fn f64_to_f16_fallback.*", r"""\g<0>

@@ -31,4 +31,6 @@ def test_a_static_c_library_is_told_from_the_program(bench, compiler):
     rows = rows_of(bench, compiler)
     marked = {row["name"] for row in rows if row.get("static_libc")}
     assert not marked & OWN
-    assert {"snprintf", "__printf_fp_l", "hack_digit"} <= marked
+    assert {"snprintf", "hack_digit"} <= marked
+    # The name is __printf_fp_l in Debian 12's glibc, and __printf_fp_l_buffer in Debian 13's.
+    assert any(name.startswith("__printf_fp_l") for name in marked)

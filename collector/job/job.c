@@ -13,6 +13,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "collector/job/resource_usage.h"
 #include "collector/job/watchdog.h"
 #include "collector/job/worker_pipe.h"
 #include "collector/job/workspace.h"
@@ -143,7 +144,7 @@ int job_main(void)
     static struct job_spec spec;
     static struct root root;
     GError *failure = NULL;
-    if (!root_check_seal(&failure) || !read_job(&spec, &failure))
+    if (!root_check_seal(&failure) || !read_job(&spec, &failure) || !resource_usage_open(&failure))
         worker_pipe_finish(failure, NULL);
     watchdog_start(&spec);
 

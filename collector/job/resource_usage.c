@@ -1,6 +1,8 @@
 #include "collector/job/resource_usage.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <string.h>
 #include <sys/shm.h>
@@ -10,6 +12,7 @@
 #include "collector/root/root.h"
 #include "common/protocol/sandbox.h"
 #include "common/util/cleanup.h"
+#include "common/util/error.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
@@ -28,22 +31,59 @@ struct count {
     GHashTable *memfds; /* the inodes counted so far */
 };
 
+/* No look goes by an absolute path, since a job that owns its root can take away its permissions.
+ */
+static int proc = -1;
+static GArray *writable; /* a descriptor of each folder */
+
+bool resource_usage_open(GError **error)
+{
+    static const char *const usual[] = {SANDBOX_WRITABLE, NULL};
+    static const char *const own[] = {SANDBOX_OWN_WRITABLE, NULL};
+    writable = g_array_new(FALSE, FALSE, sizeof(int));
+    bool opened = (proc = open("/proc", O_PATH | O_CLOEXEC)) >= 0;
+    for (const char *const *folder = root_is_own() ? own : usual; opened && *folder; folder++) {
+        int fd = open(*folder, O_PATH | O_CLOEXEC);
+        g_array_append_val(writable, fd);
+        opened = fd >= 0;
+    }
+    return opened || fail(error, "internal", "cannot watch the sandbox: %s", g_strerror(errno));
+}
+
+static int open_proc(const char *task, const char *name)
+{
+    g_autofree char *path = g_build_filename(task, name, NULL);
+    return openat(proc, path, O_RDONLY | O_CLOEXEC);
+}
+
+static DIR *list_proc(const char *task, const char *name)
+{
+    int fd = open_proc(task, name);
+    DIR *folder = fd >= 0 ? fdopendir(fd) : NULL;
+    if (!folder)
+        close_fd(&fd);
+    return folder;
+}
+
 /* NULL if the process has gone, or has made itself unreadable. */
 static char *read_proc(const char *task, const char *name)
 {
-    g_autofree char *path = g_build_filename(task, name, NULL);
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+    auto_fd int fd = open_proc(task, name);
+    GString *text = g_string_new(NULL);
+    char block[PAGE];
+    for (ssize_t count; fd >= 0 && (count = read(fd, block, sizeof block)) > 0;)
+        g_string_append_len(text, block, count);
+    return g_string_free(text, text->len == 0);
 }
 
 /* Their folders in /proc. The list is taken first, so that a look ends however fast they come. */
 static GStrv list_processes(void)
 {
     g_autoptr(GPtrArray) folders = g_ptr_array_new();
-    g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
-    for (const char *name; proc && (name = g_dir_read_name(proc));) {
-        if (g_ascii_isdigit(name[0]))
-            g_ptr_array_add(folders, g_build_filename("/proc", name, NULL));
+    g_autoptr(DIR) listing = list_proc(".", ".");
+    for (struct dirent *entry; listing && (entry = readdir(listing));) {
+        if (g_ascii_isdigit(entry->d_name[0]))
+            g_ptr_array_add(folders, g_strdup(entry->d_name));
     }
     g_ptr_array_add(folders, NULL);
     return (GStrv)g_ptr_array_steal(folders, NULL);
@@ -54,7 +94,7 @@ static int64_t count_threads(const char *process)
 {
     g_autofree char *path = g_build_filename(process, "task", NULL);
     struct stat folder;
-    return stat(path, &folder) == 0 ? (int64_t)folder.st_nlink - 2 : 0;
+    return fstatat(proc, path, &folder, 0) == 0 ? (int64_t)folder.st_nlink - 2 : 0;
 }
 
 static bool has_address_space(const char *process)
@@ -68,7 +108,7 @@ struct resource_usage_tasks resource_usage_tasks(int64_t max_processes)
     struct resource_usage_tasks tasks = {0};
     g_auto(GStrv) processes = list_processes();
     for (char **process = processes; *process && tasks.processes <= max_processes; process++) {
-        if (g_str_equal(*process, "/proc/1"))
+        if (g_str_equal(*process, "1"))
             continue;
         int64_t threads = count_threads(*process);
         tasks.threads += threads;
@@ -85,8 +125,7 @@ static int64_t field(const char *text, const char *label)
 
 static void count_memfds(struct count *count, const char *task)
 {
-    g_autofree char *path = g_build_filename(task, "fd", NULL);
-    g_autoptr(DIR) folder = opendir(path);
+    g_autoptr(DIR) folder = list_proc(task, "fd");
     for (struct dirent *entry; folder && (entry = readdir(folder));) {
         struct stat file;
         if (fstatat(dirfd(folder), entry->d_name, &file, 0) == 0 &&
@@ -121,11 +160,10 @@ static void count_process(struct count *count, const char *process, bool exact)
     if (count_memory(count, process, exact))
         return;
     /* Its first thread has exited, and others may go on. */
-    g_autofree char *path = g_build_filename(process, "task", NULL);
-    g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
-    for (const char *name; tasks && (name = g_dir_read_name(tasks));) {
-        g_autofree char *task = g_build_filename(path, name, NULL);
-        if (count_memory(count, task, exact))
+    g_autoptr(DIR) tasks = list_proc(process, "task");
+    for (struct dirent *entry; tasks && (entry = readdir(tasks));) {
+        g_autofree char *task = g_build_filename(process, "task", entry->d_name, NULL);
+        if (g_ascii_isdigit(entry->d_name[0]) && count_memory(count, task, exact))
             return;
     }
 }
@@ -158,12 +196,10 @@ int64_t resource_usage_memory(bool exact)
 
 int64_t resource_usage_disk(void)
 {
-    static const char *const usual[] = {SANDBOX_WRITABLE, NULL};
-    static const char *const own[] = {SANDBOX_OWN_WRITABLE, NULL};
     int64_t bytes = 0;
-    for (const char *const *folder = root_is_own() ? own : usual; *folder; folder++) {
+    for (guint i = 0; i < writable->len; i++) {
         struct statvfs use;
-        if (statvfs(*folder, &use) == 0)
+        if (fstatvfs(g_array_index(writable, int, i), &use) == 0)
             bytes += MAX((use.f_blocks - use.f_bfree) * use.f_frsize,
                          (use.f_files - use.f_ffree) * PAGE);
     }

@@ -1,8 +1,12 @@
 /* What everything in the sandbox uses, read from its own /proc and file systems. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+/* Comes before the others, and before anything of the job's has run. */
+bool resource_usage_open(GError **error);
 
 struct resource_usage_tasks {
     int64_t processes; /* alive, without the collector */

@@ -271,3 +271,51 @@ def test_a_cxx_program_runs_with_no_option(repository, scratch, builder):
     repository.run(*on, compiler, "-pthread", "-o", "app", "app.cc")
     job = run(repository, "./app", on=on)
     assert (job["log"], of_the_build(job)) == ("42\n/usr\n", ["main"])
+
+
+def system_adding(folder, place):
+    """This system, with `folder` as its `place`, which it need not have."""
+    return ["bwrap", *[word for top in Path("/").iterdir() if top.exists()
+                       for word in ("--dev-bind", top, top)], "--bind", folder, place]
+
+
+def test_a_projects_library_may_have_the_name_of_a_systems(repository, tmp_path):
+    names = ["libutil.so", "libutil.so.1", "librt.so", "libatomic.so", "libstd-extras.so"]
+    own = [library(repository.folder / name, RUNS_AT_LOAD) for name in names]
+    packaged_name = (LIBRARIES / "libz.so.1").resolve().name
+    installed = library(tmp_path / "installed" / packaged_name, RUNS_AT_LOAD)
+    build(repository.folder / "app", "int main(void) {}", "-Wl,--no-as-needed", *own, installed,
+          "-Wl,-rpath,$ORIGIN:/usr/libexec")
+    job = run(repository, "./app", on=system_adding(installed.parent, "/usr/libexec"))
+    assert sorted(of_the_build(job)) == sorted([*names, packaged_name, "main"])
+
+
+def test_all_outputs_of_the_programs_own_nix_package_are_build(repository, tmp_path):
+    store = tmp_path / "nix/store"
+    own_prefix(store / "aaaa-glibc-2.99/lib")
+    linked = [library(store / "bbbb-shop-1.0-lib/lib/libshop.so", RUNS_AT_LOAD),
+              library(store / "cccc-other-1.0/lib/libother.so", RUNS_AT_LOAD)]
+    folders = ":".join(f"/nix/store/{path.name}/lib" for path in store.iterdir())
+    build(store / "dddd-shop-1.0-bin/bin/shop", "int main(void) {}", "-Wl,--no-as-needed", *linked,
+          f"-Wl,-rpath,{folders},--dynamic-linker=/nix/store/aaaa-glibc-2.99/lib/{LOADER.name}")
+    job = run(repository, "/nix/store/dddd-shop-1.0-bin/bin/shop",
+              on=system_adding(store.parent, "/nix"))
+    assert sorted(of_the_build(job)) == ["libshop.so", "main"] and "libother.so" in job["modules"]
+
+
+def test_a_plugin_of_the_system_comes_with_its_libraries(repository, tmp_path):
+    prefix = tmp_path / "env"
+    needed = [library(prefix / "lib/libpackaged.so", RUNS_AT_LOAD),
+              library(prefix / "lib/plugins/libbeside.so", RUNS_AT_LOAD)]
+    conda_package(prefix, "packaged", "lib/libpackaged.so")
+    plugin = library(prefix / "lib/plugins/plugin.so", RUNS_AT_LOAD, "-Wl,--no-as-needed", *needed,
+                     "-Wl,-rpath,$ORIGIN:$ORIGIN/..")
+    build(repository.folder / "app", f'int main(void) {{ return !dlopen("{plugin}", RTLD_NOW); }}',
+          "-includedlfcn.h")
+    job = run(repository, "--runtime", plugin.parent, "./app")
+    assert of_the_build(job) == ["main"] and {each.name for each in needed} < set(job["modules"])
+
+
+def test_libs_with_no_runtime_bundles_all_but_the_c_library(repository):
+    job = run(repository, "--libs", "--no-runtime", "ls", "fetchline-libs")
+    assert "libselinux.so.1" in job["log"] and "libc.so" not in job["log"] and not job["runtime"]

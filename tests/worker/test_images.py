@@ -189,3 +189,15 @@ def test_an_image_counts_towards_the_disk_limit(worker):
     assert shell(worker, ":", big, big, disk=20 * MIB).code == "disk_limit"
     assert shell(worker, "head -c 12M /dev/zero >/more", big, with_libraries("/usr/bin/head"),
                  disk=20 * MIB).code == "disk_limit"
+
+
+@pytest.mark.parametrize("excess, code", [
+    ("memset(malloc(400 << 20), 1, 400 << 20);", "memory_limit"),
+    ("for (int i = 0; i < 270 && fork() > 0; i++);", "process_limit"),
+    ("for (int i = 0; i < 9000; i++) mkstemp((char[]){\"XXXXXX\"});", "disk_limit")])
+def test_the_limits_hold_for_a_job_that_closes_its_root(worker, tmp_path, excess, code):
+    headers = [f"-include{name}.h" for name in ("stdlib", "string", "sys/stat", "unistd")]
+    program = build(tmp_path / "act", f'int main(void) {{ chmod("/", 0); {excess} pause(); }}',
+                    "-static", "-O0", *headers)
+    assert worker.run(None, image=oci_archive({"act": program}, WorkingDir="/tmp"), command="/act",
+                      setup=["/act"], memory=256 * MIB, disk=16 * MIB, timeout=60).code == code

@@ -54,7 +54,8 @@ static bool is_system_of_image(const char *path)
 {
     return g_regex_match_simple(
         "^(/usr)?/(lib|lib64|libexec|bin|sbin)/|/gconv/|"
-        "/(ld-[^/]*|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|gomp|gfortran)(-[0-9.]+)?)\\.so[0-9.]*$",
+        "/(ld-[^/]*|libc)\\.so[0-9.]*$|"
+        "/lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|gomp|gfortran)(-[0-9.]+\\.so|\\.so\\.[0-9.]+)$",
         path, G_REGEX_RAW, 0);
 }
 

@@ -183,11 +183,11 @@ def test_a_new_compiler_is_blamed_only_on_the_same_system(repository, tmp_path, 
 def test_an_image_is_build_until_its_system_changes(repository, tmp_path):
     def submit(patch_level, trips, *arguments):
         repository.commit(f"{patch_level} {trips}")
-        own = work(tmp_path / "libwork.so", trips)
+        own = work(tmp_path / "librt.so", trips)  # glibc's is librt.so.1
         (repository.folder / "image.tar").write_bytes(oci_archive(
             {str(LOADER)[1:]: LOADER, f"{LIBRARIES}/libc.so.6": later_libc(tmp_path, patch_level)},
-            {"app/libwork.so": own, "app/bench": build(tmp_path / "bench", CALLS_WORK % "", own,
-                                                       "-Wl,-rpath,/app")}, Cmd=["/app/bench"]))
+            {"app/librt.so": own, "app/bench": build(tmp_path / "bench", CALLS_WORK % "", own,
+                                                     "-Wl,-rpath,/app")}, Cmd=["/app/bench"]))
         return run(repository, "--image", "image.tar", "--benchmark", "bench", *arguments)
 
     assert submit(0, 1000)["image"]["bytes"] == (repository.folder / "image.tar").stat().st_size

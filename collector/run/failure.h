@@ -10,10 +10,9 @@
 /* For every "missing_library". docs/environments.md and the dashboard have the same recipe. */
 #define LIBRARY_ADVICE                                                                             \
     "Submit it with `fetchline run` where it was built, which sends its libraries. With curl, "    \
-    "run "                                                                                         \
-    "`tar -czhPf runtime.tgz $(ldd ./app | grep -o '/[^ ]*')` there, and add "                     \
-    "`-F runtime=@runtime.tgz`. The project's own libraries go in a bundle. For a local run, set " \
-    "LD_LIBRARY_PATH."
+    "run `tar -czhPf runtime.tgz $(ldd ./app | grep -o '/[^ ]*')` there, and add "                 \
+    "`-F runtime=@runtime.tgz`. The project's own libraries go in a bundle, and a job with an "    \
+    "image needs the others in the image. For a local run, set LD_LIBRARY_PATH."
 
 /*
  * What was seen in any of the run's processes that could explain a failure. A program may recover

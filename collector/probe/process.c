@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "collector/probe/process.h"
 
+#include "collector/probe/kernel/stack.h"
 #include "collector/probe/link/channel.h"
 #include "collector/probe/link/stops.h"
 #include "collector/probe/machine/clock.h"
@@ -126,6 +127,7 @@ static void before_exec(struct syscall *call, Int path_index)
     SizeT length = guest_string_length(name, RECORD_MAX_TEXT);
     pass_text("--name=", length ? (const HChar *)name : "", length);
     pass_number("--socket=", channel_socket());
+    pass_number("--main-stacksize=", stack_allowed_bytes());
     pass_number("--seed=", random_state);
     pass_number("--clock=", clock_elapsed());
 }

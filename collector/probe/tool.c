@@ -10,6 +10,8 @@
 #include "collector/probe/kernel/calls.h"
 #include "collector/probe/kernel/differences.h"
 #include "collector/probe/kernel/mappings.h"
+#include "collector/probe/kernel/stack.h"
+#include "collector/probe/kernel/vfork.h"
 #include "collector/probe/link/block_ids.h"
 #include "collector/probe/link/real_clock.h"
 #include "collector/probe/link/stops.h"
@@ -31,20 +33,17 @@ enum {
     CACHEGRIND_STOP,
 };
 
-static syscall_filter *const filters_before[] = {differences_before_syscall,
-                                                 mappings_before_syscall,
-                                                 break_before_syscall,
-                                                 calls_before_syscall,
-                                                 process_before_syscall,
-                                                 hardware_before_syscall,
-                                                 clock_before_syscall,
-                                                 server_before_syscall,
-                                                 stops_before_syscall,
-                                                 preload_before_syscall,
-                                                 registers_before_syscall,
-                                                 signal_stack_before_syscall,
-                                                 NULL};
+static syscall_filter *const filters_before[] = {
+    differences_before_syscall,  vfork_before_syscall,
+    mappings_before_syscall,     break_before_syscall,
+    calls_before_syscall,        process_before_syscall,
+    hardware_before_syscall,     clock_before_syscall,
+    server_before_syscall,       stops_before_syscall,
+    preload_before_syscall,      registers_before_syscall,
+    signal_stack_before_syscall, NULL};
 static syscall_filter *const filters_after[] = {differences_after_syscall,
+                                                vfork_after_syscall,
+                                                stack_after_syscall,
                                                 mappings_after_syscall,
                                                 process_after_syscall,
                                                 hardware_after_syscall,
@@ -102,6 +101,7 @@ static void thread_starts(ThreadId tid)
     started = true;
     mappings_start();
     break_start();
+    stack_start(tid);
     process_start(tid);
     record_stack_pointer(tid);
 }

@@ -28,6 +28,12 @@ enum {
     RECORD_MAX_TEXT = 4096,
 };
 
+/* The main thread's stack follows RLIMIT_STACK within these. */
+enum {
+    MAIN_STACK_LEAST_BYTES = 1 << 20,
+    MAIN_STACK_MOST_BYTES = 256 << 20,
+};
+
 struct slot {
     uint64_t number; /* from 1, so that a slot's last use is not taken for this one */
     uint32_t word_count;
@@ -90,6 +96,8 @@ enum difference {
     DIFFERENCE_MEMORY_LIMIT,
     DIFFERENCE_VFORK,
     DIFFERENCE_SECCOMP,
+    DIFFERENCE_FILE_LIMIT,
+    DIFFERENCE_LOW_MEMORY,
     DIFFERENCES,
 };
 

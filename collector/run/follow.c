@@ -83,9 +83,9 @@ static void stop_all(struct follower *follower)
         link_kill(follower->links->pdata[i]);
 }
 
-static bool is_pending(pid_t pid, int number)
+/* Whether the signal is in one of the sets that the process's status lists. */
+static bool is_in_set(pid_t pid, const char *label, int number)
 {
-    static const char label[] = "\nShdPnd:";
     g_autofree char *path = g_strdup_printf("/proc/%d/status", pid), *status = NULL;
     const char *line =
         g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, label) : NULL;
@@ -106,7 +106,8 @@ static void enforce_signal(struct follower *follower)
         return;
     last_signal = 0;
     follower->signal_deadline = 0;
-    if (is_pending(program_pid, number)) {
+    if (is_in_set(program_pid, "\nShdPnd:", number) ||
+        (number == SIGTERM && is_in_set(program_pid, "\nSigIgn:", number))) {
         follower->unheard_signal = number;
         stop_all(follower);
     }

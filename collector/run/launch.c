@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include "collector/ring/protocol.h"
 #include "collector/run/failure.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
@@ -149,7 +150,7 @@ static uint64_t main_stack_bytes(void)
 {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_STACK, &limit);
-    return CLAMP(limit.rlim_cur, 1 << 20, 256 << 20);
+    return CLAMP(limit.rlim_cur, MAIN_STACK_LEAST_BYTES, MAIN_STACK_MOST_BYTES);
 }
 
 static GPtrArray *probe_command(const struct run_request *request, const char *probe,

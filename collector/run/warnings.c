@@ -37,8 +37,8 @@ char *warnings_describe(uint64_t difference)
                                "what its arguments asked for.",
                                call);
     case DIFFERENCE_ADDRESS:
-        return g_strdup(
-            "A mapping at a fixed address failed, because the profiler's own memory is there.");
+        return g_strdup("A change of mappings at a fixed address failed, because the profiler's "
+                        "own memory is there.");
     case DIFFERENCE_MAPPINGS:
         return g_strdup("A change of mappings failed with ENOMEM, because the profiler allows a "
                         "process 29,000 of them, counting the gaps between them.");
@@ -50,10 +50,16 @@ char *warnings_describe(uint64_t difference)
     case DIFFERENCE_VFORK:
         return g_strdup(
             "A child of vfork or posix_spawn exited without an exec. Under the profiler "
-            "it does not share memory, so its parent saw neither its writes nor its error.");
+            "it does not share memory, so its parent may have missed what it wrote.");
     case DIFFERENCE_SECCOMP:
         return g_strdup("The program installed a seccomp filter, which also applies to the "
                         "profiler's own system calls.");
+    case DIFFERENCE_FILE_LIMIT:
+        return g_strdup("The program could not change its hard limit on open files, which the "
+                        "profiler fixes at the soft limit that the run started with.");
+    case DIFFERENCE_LOW_MEMORY:
+        return g_strdup("A mapping with MAP_32BIT failed, because under the profiler other "
+                        "mappings had taken the low addresses.");
     default:
         return NULL;
     }

@@ -18,9 +18,14 @@ def assert_as_natively(*command):
     assert (run.stdout, run.profile["warnings"]) == ("done\n", [])
 
 
-@pytest.mark.parametrize("use", ["reserve", "heaps", "remap", "named", "break"])
+@pytest.mark.parametrize("use", ["reserve", "heaps", "remap", "named", "break", "raise"])
 def test_memory_works_as_natively(memory, use):
     assert_as_natively(memory, use)
+
+
+@pytest.mark.parametrize("limit", ["200000", "unlimited"])
+def test_a_script_can_give_its_program_a_larger_stack(memory, limit):
+    assert_as_natively("/bin/sh", "-c", f"ulimit -s {limit} && env {memory} stack")
 
 
 def test_large_reservations_are_at_the_same_addresses_in_every_run(memory):
@@ -43,7 +48,8 @@ def test_static_data_that_would_cover_the_probe_is_refused_with_the_remedy(tmp_p
 
 
 @pytest.mark.parametrize("use, warning", [
-    ("count", "29,000"), ("cover", "the profiler's own memory is there"), ("limit", "RLIMIT_DATA")])
+    ("count", "29,000"), ("cover", "the profiler's own memory is there"), ("limit", "RLIMIT_DATA"),
+    ("unmap", "the profiler's own memory is there"), ("low", "MAP_32BIT")])
 def test_what_differs_is_in_the_warnings(memory, use, warning):
     run = collect(memory, use)
     assert run.stdout == "done\n"

@@ -14,7 +14,7 @@ def waits(tmp_path_factory):
     return compile_guest("waits.c", tmp_path_factory.mktemp("waits") / "waits")
 
 
-@pytest.mark.parametrize("use", ["ring", "lock", "exit", "recent"])
+@pytest.mark.parametrize("use", ["ring", "lock", "exit", "recent", "spawn"])
 def test_calls_end_as_natively(waits, tmp_path, use):
     assert subprocess.check_output([waits, use], cwd=tmp_path, text=True) == "done\n"
     run = collect(waits, use, cwd=tmp_path)
@@ -26,13 +26,16 @@ def test_each_tick_of_a_timer_advances_virtual_time(waits):
     assert collect(waits, "ticks", options=["--clock=virtual"]).stdout == "10 ms a tick\ndone\n"
 
 
-@pytest.mark.parametrize("use", ["in-ring", "in-vfork"])
+@pytest.mark.parametrize("use", ["in-ring", "in-vfork", "ignoring"])
 def test_sigterm_ends_a_program_that_waits_and_leaves_a_profile(waits, tmp_path, use):
     with subprocess.Popen([COLLECT, "-q", "-o", tmp_path / "profile", waits, use],
                           stdout=subprocess.PIPE, text=True) as collector:
         assert collector.stdout.readline() == "waiting\n"
         collector.terminate()
-        assert collector.wait(DEADLINE_SECONDS) == -signal.SIGTERM
+        try:
+            assert collector.wait(DEADLINE_SECONDS) == -signal.SIGTERM
+        finally:
+            collector.kill()
     assert json.loads((tmp_path / "profile").read_text())["stats"]["instructions"] > 0
 
 
@@ -53,9 +56,16 @@ def test_a_call_that_linux_would_have_made_is_in_the_warnings(tmp_path, calls, w
     assert [warning in each for each in run.profile["warnings"]] == [True]
 
 
-def test_a_spawn_whose_error_is_lost_is_in_the_summary(waits):
-    done = subprocess.run([COLLECT, waits, "spawn"], capture_output=True, text=True)
-    assert "\nWarning: A child of vfork or posix_spawn exited without an exec." in done.stderr
+@pytest.mark.parametrize("use, warning", [
+    ("vfork", "A child of vfork"), ("memfd", "The system call execveat"),
+    ("files", "The program could not change its hard limit")])
+def test_a_difference_is_in_the_summary(waits, use, warning):
+    done = subprocess.run([COLLECT, waits, use], capture_output=True, text=True)
+    assert f"\nWarning: {warning}" in done.stderr
+
+
+def test_a_child_that_reports_its_own_failure_is_no_warning():
+    assert collect("/bin/sh", "-c", "/no/such/program; true").profile["warnings"] == []
 
 
 def test_a_missing_call_is_named_when_the_program_then_fails(tmp_path):

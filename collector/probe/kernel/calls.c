@@ -6,6 +6,7 @@ enum {
     F_DUPFD_QUERY = 1027,
     F_CREATED_QUERY = 1028,
     IORING_ENTER_EXT_ARG = 8,
+    SCRIPT_LINE_BYTES = 256,
 
     FLAG_MAY_WAIT = 2, /* Valgrind's SfMayBlock */
 };
@@ -115,6 +116,28 @@ static void check_pointer(struct syscall *call, Addr pointer, SizeT size, UInt p
         syscall_answer(call, -VKI_EFAULT);
 }
 
+/* Valgrind would find that it is missing only in the new image, and exit. */
+static void check_interpreter(struct syscall *call, Addr script)
+{
+    struct vki_stat status = {0};
+    if (kernel(stat, script, (UWord)&status) != 0 || !VKI_S_ISREG(status.st_mode) ||
+        kernel(access, script, MAY_EXECUTE) != 0)
+        return;
+    Word fd = kernel(open, script, VKI_O_RDONLY);
+    if (fd < 0)
+        return;
+    HChar line[SCRIPT_LINE_BYTES] = "";
+    kernel(read, fd, (UWord)line, sizeof line - 1);
+    kernel(close, fd);
+    if (!VG_STREQN(2, line, "#!"))
+        return;
+    HChar *name = line + 2 + VG_(strspn)(line + 2, " \t");
+    name[VG_(strcspn)(name, " \t\n")] = '\0';
+    Word refusal = *name ? kernel(access, (UWord)name, MAY_EXECUTE) : 0;
+    if (refusal)
+        syscall_answer(call, refusal);
+}
+
 void calls_before_syscall(struct syscall *call)
 {
     const UWord *arguments = call->arguments;
@@ -131,6 +154,9 @@ void calls_before_syscall(struct syscall *call)
         break;
     case __NR_rt_sigsuspend:
         replace_mask(call, 0);
+        break;
+    case __NR_execve:
+        check_interpreter(call, arguments[0]);
         break;
     case __NR_arch_prctl:
         if (arguments[0] == VKI_ARCH_GET_FS || arguments[0] == VKI_ARCH_GET_GS)

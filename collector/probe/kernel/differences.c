@@ -13,7 +13,7 @@ enum {
     ARCH_SET_CPUID = 0x1012,
     PR_SET_SYSCALL_USER_DISPATCH = 59,
     RLIMIT_AS = 9,
-    MAY_EXECUTE = 1,
+    ENGINES_FILES = 12,
 };
 
 /* Linux itself gives ENOSYS for these. */
@@ -25,7 +25,6 @@ static const UShort calls_that_linux_lacks[] = {
     __NR_vserver,         __NR_futex, /* for an operation that it does not know */
 };
 
-static bool is_vfork_child;
 static ThreadId refused_clone3; /* the thread, until its next call shows whether it falls back */
 
 void differences_report(enum difference difference, UWord number)
@@ -76,11 +75,6 @@ void differences_before_syscall(struct syscall *call)
 {
     check_clone3_fallback(call);
     switch (call->number) {
-    case __NR_exit:
-    case __NR_exit_group:
-        if (is_vfork_child)
-            differences_report(DIFFERENCE_VFORK, 0);
-        break;
     case __NR_setrlimit:
         check_limit(call->arguments[0], call->arguments[1]);
         break;
@@ -98,11 +92,17 @@ void differences_before_syscall(struct syscall *call)
     }
 }
 
-static bool shares_memory_until_exec(const struct syscall *call)
+/* Valgrind refuses any change of the hard limit. Redis steps down from one that Linux refuses. */
+static bool was_file_limit_refused(const struct syscall *call)
 {
-    UWord both = VKI_CLONE_VM | VKI_CLONE_VFORK;
-    return call->number == __NR_vfork ||
-           (call->number == __NR_clone && (call->arguments[0] & both) == both);
+    bool names_process = call->number == __NR_prlimit64;
+    const UWord *arguments = call->arguments + names_process;
+    struct vki_rlimit real = {0};
+    if ((!names_process && call->number != __NR_setrlimit) || call->result != -VKI_EPERM ||
+        arguments[0] != VKI_RLIMIT_NOFILE || !guest_readable(arguments[1], sizeof real))
+        return false;
+    kernel(getrlimit, VKI_RLIMIT_NOFILE, (UWord)&real);
+    return ((const struct vki_rlimit *)arguments[1])->rlim_max <= real.rlim_max - ENGINES_FILES;
 }
 
 /* Valgrind refuses a program that is set-uid or has capabilities, and a null list of arguments. */
@@ -133,6 +133,8 @@ static bool were_arguments_refused(const struct syscall *call)
     case __NR_execve:
         return (call->result == -VKI_EACCES || !call->arguments[1]) &&
                could_be_run(call->arguments[0]);
+    case __NR_execveat: /* Valgrind needs a path, which a memfd or a deleted file lacks */
+        return call->result == -VKI_ENOENT && guest_string_is(call->arguments[1], "");
     default:
         return false;
     }
@@ -147,6 +149,6 @@ void differences_after_syscall(struct syscall *call)
     else if (call->result == 0 && call->number == __NR_prctl &&
              call->arguments[0] == VKI_PR_SET_SECCOMP)
         differences_report(DIFFERENCE_SECCOMP, 0);
-    else if (call->result == 0 && shares_memory_until_exec(call))
-        is_vfork_child = true;
+    else if (was_file_limit_refused(call))
+        differences_report(DIFFERENCE_FILE_LIMIT, 0);
 }

@@ -9,6 +9,7 @@
 enum {
     MAP_FIXED_NOREPLACE = 0x100000,
     MREMAP_DONTUNMAP = 4,
+    LOW_BYTES = 1 << 30, /* what Linux has for MAP_32BIT */
 
     /* Valgrind exits when its table, in which gaps count too, reaches 30,000. */
     MOST_SEGMENTS = 29000,
@@ -160,6 +161,13 @@ void mappings_after_syscall(struct syscall *call)
 {
     if (call->number == __NR_mmap && call->result == -VKI_EINVAL && found_no_room)
         call->result = -VKI_ENOMEM;
+    else if (call->number == __NR_mmap && call->result == -VKI_ENOMEM &&
+             call->arguments[3] & VKI_MAP_32BIT && call->arguments[1] < LOW_BYTES)
+        differences_report(DIFFERENCE_LOW_MEMORY, 0);
     else if (call->number == __NR_mremap && call->result < 0)
         after_failed_mremap(call);
+    else if (call->number == __NR_munmap && call->result < 0 &&
+             VG_IS_PAGE_ALIGNED(call->arguments[0]) &&
+             touches_the_probe(call->arguments[0], call->arguments[1]))
+        differences_report(DIFFERENCE_ADDRESS, 0);
 }

@@ -19,6 +19,10 @@ enum {
     NR_FCHMODAT2 = 452,
 };
 
+enum {
+    MAY_EXECUTE = 1 /* for access() */
+};
+
 struct syscall {
     ThreadId tid;
     UWord number;

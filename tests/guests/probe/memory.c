@@ -144,15 +144,46 @@ static void limit_data(void)
     CHECK(setrlimit(RLIMIT_DATA, &(struct rlimit){GIB, GIB}) == 0);
 }
 
+static void unmap_everything(void)
+{
+    munmap((void *)(32 * GIB), 64 * GIB);
+}
+
+static void fill_low_addresses(void)
+{
+    for (int i = 0; i < 32; i++)
+        map(0, GIB / 16, PROT_NONE, 0);
+    map(0, GIB / 8, PROT_NONE, MAP_32BIT);
+}
+
+static void use_stack(void)
+{
+    volatile char frame[GIB / 8];
+    for (size_t end = sizeof frame; end > 0; end -= GIB / 128)
+        frame[end - 1] = 1;
+}
+
+static void raise_stack(void)
+{
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_STACK, &limit) == 0);
+    limit.rlim_cur = GIB / 5;
+    CHECK(setrlimit(RLIMIT_STACK, &limit) == 0);
+    void (*volatile not_inlined)(void) = use_stack;
+    not_inlined();
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
     } uses[] = {
-        {"reserve", reserve},       {"heaps", guarded_heaps},    {"remap", remap},
-        {"named", named_addresses}, {"break", grow_break},       {"array", static_array},
-        {"count", count_mappings},  {"cover", cover_everything}, {"limit", limit_data},
+        {"reserve", reserve},        {"heaps", guarded_heaps},    {"remap", remap},
+        {"named", named_addresses},  {"break", grow_break},       {"array", static_array},
+        {"count", count_mappings},   {"cover", cover_everything}, {"limit", limit_data},
+        {"unmap", unmap_everything}, {"low", fill_low_addresses}, {"stack", use_stack},
+        {"raise", raise_stack},
     };
     static char buffer[PAGE];
     setvbuf(stdout, buffer, _IOLBF, sizeof buffer);

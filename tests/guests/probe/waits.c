@@ -14,6 +14,8 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -177,8 +179,44 @@ static void wait_in_vfork(void)
 static void spawn_nothing(void)
 {
     pid_t child;
-    if (posix_spawn(&child, "/no/such/program", NULL, NULL, (char *[]){"x", NULL}, NULL) == 0)
-        wait(NULL);
+    char *arguments[] = {"x", NULL};
+    CHECK(posix_spawn(&child, "/no/such/program", NULL, NULL, arguments, NULL) == ENOENT);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, 1, "/", O_WRONLY, 0);
+    CHECK(posix_spawn(&child, "/bin/true", &actions, NULL, arguments, NULL) == EISDIR);
+
+    static const char text[] = "#!/bin/sh\r\n";
+    int script = creat("script", 0700);
+    CHECK(write(script, text, strlen(text)) > 0 && close(script) == 0);
+    CHECK(posix_spawn(&child, "script", NULL, NULL, arguments, NULL) == ENOENT);
+    CHECK(wait(NULL) == -1);
+}
+
+static void write_in_vfork(void)
+{
+    static volatile int written;
+    if (vfork() == 0)
+        _exit(written++);
+    wait(NULL);
+}
+
+static void run_from_memory(void)
+{
+    int copy = memfd_create("copy", MFD_CLOEXEC);
+    CHECK(sendfile(copy, open("/bin/true", O_RDONLY), NULL, 1 << 30) > 0);
+    fexecve(copy, (char *[]){"true", NULL}, environ);
+}
+
+static void limit_files(void)
+{
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){100, 100});
+}
+
+static void ignore_sigterm(void)
+{
+    signal(SIGTERM, SIG_IGN);
+    wait_for_ever(NULL);
 }
 
 int main(int argc, char **argv)
@@ -189,7 +227,8 @@ int main(int argc, char **argv)
     } uses[] = {
         {"ring", read_through_ring}, {"lock", wait_for_lock},  {"exit", exit_while_others_wait},
         {"recent", recent_calls},    {"ticks", count_ticks},   {"in-ring", wait_in_ring},
-        {"in-vfork", wait_in_vfork}, {"spawn", spawn_nothing},
+        {"in-vfork", wait_in_vfork}, {"spawn", spawn_nothing}, {"vfork", write_in_vfork},
+        {"memfd", run_from_memory},  {"files", limit_files},   {"ignoring", ignore_sigterm},
     };
     CHECK(pipe(ends) == 0);
     for (size_t i = 0; i < sizeof uses / sizeof *uses; i++) {

@@ -19,6 +19,7 @@ enum {
 
 static bool started;
 static bool found_no_room; /* for the latest mapping */
+static bool may_move;      /* the current call is an mremap that leaves the place open */
 
 Addr REAL(VG_(am_get_advisory))(const struct map_request *request, Bool for_program, Bool *found);
 
@@ -58,9 +59,13 @@ Addr WRAP(VG_(am_get_advisory))(const struct map_request *request, Bool for_prog
     return place;
 }
 
-/* For mremap and shmat. */
+/* For mremap and shmat. A mapping that can move does not grow into the break's way. */
 Addr WRAP(VG_(am_get_advisory_client_simple))(Addr start, SizeT length, Bool *found)
 {
+    if (may_move && start && start <= BREAK_START && start + length > BREAK_START) {
+        *found = False;
+        return 0;
+    }
     struct map_request request = {start ? MAP_REQUEST_FIXED : MAP_REQUEST_ANYWHERE, start, length};
     return WRAP(VG_(am_get_advisory))(&request, True, found);
 }
@@ -134,6 +139,7 @@ static void before_mremap(struct syscall *call)
 void mappings_before_syscall(struct syscall *call)
 {
     UWord number = call->number;
+    may_move = number == __NR_mremap && call->arguments[3] == VKI_MREMAP_MAYMOVE;
     bool may_add =
         number == __NR_mmap || number == __NR_mprotect || number == __NR_mremap ||
         number == __NR_shmat ||

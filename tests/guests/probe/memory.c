@@ -81,6 +81,9 @@ static void guarded_heaps(void)
 
 static void remap(void)
 {
+    char *low = mremap(map(0, GIB, PROT_NONE, 0), GIB, 2 * GIB, MREMAP_MAYMOVE);
+    CHECK(low != MAP_FAILED && sbrk(GIB) != (void *)-1);
+
     char *block = map(0, PAGE, OPEN, MAP_NORESERVE);
     *block = 7;
     for (size_t length = PAGE; length < TIB; length *= 4) {

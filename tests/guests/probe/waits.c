@@ -193,12 +193,16 @@ static void spawn_nothing(void)
     CHECK(wait(NULL) == -1);
 }
 
+static int forget_pipe(void *unused)
+{
+    ends[0] = -1;
+    return unused != NULL;
+}
+
 static void write_in_vfork(void)
 {
-    static volatile int written;
-    if (vfork() == 0)
-        _exit(written++);
-    wait(NULL);
+    static _Alignas(16) char stack[1 << 16];
+    clone(forget_pipe, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, NULL);
 }
 
 static void run_from_memory(void)

@@ -112,8 +112,8 @@ static void run_postgres(void)
 {
     struct child_plan step = plan;
     step.argv = (const char *[]){postgres_program,
-                                 "-D" FOLDER "/cluster",
-                                 "--unix_socket_directories=" FOLDER,
+                                 ("-D" FOLDER "/cluster"),
+                                 ("--unix_socket_directories=" FOLDER),
                                  "--listen_addresses=",
                                  "--max_wal_size=256MB",
                                  "--log_checkpoints=off",

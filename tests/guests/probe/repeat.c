@@ -136,6 +136,7 @@ static void waits(void)
     pthread_mutex_lock(&mutex);
     deadline = in_50_ms(CLOCK_REALTIME);
     REQUIRE(pthread_cond_timedwait(&never, &mutex, &deadline) == ETIMEDOUT);
+    pthread_mutex_unlock(&mutex);
     lap();
     int timer = timerfd_create(CLOCK_REALTIME, 0);
     timerfd_settime(timer, TFD_TIMER_ABSTIME,

@@ -19,6 +19,8 @@ enum {
 
 static const struct sockaddr_un address = {AF_UNIX, "socket"};
 
+static int *volatile nowhere;
+
 static void shut_down(int number)
 {
     work(OTHER_TRIPS);
@@ -27,7 +29,7 @@ static void shut_down(int number)
 
 static int start_up(void)
 {
-    signal(SIGTERM, shut_down);
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = shut_down}, NULL);
     signal(SIGCHLD, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
     work(OTHER_TRIPS);
@@ -43,7 +45,7 @@ FRAME void handle(long trips)
     if (trips == QUIT)
         exit(0);
     if (trips == CRASH)
-        *(volatile int *)NULL = 0;
+        *nowhere = 0;
     work(trips);
     STAY();
 }

@@ -162,4 +162,4 @@ def test_the_gate_fails_the_cases_that_use_a_slower_function_and_names_it(crates
             for case in base}
         report = repository.fetchline("gate", status=3).stdout
         assert re.match(r"Fetchline: regression in .* more cases, instructions \+", report)
-        assert re.search(r"What to change\n\.+\n\n- .*f64_to_f16_fallback", report)
+        assert re.search(r"What to change\n\.+\n\n- .*f64_to_f16_fallback", report), report

@@ -16,7 +16,7 @@ def slow_down_compression(source):
     return re.sub(r"^void RawCompress\([^{]*\{", r"""\g<0>
         for (size_t i = 0; i < input_length; i++)
             for (int pass = 0; pass < 2; pass++)
-                (void)((const volatile char *)input)[i];""", source, count=1, flags=re.M)
+                (void)((const volatile char *)input)[i];""", source, flags=re.M)
 
 
 def add_unused_code(source):

@@ -20,14 +20,14 @@ struct table_entry {
 /*
  * These touch nothing that Valgrind keeps track of, so the kernel can have them as they are. It
  * lacks some, holds its lock through others, and follows the rest's pointers without a check. It
- * would write to the mask of rt_sigsuspend, and refuse a copy that is in the probe's memory.
+ * would write to the mask of rt_sigsuspend, and refuse a mask that is in the probe's memory.
  */
 static const UShort plain_calls[] = {
     __NR_mlock2,         NR_PIDFD_SEND_SIGNAL,   NR_PIDFD_OPEN,  NR_PIDFD_GETFD,
     NR_EPOLL_PWAIT2,     NR_FUTEX_WAITV,         NR_CACHESTAT,   NR_FCHMODAT2,
     __NR_io_uring_enter, __NR_io_uring_register, __NR_io_submit, __NR_copy_file_range,
     __NR_sendmsg,        __NR_recvmsg,           __NR_sendmmsg,  __NR_recvmmsg,
-    __NR_rt_sigsuspend,
+    __NR_rt_sigsuspend,  __NR_epoll_pwait,
 };
 
 /* What the kernel gets in the place of a call's signal mask. */

@@ -126,6 +126,13 @@ def test_a_plain_run_looks_like_a_suite(program):
     assert collect(program, "--test", "sized").profile["looks_like_suite"] == "criterion"
 
 
+def keep_narrowing_of_doubles_a_function(crates):
+    """A report names functions of the machine code, and half 2 would inline this one."""
+    for file in crates.folder.glob("half/src/binary16/*.rs"):
+        file.write_text(re.sub(r"#\[inline\](\n.*fn f64_to_f16_fallback)", r"#[inline(never)]\1",
+                               file.read_text()))
+
+
 def slow_down_narrowing_of_doubles(crates):
     # From half 2 on, these are const functions, which cannot hold the loop below.
     for file in crates.folder.glob("half/src/**/*.rs"):
@@ -139,6 +146,7 @@ def slow_down_narrowing_of_doubles(crates):
 
 
 def test_the_gate_fails_the_cases_that_use_a_slower_function_and_names_it(crates, tmp_path):
+    keep_narrowing_of_doubles_a_function(crates)
     with CheckedService() as service:
         repository = Repository.create(tmp_path / "repository", service)
 

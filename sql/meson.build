@@ -13,6 +13,7 @@ migrations = files(
   '0010_load.sql',
   '0011_instruction_sets.sql',
   '0012_roots.sql',
+  '0013_repository.sql',
 )
 
 embed = files('embed')

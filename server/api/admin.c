@@ -106,8 +106,10 @@ bool delete_token(struct request *request, GError **error)
 
 static json_t *project_to_json(const struct project *project)
 {
-    return json_pack("{s:s, s:s, s:b}", "name", project->name, "main_branch", project->main_branch,
-                     "public", project->public);
+    return json_pack("{s:s, s:s, s:b, s:s*, s:s*}", "name", project->name, "main_branch",
+                     project->main_branch, "public", project->public, "repository",
+                     *project->repository ? project->repository : NULL, "source_root",
+                     *project->source_root ? project->source_root : NULL);
 }
 
 static bool reply_project(struct request *request, unsigned status, const struct project *project)
@@ -130,21 +132,39 @@ bool get_projects(struct request *request, GError **error)
     return reply_json(request, 200, answer);
 }
 
+/* Empty text clears a setting. */
+static bool change_path(const json_t *fields, const char *name,
+                        char *(*parse)(const char *, const char *, GError **),
+                        char setting[PROJECT_MAX_PATH + 1], GError **error)
+{
+    const char *text = field(fields, name, NULL);
+    if (!text)
+        return true;
+    g_autofree char *clean = text[strspn(text, " ")] ? parse(name, text, error) : g_strdup("");
+    if (clean)
+        g_strlcpy(setting, clean, PROJECT_MAX_PATH + 1);
+    return clean != NULL;
+}
+
 static bool change_project(struct project *project, const json_t *fields, GError **error)
 {
     const char *branch_text = field(fields, "main_branch", NULL);
     const char *public_text = field(fields, "public", NULL);
     g_autofree char *branch = NULL;
-    bool public;
     if ((branch_text && !(branch = parse_branch("main_branch", branch_text, error))) ||
-        (public_text && !parse_flag("public", public_text, &public, error)))
+        (public_text && !parse_flag("public", public_text, &project->public, error)))
         return false;
-    return project_update(project, branch, public_text ? &public : NULL, error);
+    if (branch)
+        g_strlcpy(project->main_branch, branch, sizeof project->main_branch);
+    return change_path(fields, "repository", parse_repository, project->repository, error) &&
+           change_path(fields, "source_root", parse_folder, project->source_root, error) &&
+           project_update(project, error);
 }
 
 bool post_project(struct request *request, GError **error)
 {
-    static const char *const names[] = {"name", "main_branch", "public", NULL};
+    static const char *const names[] = {"name",       "main_branch", "public",
+                                        "repository", "source_root", NULL};
     g_autoptr(json_t) fields = read_fields(request, names, error);
     g_autofree char *name = fields ? parse_project("name", field(fields, "name", ""), error) : NULL;
     if (!name)
@@ -153,7 +173,7 @@ bool post_project(struct request *request, GError **error)
     if (project_find(&project, name, NULL))
         return fail(error, "project_exists", "there is already a project \"%s\"", name);
     g_autoptr(db_transaction) transaction = db_begin(error);
-    return transaction && project_ensure(&project, name, error) &&
+    return transaction && project_ensure(&project, name, error) && project_hold(&project, error) &&
            change_project(&project, fields, error) && db_commit(transaction, error) &&
            reply_project(request, 201, &project);
 }
@@ -171,7 +191,7 @@ static bool check_unchanged(const struct request *request, GError **error)
 
 bool patch_project(struct request *request, GError **error)
 {
-    static const char *const names[] = {"main_branch", "public", NULL};
+    static const char *const names[] = {"main_branch", "public", "repository", "source_root", NULL};
     g_autoptr(json_t) fields = read_fields(request, names, error);
     g_autoptr(db_transaction) transaction = fields ? db_begin(error) : NULL;
     return transaction && project_hold(&request->project, error) &&

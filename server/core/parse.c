@@ -69,6 +69,36 @@ char *parse_branch(const char *field, const char *text, GError **error)
     return parse_name(field, name + prefix, PROJECT_MAX_BRANCH, error);
 }
 
+/* A user's name and password are left out, since whoever reads the project sees the address. */
+char *parse_repository(const char *field, const char *text, GError **error)
+{
+    g_autofree char *given = parse_name(field, text, PROJECT_MAX_PATH - strlen("https://"), error);
+    if (!given)
+        return NULL;
+    g_autoptr(GRegex) form = g_regex_new(
+        "^(?| (https?):// (?:[^/]*@)? ((?&host) (?::(?:[1-5]?\\d{1,4}|6[0-4]\\d{3}))?) /"
+        "   | () (?:ssh|git):// (?:[^/]*@)? ((?&host)) (?::\\d+)? /"
+        "   | () [\\w.-]+@ ((?&host)) :/?"
+        "   | () ((?=[^/]*\\.)(?&host)) / )"
+        " ([\\w~%+.-][\\w~%+./-]*?) (?:\\.git)? /* $ (?(DEFINE) (?<host> [a-z0-9][a-z0-9.-]*))",
+        G_REGEX_EXTENDED | G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_auto(GStrv) parts = g_regex_split(form, given, 0);
+    if (g_strv_length(parts) > 3)
+        return g_strdup_printf("%s://%s/%s", *parts[1] ? parts[1] : "https", parts[2], parts[3]);
+    error_set(error, "bad_field", "%s must be an address such as https://git.example.com/team/shop",
+              field);
+    return NULL;
+}
+
+char *parse_folder(const char *field, const char *text, GError **error)
+{
+    g_autofree char *path = parse_name(field, text, PROJECT_MAX_PATH, error);
+    if (!path || *path == '/')
+        return g_steal_pointer(&path);
+    error_set(error, "bad_field", "%s must be an absolute path, such as /workspace", field);
+    return NULL;
+}
+
 /* "1700000000", "@1700000000" or "1700000000 +0100". Fewer bare digits could be a date. */
 static GDateTime *read_unix_time(const char *text)
 {

@@ -18,6 +18,12 @@ char *parse_benchmark(const char *field, const char *text, GError **error);
 /* A branch's name, without any "refs/heads/". */
 char *parse_branch(const char *field, const char *text, GError **error);
 
+/* The address of a repository's web page, from that or from one that git clones it by. */
+char *parse_repository(const char *field, const char *text, GError **error);
+
+/* An absolute path. */
+char *parse_folder(const char *field, const char *text, GError **error);
+
 /* A date in one of git's formats, as ISO 8601 in UTC. */
 char *parse_time(const char *field, const char *text, GError **error);
 

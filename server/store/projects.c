@@ -22,6 +22,9 @@ static struct project project_at(const PGresult *rows, int row)
     g_strlcpy(project.name, db_get_text(rows, row, "name"), sizeof project.name);
     g_strlcpy(project.main_branch, db_get_text(rows, row, "main_branch"),
               sizeof project.main_branch);
+    g_strlcpy(project.repository, db_get_text(rows, row, "repository"), sizeof project.repository);
+    g_strlcpy(project.source_root, db_get_text(rows, row, "source_root"),
+              sizeof project.source_root);
     return project;
 }
 
@@ -73,14 +76,14 @@ bool project_ensure(struct project *project, const char *name, GError **error)
            project_find(project, name, error);
 }
 
-bool project_update(struct project *project, const char *main_branch, const bool *public,
-                    GError **error)
+bool project_update(struct project *project, GError **error)
 {
     g_autoptr(PGresult) rows = db_query(
         error,
-        "UPDATE projects SET main_branch = coalesce($2, main_branch), public = coalesce($3, public)"
+        "UPDATE projects SET main_branch = $2, public = $3, repository = $4, source_root = $5"
         " WHERE id = $1 RETURNING *",
-        db_int(project->id), db_text(main_branch), public ? db_bool(*public) : db_text(NULL));
+        db_int(project->id), db_text(project->main_branch), db_bool(project->public),
+        db_text(project->repository), db_text(project->source_root));
     return rows && (read_project(project, rows) || project_fail_unknown(project->name, error));
 }
 

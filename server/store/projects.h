@@ -18,9 +18,8 @@ bool project_ensure(struct project *project, const char *name, GError **error);
  */
 bool project_hold(struct project *project, GError **error);
 
-/* Stores those that are not NULL, and reads the project again. */
-bool project_update(struct project *project, const char *main_branch, const bool *public,
-                    GError **error);
+/* Stores its settings, and reads it again. Hold it first. */
+bool project_update(struct project *project, GError **error);
 
 /* Deletes it with its jobs, tokens and rules. Its uploads go at the next sweep. */
 bool project_delete(const struct project *project, GError **error);

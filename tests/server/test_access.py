@@ -162,6 +162,23 @@ def test_only_an_operator_s_job_makes_a_project(idle, counted):
         "name": "a/b", "main_branch": "trunk", "public": False}
 
 
+def test_a_repository_is_kept_as_the_address_of_its_web_page(idle):
+    idle.post("/projects", data={"name": "linked", "source_root": "/src"}).expect(201)
+
+    def change(**settings):
+        return idle.request("PATCH", "/projects/linked", data=settings)
+
+    for given in ("https://git.example/a/b/", " git@git.example:a/b.git", "git.example/a/b",
+                  "ssh://git@git.example:22/a/b.git", "https://me:secret@git.example/a/b.git"):
+        assert change(repository=given).json["repository"] == "https://git.example/a/b"
+    assert change(repository="http://git:3000/a").json["repository"] == "http://git:3000/a"
+    for given in "javascript:alert(1)", "a/b", "https://git.example", "https://git.example/a?b":
+        assert "such as https://" in change(repository=given).expect(400).json["detail"]
+    change(source_root="src").expect(400)
+    assert change(repository="").json == {
+        "name": "linked", "main_branch": "main", "public": False, "source_root": "/src"}
+
+
 def test_no_secret_is_stored_or_logged(idle):
     secrets = [idle.token, idle.new_token("read")]
     kept = subprocess.check_output(["pg_dump", idle.database], text=True) + idle.log

@@ -1,55 +1,19 @@
 /** A project's settings. Those who may not change them can still read its rules. */
-import { useState } from "preact/hooks";
 import { send } from "../../api/client";
 import type { Acceptance, Project, Reply } from "../../api/types";
 import { pages, projectApi } from "../../lib/urls";
-import { ActionButton, Form, Input, Select } from "../../parts/controls";
+import { ActionButton, Select } from "../../parts/controls";
 import { PageHead, Section } from "../../parts/page";
 import { Empty, Loaded } from "../../parts/status";
 import { type Column, Table } from "../../parts/table";
 import { Commit, When } from "../../parts/text";
 import { useCaller, useMay } from "../../state/context";
-import { useAction, useLoad } from "../../state/load";
+import { useLoad } from "../../state/load";
 import { navigate, useParameter } from "../../state/router";
 import { FirstJob } from "../home/page";
+import { GeneralSection } from "./general";
 import { RulesSection } from "./rules";
 import { TokensSection } from "./tokens";
-
-interface ProjectProps {
-  project: Project;
-  reload: () => void;
-}
-
-function General({ project, reload }: ProjectProps) {
-  const [branch, setBranch] = useState(project.main_branch);
-  const [isPublic, setPublic] = useState(project.public);
-  const action = useAction();
-  const changed = branch !== project.main_branch || isPublic !== project.public;
-  const save = async () => {
-    // Sending only what was edited leaves someone else's change to the rest alone.
-    const saved = await send<"changeProject">("PATCH", projectApi(project.name), {
-      main_branch: branch === project.main_branch ? undefined : branch,
-      public: isPublic === project.public ? undefined : isPublic,
-    });
-    setBranch(saved.main_branch);
-    setPublic(saved.public);
-    reload();
-  };
-  return (
-    <Section id="general" title="Project">
-      <Form class="card padded fields general" action={action} submit={save}>
-        <Input label="Main branch" value={branch} onInput={setBranch} required />
-        <label class="check">
-          <input type="checkbox" checked={isPublic} onChange={() => setPublic(!isPublic)} />
-          Public <span class="note">Anyone may read its jobs, logs and profiles.</span>
-        </label>
-        <button type="submit" class="primary" disabled={action.busy || !changed}>
-          Save
-        </button>
-      </Form>
-    </Section>
-  );
-}
 
 function Acceptances({ project }: { project: string }) {
   const list = useLoad<Reply<"listAcceptances">>(projectApi(project, "/acceptances"));
@@ -96,14 +60,14 @@ function Acceptances({ project }: { project: string }) {
   );
 }
 
-function Settings({ project, reload }: ProjectProps) {
+function Settings({ project }: { project: Project }) {
   const isAdmin = useMay("admin", project.name);
   return (
     <>
       <RulesSection project={project.name} editable={isAdmin} />
       <Acceptances project={project.name} />
       {isAdmin && <TokensSection project={project.name} />}
-      {isAdmin && <General project={project} reload={reload} />}
+      {isAdmin && <GeneralSection project={project} />}
     </>
   );
 }
@@ -127,7 +91,7 @@ export function SettingsPage() {
       <Loaded load={list} what="the projects">
         {({ projects }) => {
           const project = projects.find((each) => each.name === name);
-          if (project) return <Settings key={name} project={project} reload={list.reload} />;
+          if (project) return <Settings key={name} project={project} />;
           return (
             <FirstJob title="A project starts with its first job" project={name ?? "default"} />
           );

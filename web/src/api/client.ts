@@ -13,19 +13,41 @@ export class Problem extends Error {
 
 const unreachable = () => new Problem(0, "The service cannot be reached.");
 
-/** A proxy in front of the service may answer with something other than a problem. */
-function refusal(status: number, type: string | null, body: string): Problem {
-  const isProblem = type?.startsWith("application/problem+json");
-  return new Problem(
-    status,
-    isProblem ? JSON.parse(body).detail : `The answer was HTTP ${status}.`,
-  );
+const unauthorized = new Set<() => void>();
+
+/** Calls `listener` whenever a request finds no session. Gives the way to stop that. */
+export function onUnauthorized(listener: () => void): () => void {
+  unauthorized.add(listener);
+  return () => void unauthorized.delete(listener);
+}
+
+/** The service tells a program without a token to send a header. A reader has to sign in. */
+export class SignedOut extends Problem {
+  constructor() {
+    super(401, "You are not signed in.");
+  }
+}
+
+/** What a proxy in front of the service means by its own answers, which are no problems. */
+const FROM_PROXY: Record<number, string> = {
+  413: "A proxy in front of the service refuses a request of this size.",
+  502: "The service cannot be reached: the proxy in front of it got no answer.",
+  503: "The service cannot be reached: the proxy in front of it got no answer.",
+  504: "The service took longer to answer than the proxy in front of it waits.",
+};
+
+function refusal(url: string, status: number, type: string | null, body: string): Problem {
+  if (!type?.startsWith("application/problem+json"))
+    return new Problem(status, FROM_PROXY[status] ?? `The answer was HTTP ${status}.`);
+  if (status !== 401 || url === "/session") return new Problem(status, JSON.parse(body).detail);
+  for (const listener of unauthorized) listener();
+  return new SignedOut();
 }
 
 async function call(url: string, init: RequestInit): Promise<Response> {
   const response = await fetch(url, init).catch(() => Promise.reject(unreachable()));
   if (response.ok) return response;
-  throw refusal(response.status, response.headers.get("Content-Type"), await response.text());
+  throw refusal(url, response.status, response.headers.get("Content-Type"), await response.text());
 }
 
 export async function getJson<T>(url: string): Promise<T> {
@@ -45,6 +67,15 @@ export async function getTagged<T>(url: string): Promise<Tagged<T>> {
 
 export async function getText(url: string): Promise<string> {
   return (await call(url, {})).text();
+}
+
+/** A file to save, and the name that the service gives it. */
+export async function getFile(url: string): Promise<{ contents: Blob; name: string }> {
+  const response = await call(url, {});
+  const name = response.headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1] ?? "";
+  const bytes = await response.blob().catch(() => Promise.reject(unreachable()));
+  // With its own type, a browser would add that type's extension to the name.
+  return { contents: new Blob([bytes], { type: "application/octet-stream" }), name };
 }
 
 /** With a `tag`, the write is refused with 412 if what was read has changed since. */
@@ -71,7 +102,7 @@ export function upload<T>(url: string, form: FormData, sent: (share: number) => 
     request.onload = () => {
       const { status, responseText } = request;
       if (status < 300) resolve(JSON.parse(responseText));
-      else reject(refusal(status, request.getResponseHeader("Content-Type"), responseText));
+      else reject(refusal(url, status, request.getResponseHeader("Content-Type"), responseText));
     };
     request.open("POST", url);
     request.send(form);

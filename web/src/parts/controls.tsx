@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { type Action, useAction } from "../state/load";
 import { setQuery, useParameter } from "../state/router";
+import { toast } from "../state/toasts";
 import { Refusal } from "./status";
 
 const TYPING_MILLISECONDS = 120;
@@ -53,6 +54,8 @@ export function Segments<T extends string>(props: ChoiceProps<T>) {
 
 interface InputProps {
   label: string;
+  /** The field's name in the API. A refusal that names it shows the label instead. */
+  name?: string;
   value: string;
   placeholder?: string;
   required?: boolean;
@@ -97,18 +100,31 @@ interface FormProps {
   class?: string;
   action: Action;
   submit: () => Promise<unknown>;
+  /** For the names in the API that no input has. */
+  labels?: Record<string, string>;
   children: ComponentChildren;
 }
 
-export function Form({ action, submit, children, ...rest }: FormProps) {
+function labelsIn(form: HTMLFormElement | null): Record<string, string> {
+  const fields = [...(form?.querySelectorAll<HTMLInputElement>(".field [name]") ?? [])];
+  return Object.fromEntries(
+    fields.map(({ name, labels }) => [name, labels?.[0]?.firstChild?.textContent ?? name]),
+  );
+}
+
+export function Form({ action, submit, labels, children, ...rest }: FormProps) {
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    if (action.error) form.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+  }, [action.error]);
   const onSubmit = (event: Event) => {
     event.preventDefault();
     if (!action.busy) action.run(submit);
   };
   return (
-    <form {...rest} onSubmit={onSubmit}>
+    <form {...rest} ref={form} onSubmit={onSubmit}>
       {children}
-      <Refusal error={action.error} />
+      <Refusal error={action.error} labels={{ ...labelsIn(form.current), ...labels }} />
     </form>
   );
 }
@@ -120,16 +136,23 @@ interface ActionButtonProps {
   work: () => Promise<unknown>;
 }
 
+/** By the second click of a double one, another button may have taken the first one's place. */
+export function onSingleClick(act: () => void) {
+  return (event: MouseEvent) => event.detail < 2 && act();
+}
+
+/** A refusal is a toast, since the button may sit in a narrow cell, or be gone by then. */
 export function ActionButton({ label, confirm, work }: ActionButtonProps) {
-  const { busy, error, run } = useAction();
-  const onClick = () => (!confirm || window.confirm(confirm)) && run(work);
+  const { busy, run } = useAction();
+  const attempt = () => {
+    if (toast.value?.error) toast.set(null);
+    return work().catch((error) => toast.set({ title: `“${label}” failed`, error }));
+  };
+  const onClick = onSingleClick(() => (!confirm || window.confirm(confirm)) && run(attempt));
   return (
-    <>
-      <button type="button" disabled={busy} onClick={onClick}>
-        {label}
-      </button>
-      <Refusal error={error} />
-    </>
+    <button type="button" disabled={busy} onClick={onClick}>
+      {label}
+    </button>
   );
 }
 

@@ -7,7 +7,10 @@ export interface Column<T> {
   /** With `sorting`, a column that has a name can be sorted by. */
   name?: string;
   head: ComponentChildren;
-  /** "number" is aligned right, "wide" takes the spare width, and "extra" hides on a phone. */
+  /**
+   * "number" is aligned right, and "wide" takes the width that is left. "extra" hides on a phone,
+   * and "spare" on a tablet too.
+   */
   class?: string;
   cell: (row: T) => ComponentChildren;
 }

@@ -1,12 +1,14 @@
 /** Small pieces of text that many views share. */
 import type { ComponentChildren } from "preact";
+import { useContext, useMemo } from "preact/hooks";
 import type { Change, JobState, Point } from "../api/types";
 import * as format from "../lib/format";
 import { statLabel } from "../lib/labels";
+import { type Known, Names } from "../lib/names";
 import { splitSentence } from "../lib/sentence";
 import type { Standing } from "../lib/suite";
 import type { Named } from "../lib/table";
-import { useDescription } from "../state/context";
+import { NamesContext, useDescription } from "../state/context";
 
 export function Sentence({ text }: { text: string }) {
   return (
@@ -36,11 +38,21 @@ export function Term({ stat, children }: { stat: string; children?: ComponentChi
   );
 }
 
-/** A name from a binary, which may be of any length. */
-export function Name({ text }: { text: string }) {
+/** Has the names within it shortened, so far as they still differ from those of `functions`. */
+export function NamesOf(props: { functions: Known[]; children: ComponentChildren }) {
+  const names = useMemo(() => new Names(props.functions), [props.functions]);
+  return <NamesContext.Provider value={names}>{props.children}</NamesContext.Provider>;
+}
+
+/** A name from a binary. It wraps, after a scope or a comma if it can. `id` is a function's. */
+export function Name({ text, id }: { text: string; id?: string }) {
+  const names = useContext(NamesContext);
+  const which = names.whichOf(text, id);
+  const pieces = names.readable(text).split(/(?<=::|[<(])/);
   return (
     <code class="name" title={text}>
-      {text}
+      {pieces.flatMap((piece, index) => (index ? [<wbr />, piece] : piece))}
+      {which && <span class="which"> {which}</span>}
     </code>
   );
 }

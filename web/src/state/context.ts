@@ -3,8 +3,13 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { SCOPES } from "../api/choices";
 import type { Caller, Scope, Statistic } from "../api/types";
+import { Names } from "../lib/names";
 
 export const CallerContext = createContext<Caller | null>(null);
+/** False once a session has ended, while the open view still has its caller. */
+export const SignedInContext = createContext(false);
+/** The functions of the profile or the comparison that is shown. */
+export const NamesContext = createContext(new Names());
 export const CatalogueContext = createContext<Statistic[]>([]);
 
 export function useCaller(): Caller | null {

@@ -1,6 +1,7 @@
 /** Reading from the API and writing to it, as the state of a component. */
-import { useCallback, useEffect, useState } from "preact/hooks";
-import { getJson } from "../api/client";
+import { useCallback, useContext, useEffect, useRef, useState } from "preact/hooks";
+import { getJson, SignedOut } from "../api/client";
+import { SignedInContext } from "./context";
 
 export interface Load<T> {
   /** Stays while the same address is read again. */
@@ -43,6 +44,14 @@ export function useLoad<T>(url: string | null, settings: Settings<T> = {}): Load
     const timer = setTimeout(reload, 1000 * seconds);
     return () => clearTimeout(timer);
   }, [seconds, state, reload]);
+
+  // Signing in again reads what was refused meanwhile.
+  const signedIn = useContext(SignedInContext);
+  const refused = useRef(false);
+  refused.current = error instanceof SignedOut;
+  useEffect(() => {
+    if (signedIn && refused.current) reload();
+  }, [signedIn, reload]);
 
   return { value, error, reload };
 }

@@ -67,7 +67,8 @@ export function startRouter(): void {
     const link = event.composedPath().find((target) => target instanceof HTMLAnchorElement);
     const href = link?.getAttribute("href");
     const modified = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
-    if (!href?.startsWith("/ui/") || href.startsWith("/ui/assets/") || modified) return;
+    if (!href?.startsWith("/ui/") || href.startsWith("/ui/assets/")) return;
+    if (modified || event.defaultPrevented) return;
     event.preventDefault();
     navigate(href);
   });

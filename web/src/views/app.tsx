@@ -5,10 +5,11 @@ import type { Caller, Reply } from "../api/types";
 import { pages } from "../lib/urls";
 import { ActionButton } from "../parts/controls";
 import { useTitle } from "../parts/page";
-import { Empty, Loaded, signInHere } from "../parts/status";
-import { CallerContext, CatalogueContext } from "../state/context";
+import { Empty, Loaded, SignInLink, Toast } from "../parts/status";
+import { CallerContext, CatalogueContext, SignedInContext } from "../state/context";
 import { useLoad } from "../state/load";
 import { useAddress } from "../state/router";
+import { useSession } from "../state/session";
 import { setTheme, useTheme } from "../state/theme";
 import { ComparePage } from "./compare/page";
 import { HomePage } from "./home/page";
@@ -17,7 +18,7 @@ import { JobPage } from "./job/page";
 import { JudgementPage } from "./judgement/page";
 import { QueuePage } from "./queue/page";
 import { SettingsPage } from "./settings/page";
-import { SignInPage } from "./sign-in";
+import { SessionEnded, SignInPage } from "./sign-in";
 import { TrendPage } from "./trend/page";
 
 const SECTIONS = [
@@ -108,11 +109,7 @@ function TopBar({ caller, open }: { caller: Caller | null; open: boolean }) {
         </span>
       )}
       {caller && <ActionButton label="Sign out" work={signOut} />}
-      {open && !caller && (
-        <a class="button" href={signInHere()}>
-          Sign in
-        </a>
-      )}
+      {open && !caller && <SignInLink class="button" />}
       <ThemeButton />
     </header>
   );
@@ -120,25 +117,35 @@ function TopBar({ caller, open }: { caller: Caller | null; open: boolean }) {
 
 function focusSearch(event: KeyboardEvent): void {
   const search = document.querySelector<HTMLElement>("input[type=search]");
-  if (event.key !== "/" || !search || document.activeElement?.matches("input, select")) return;
+  if (event.key !== "/" || !search || document.activeElement?.matches("input, select, textarea"))
+    return;
   event.preventDefault();
   search.focus();
 }
 
 export function App() {
-  const session = useLoad<Reply<"getSession">>("/session");
-  const caller = session.value?.caller ?? null;
+  const session = useSession();
+  const { caller } = session;
   const signingIn = useAddress().pathname === pages.signIn;
-  const open = Boolean(caller || session.value?.public) && !signingIn;
+  const open = Boolean(caller || session.former || session.value?.public) && !signingIn;
   useEffect(() => addEventListener("keydown", focusSearch), []);
   return (
-    <CallerContext.Provider value={caller}>
-      <TopBar caller={caller} open={open} />
-      <main>
-        <Loaded load={session} what="the dashboard">
-          {() => (open ? <Views /> : <SignInPage />)}
-        </Loaded>
-      </main>
+    <CallerContext.Provider value={caller ?? session.former}>
+      <SignedInContext.Provider value={Boolean(caller)}>
+        <TopBar caller={caller} open={open} />
+        <main>
+          {open && session.former && <SessionEnded done={session.reload} />}
+          <Loaded
+            load={session.value ? { ...session, error: undefined } : session}
+            what="the dashboard"
+          >
+            {() => (open ? <Views /> : <SignInPage />)}
+          </Loaded>
+        </main>
+        <div class="toasts">
+          <Toast />
+        </div>
+      </SignedInContext.Provider>
     </CallerContext.Provider>
   );
 }

@@ -1,10 +1,10 @@
 import { useEffect, useState } from "preact/hooks";
-import { send } from "../api/client";
 import { pages } from "../lib/urls";
 import { Form } from "../parts/controls";
 import { useTitle } from "../parts/page";
 import { useAction } from "../state/load";
 import { useAddress } from "../state/router";
+import { signIn } from "../state/session";
 
 /** The view that was asked for. Never an address outside the dashboard. */
 function destination(): string {
@@ -13,9 +13,54 @@ function destination(): string {
   return next?.startsWith(pages.home) ? next : pages.home;
 }
 
-async function signIn(proof: { token: string } | { code: string }): Promise<void> {
-  await send<"signIn">("POST", "/session", proof);
-  location.replace(destination());
+const proceed = () => location.replace(destination());
+
+function TokenFields({
+  token,
+  setToken,
+  busy,
+}: {
+  token: string;
+  setToken: (text: string) => void;
+  busy: boolean;
+}) {
+  return (
+    <>
+      <label class="field">
+        <span>Token</span>
+        <input
+          type="password"
+          name="token"
+          autocomplete="current-password"
+          required
+          value={token}
+          onInput={(event) => setToken(event.currentTarget.value)}
+        />
+      </label>
+      <button type="submit" class="primary" disabled={busy}>
+        Sign in
+      </button>
+    </>
+  );
+}
+
+/** Signs in again without leaving the view. */
+export function SessionEnded({ done }: { done: () => void }) {
+  const [token, setToken] = useState("");
+  const action = useAction();
+  return (
+    <Form
+      class="notice caution session-ended"
+      action={action}
+      submit={() => signIn({ token }).then(done)}
+    >
+      <div role="alert">
+        <strong>Your session has ended</strong>
+        <p>Sign in to go on. Whatever you typed on this page is kept.</p>
+      </div>
+      <TokenFields token={token} setToken={setToken} busy={action.busy} />
+    </Form>
+  );
 }
 
 export function SignInPage() {
@@ -28,29 +73,16 @@ export function SignInPage() {
   useEffect(() => {
     if (!code) return;
     history.replaceState(null, "", location.pathname + location.search);
-    run(() => signIn({ code }));
+    run(() => signIn({ code }).then(proceed));
   }, [code, run]);
   return (
-    <Form class="card sign-in" action={action} submit={() => signIn({ token })}>
+    <Form class="card sign-in" action={action} submit={() => signIn({ token }).then(proceed)}>
       <h1>Sign in</h1>
       <p class="note">
         Paste a token. The first one is in the file <code>admin.token</code> in the server’s data
         directory.
       </p>
-      <label class="field">
-        <span>Token</span>
-        <input
-          type="password"
-          name="token"
-          autocomplete="current-password"
-          required
-          value={token}
-          onInput={(event) => setToken(event.currentTarget.value)}
-        />
-      </label>
-      <button type="submit" class="primary" disabled={action.busy}>
-        Sign in
-      </button>
+      <TokenFields token={token} setToken={setToken} busy={action.busy} />
     </Form>
   );
 }

@@ -1,6 +1,7 @@
 /* An analysis's life, and its results. */
 #include "collector/model/base/self_stats.h"
 #include "collector/model/counts/heaviest_pairs.h"
+#include "collector/model/counts/series.h"
 #include "collector/model/image.h"
 
 const struct analysis_limits analysis_default_limits = {
@@ -31,17 +32,16 @@ static void results_clear(struct results *results)
 
 struct analysis *analysis_new(const struct options *options, const struct analysis_limits *limits)
 {
-    /* The capacity model's pairs need every instruction's own last user. */
-    size_t path_bytes = options->capacity_pairs && options->cct ? 0 : limits->path_bytes;
     struct analysis *analysis = g_new(struct analysis, 1);
     *analysis = (struct analysis){
         .options = *options,
         .limits = *limits,
-        .path_budget = {.bytes = path_bytes, .most_sightings = limits->sightings},
+        .path_budget = {.bytes = limits->path_bytes, .most_sightings = limits->sightings},
         .images = g_ptr_array_new(),
         .watching = true,
     };
-    analysis->batches = batch_queue_new(&analysis->options, path_bytes ? limits->batches : 1);
+    analysis->batches =
+        batch_queue_new(&analysis->options, limits->path_bytes ? limits->batches : 1);
     totals_init(&analysis->totals, options->cct ? limits->pairs : 0);
     if (options->suite)
         totals_keep_cases(&analysis->totals, options->caches[LEVEL_L1I].bytes / LINE_BYTES);
@@ -183,6 +183,7 @@ const struct results *analysis_snapshot(struct analysis *analysis, uint32_t top)
     snapshot->tally = analysis->totals.tally;
     for (guint i = 0; i < analysis->images->len; i++) {
         image_flush_runs(images[i]);
+        series_settle(&images[i]->simulator.interval.attribution);
         interval_read(&images[i]->simulator.interval, &snapshot->tally);
     }
     for (int level = 0; level < LEVELS; level++) {

@@ -35,7 +35,8 @@ struct definition {
 };
 
 #define AT(member) .offset = offsetof(struct options, member)
-#define CAPACITY(level, limit) OPTION_COUNT, AT(capacities[level]), .least = 1, .most = (limit)
+#define CAPACITY(level)                                                                            \
+    OPTION_COUNT, AT(capacities[level]), .least = 1, .most = OPTIONS_MAX_CAPACITY
 
 /* Applied in this order, so that a geometry overrides the one that `cpu` sets. */
 static const struct definition definitions[] = {
@@ -48,12 +49,12 @@ static const struct definition definitions[] = {
     {{"l2", "BYTES,WAYS", "1M,8", "The level 2 cache"}, OPTION_GEOMETRY, AT(caches[LEVEL_L2])},
     {{"l3", "BYTES,WAYS", "32M,16", "The level 3 cache"}, OPTION_GEOMETRY, AT(caches[LEVEL_L3])},
     {{"l1i_cap", "N", "8192", "Instructions that the capacity model's L1i holds"},
-     CAPACITY(LEVEL_L1I, OPTIONS_MAX_CAPACITY)},
+     CAPACITY(LEVEL_L1I)},
     {{"l2_cap", "N", "65536", "Instructions that the capacity model's L2 holds"},
-     CAPACITY(LEVEL_L2, OPTIONS_MAX_CAPACITY)},
+     CAPACITY(LEVEL_L2)},
     {{"l3_cap", "N", "2097152", "Instructions that the capacity model's L3 holds"},
-     CAPACITY(LEVEL_L3, OPTIONS_MAX_CAPACITY)},
-    {{"itlb_cap", "N", "64", "Entries of the iTLB"}, CAPACITY(LEVEL_ITLB, OPTIONS_MAX_ITLB_CAP)},
+     CAPACITY(LEVEL_L3)},
+    {{"itlb_cap", "N", "64", "Entries of the iTLB"}, CAPACITY(LEVEL_ITLB)},
     {{"model", "cache|capacity", "cache", "The model that eviction pairs come from"},
      OPTION_CHOICE,
      AT(capacity_pairs),

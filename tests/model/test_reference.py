@@ -15,6 +15,9 @@ RUNS = {
                                  "--l1i-cap", "1000", "--edges", "1"]),
     "sqlite3 inside one function": (["sqlite3", ":memory:", QUERY],
                                     ["--collect", "sqlite3_str_*"]),
+    "sqlite3 in the capacity model": (["sqlite3", ":memory:", QUERY],
+                                      ["--model", "capacity", "--l1i-cap", "1000",
+                                       "--l2-cap", "3000", "--topn", "1000"]),
     "perl with longjmp": (["perl", "-e", SCRIPT], []),
     "gzip": (["gzip", "-c", "/usr/bin/gzip"], []),
 }

@@ -6,7 +6,7 @@ unit_tests = {
   'judge': [server_pure],
   'packet': [common],
   'layout': [layout],
-  'model': [model],
+  'model': [model_with_self_stats],
   'model_example': [
     model_with_self_stats,
     declare_dependency(

@@ -1,4 +1,5 @@
 /* The analyser on streams whose counts can be worked out on paper. */
+#include "collector/model/base/self_stats.h"
 #include "collector/model/image.h"
 #include "common/util/error.h"
 #include "tests/unit/unit.h"
@@ -9,6 +10,8 @@ enum {
     STACK = 0x7000000,
     DYNAMIC = INT32_MIN,
     FEW_PAIRS = 4,
+    MANY_PAIRS = 50000,
+    LARGE_ITLB = 5000,
 };
 
 struct fixture {
@@ -59,6 +62,16 @@ static int start_with_few_pairs(void **state)
     struct analysis_limits limits = analysis_default_limits;
     limits.pairs = FEW_PAIRS;
     return start_with(state, one_line_options(), limits);
+}
+
+static int start_with_capacity_pairs(void **state)
+{
+    struct options options = default_options();
+    options.capacity_pairs = true;
+    options.capacities[LEVEL_ITLB] = LARGE_ITLB;
+    struct analysis_limits limits = analysis_default_limits;
+    limits.pairs = MANY_PAIRS;
+    return start_with(state, options, limits);
 }
 
 static int stop(void **state)
@@ -145,6 +158,56 @@ static void a_long_cycle_has_one_distance(void **state)
     assert_int_equal(tally->costs.misses[LEVEL_L3], 18750);
     assert_int_equal(tally->capacity_misses[LEVEL_L2], 20 * 300000);
     assert_int_equal(tally->capacity_misses[LEVEL_L3], 300000);
+}
+
+/*
+ * In a cycle, each instruction displaces the one that ran a capacity earlier. The first pairs keep
+ * their chains, as many again lose them, and the rest find the table full.
+ */
+static void a_long_cycle_fills_the_table_of_capacity_pairs_in_order(void **state)
+{
+    struct fixture *fixture = *state;
+    for (uint32_t i = 0; i < 2000; i++)
+        block(fixture, 0, 100 * i, 100, BLOCK_BRANCH, 0);
+    for (int trip = 0; trip < 5; trip++)
+        for (uint32_t i = 0; i < 2000; i++)
+            add(fixture, i);
+    const struct results *results = finish(fixture);
+    for (int level = LEVEL_L1I; level <= LEVEL_L2; level++) {
+        uint32_t capacity = default_options().capacities[level];
+        assert_int_equal(results->pairs[level]->len, 2 * MANY_PAIRS);
+        assert_int_equal(results->unlisted[level], 5 * (200000 - 2 * MANY_PAIRS) - capacity);
+        for (guint i = 0; i < results->pairs[level]->len; i++) {
+            const struct pair *pair = &g_array_index(results->pairs[level], struct pair, i);
+            uint64_t evicted = (results->sites[pair->evicted.site].offset - BASE) / 4;
+            uint64_t incoming = (results->sites[pair->incoming.site].offset - BASE) / 4;
+            assert_int_equal(incoming, evicted + capacity);
+            assert_int_equal(pair->count, 5);
+            assert_int_equal(pair->evicted.scope == NO_SCOPE, evicted >= MANY_PAIRS);
+        }
+    }
+    assert_true(results->pairs_folded);
+    assert_true(self_stats.series_ruled_out > 0);
+}
+
+static void a_large_itlb_holds_its_pages_and_then_evicts_the_oldest(void **state)
+{
+    struct fixture *fixture = *state;
+    for (uint32_t page = 0; page <= LARGE_ITLB; page++)
+        block(fixture, page, 0, 1, BLOCK_BRANCH, 0);
+    for (uint32_t page = 0; page < LARGE_ITLB; page++)
+        add(fixture, page);
+    const uint32_t later[] = {0, 2, LARGE_ITLB, 0, 2, 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(later); i++)
+        add(fixture, later[i]);
+    const struct results *results = finish(fixture);
+    assert_int_equal(results->tally.costs.misses[LEVEL_ITLB], LARGE_ITLB + 2);
+    assert_int_equal(results->pairs[LEVEL_ITLB]->len, 2);
+    for (guint i = 0; i < 2; i++) {
+        const struct pair *pair = &g_array_index(results->pairs[LEVEL_ITLB], struct pair, i);
+        assert_int_equal(results->sites[pair->evicted.site].function,
+                         results->sites[pair->incoming.site].function == 1 ? 3 : 1);
+    }
 }
 
 /* Blocks of equal size in random order: a distance is the blocks in between, by a plain list. */
@@ -473,6 +536,10 @@ static void a_block_id_that_skips_ahead_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(a_long_cycle_fills_the_table_of_capacity_pairs_in_order,
+                                        start_with_capacity_pairs, stop),
+        cmocka_unit_test_setup_teardown(a_large_itlb_holds_its_pages_and_then_evicts_the_oldest,
+                                        start_with_capacity_pairs, stop),
         TEST(a_long_cycle_has_one_distance),
         TEST(far_reuse_in_random_order_equals_a_plain_list),
         TEST(a_resumed_coroutine_gets_its_chain_back),

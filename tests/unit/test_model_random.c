@@ -127,7 +127,18 @@ static void capacity_pairs_equal_the_oracle(G_GNUC_UNUSED void **state)
         struct options options = random_options(seed);
         options.capacity_pairs = true;
         check(seed, &options, analysis_default_limits);
+
+        struct analysis_limits limits = analysis_default_limits;
+        limits.sightings = 1;
+        options.caches[LEVEL_L1I] = (struct geometry){4 * 8 * LINE_BYTES, 8};
+        for (int level = 0; level < LEVELS; level++)
+            options.capacities[level] += 60;
+        check(seed, &options, limits);
     }
+    assert_true(self_stats.short_paths_run > 0);
+    assert_true(self_stats.long_paths_run > 0);
+    assert_true(self_stats.span_clean_ups > 0);
+    assert_true(self_stats.series_repeated > 0);
 }
 
 static void counting_inside_one_function_equals_the_oracle(G_GNUC_UNUSED void **state)

@@ -97,7 +97,7 @@ static void a_bad_value_is_refused_with_its_name_and_limits(G_GNUC_UNUSED void *
         {"l1i_cap", "8.192", "whole number"},
         {"l1i_cap", "1,5", "whole number"},
         {"l1i_cap", "18446744073709551617", "whole number"},
-        {"itlb_cap", "4097", "from 1 to 4096"},
+        {"itlb_cap", "1073741825", "from 1 to 1073741824"},
         {"topn", "10001", "from 0 to 10000"},
         {"seed", "9223372036854775808", "from 0 to 9223372036854775807"},
         {"cct", "2", "cct must be 0 or 1"},

@@ -29,6 +29,9 @@
     X(map_collisions)                                                                              \
     X(compactions)                                                                                 \
     X(code_cache_compactions)                                                                      \
+    X(series_repeated)                                                                             \
+    X(series_ruled_out)                                                                            \
+    X(span_clean_ups)                                                                              \
     X(batches_on_second_thread)
 
 #ifdef FETCHLINE_SELF_STATS

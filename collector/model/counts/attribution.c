@@ -93,6 +93,21 @@ void attribution_add_pairs(struct attribution *attribution, enum level level,
     }
 }
 
+void attribution_count_pairs(struct attribution *attribution, enum level level,
+                             const struct pair *pairs, size_t count)
+{
+    const struct flat_map *map = &attribution->pairs[level];
+    for (size_t i = 0; i < count + PREFETCH_AHEAD; i++) {
+        if (i < count)
+            flat_map_prefetch(map, context_key(pairs[i].evicted), context_key(pairs[i].incoming));
+        if (i < count && attribution->pairs_folded)
+            flat_map_prefetch(map, context_key((struct context){NO_SCOPE, pairs[i].evicted.site}),
+                              context_key((struct context){NO_SCOPE, pairs[i].incoming.site}));
+        if (i >= PREFETCH_AHEAD)
+            add_pair(attribution, level, pairs[i - PREFETCH_AHEAD]);
+    }
+}
+
 static uint64_t ends_of(const struct edge *edge)
 {
     return edge->from | (uint64_t)edge->to << 32;
@@ -160,6 +175,10 @@ void attribution_clear(struct attribution *attribution)
     for (int level = 0; level < LEVELS; level++) {
         attribution->budget->held[level] -= attribution->pairs[level].count;
         flat_map_clear(&attribution->pairs[level]);
+    }
+    for (int level = 0; level < CACHE_LEVELS; level++) {
+        flat_map_clear(&attribution->series[level]);
+        pair_filter_clear(&attribution->filters[level]);
     }
     flat_map_clear(&attribution->edges);
     *attribution = (struct attribution){.budget = attribution->budget};

@@ -7,6 +7,7 @@
 #include "collector/model/base/flat_map.h"
 #include "collector/model/base/memory.h"
 #include "collector/model/base/records.h"
+#include "collector/model/counts/pair_filter.h"
 
 enum {
     COSTS_PER_CHUNK = 64,
@@ -36,6 +37,10 @@ struct attribution {
     struct flat_map pairs[LEVELS]; /* evicted, incoming -> count */
     bool pairs_folded;             /* some of them lost their chains */
     struct flat_map edges;         /* from and to, kind -> count */
+
+    /* For series.h: a series -> its sightings, of which `pairs` has only the first. */
+    struct flat_map series[CACHE_LEVELS];
+    struct pair_filter filters[CACHE_LEVELS];
 };
 
 struct miss {
@@ -76,6 +81,16 @@ void attribution_charge_code_misses(struct attribution *attribution, const struc
 /* Adds the pairs of those misses that displaced something. */
 void attribution_add_pairs(struct attribution *attribution, enum level level,
                            const struct miss *misses, size_t count);
+
+/* Adds pairs that have counts of their own. */
+void attribution_count_pairs(struct attribution *attribution, enum level level,
+                             const struct pair *pairs, size_t count);
+
+/* Whether the level takes no new pair, even without its chains. */
+static inline bool attribution_is_full(const struct attribution *attribution, enum level level)
+{
+    return attribution->budget->held[level] >= 2 * (size_t)attribution->budget->limit;
+}
 
 void attribution_add_edge(struct attribution *attribution, const struct edge *edge);
 void attribution_add_edges(struct attribution *attribution, const struct edge *edges, size_t count);

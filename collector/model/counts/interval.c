@@ -4,6 +4,7 @@
 
 #include "collector/model/base/self_stats.h"
 #include "collector/model/counts/case_counts.h"
+#include "collector/model/counts/series.h"
 
 #define SWAP(a, b)                                                                                 \
     do {                                                                                           \
@@ -239,6 +240,7 @@ void interval_flush(struct interval *interval, const char *region)
     struct tally sum = sum_threads(interval);
     add_sum(interval, &sum, &interval->totals->tally, &interval->earlier_footprint);
     attribute_runs(interval);
+    series_settle(&interval->attribution);
     if (region)
         add_to_region(interval, &sum, region);
     add_to_thread_rows(interval);

@@ -77,6 +77,13 @@ struct local_context {
     uint8_t local;
 };
 
+/* A struct user_span in a run, at the rank or the offset of an instruction. */
+struct local_span {
+    uint32_t site;
+    uint16_t position;
+    uint8_t local;
+};
+
 /* A frame that outlasts the path. Slots are counted from the stack pointer at its start. */
 struct pushed_frame {
     int32_t slot;
@@ -100,6 +107,8 @@ struct path {
     uint16_t code_line_count;
     uint16_t distinct_instructions;
     uint16_t inner_capacity_misses[CACHE_LEVELS];
+    uint16_t first_user_count; /* 0 unless simulator_needs_users() */
+    uint16_t last_user_count;
     uint8_t inner_reuse_count;
     uint8_t transition_count;
     uint8_t pop_count;
@@ -124,6 +133,8 @@ struct path_arrays {
     struct touches *huge_pages;
     struct code_touches *code_lines;
     struct pushed_frame *pushes;
+    struct local_span *first_users;
+    struct local_span *last_users;
     struct inner_reuse *inner_reuse;
     void *end;
 };
@@ -141,7 +152,9 @@ INLINED struct path_arrays path_arrays(struct path *path)
     arrays.code_lines =
         (void *)(arrays.huge_pages + groups_of(path->touch_counts[GRAIN_HUGE_PAGE]));
     arrays.pushes = (void *)(arrays.code_lines + groups_of(path->code_line_count));
-    arrays.inner_reuse = (void *)(arrays.pushes + path->push_count);
+    arrays.first_users = (void *)(arrays.pushes + path->push_count);
+    arrays.last_users = arrays.first_users + path->first_user_count;
+    arrays.inner_reuse = (void *)(arrays.last_users + path->last_user_count);
     arrays.end = arrays.inner_reuse + path->inner_reuse_count;
     return arrays;
 }

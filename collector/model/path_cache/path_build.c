@@ -16,6 +16,7 @@ struct use {
     uint32_t unit;
     uint16_t weight;
     uint16_t rank;
+    uint16_t first_run, last_run; /* of an atom: where it starts among the draft's `users` */
     struct local_context first;
     struct local_context last;
 };
@@ -46,6 +47,8 @@ struct draft {
     struct pushed_frame frames[UINT8_MAX];
     struct recency grains[GRAINS];
     struct recency code_lines;
+    struct local_context users[PATH_MAX_INSTRUCTIONS];  /* of each instruction that runs */
+    struct local_span spans[2 * PATH_MAX_INSTRUCTIONS]; /* the first users, and then the last */
 };
 
 static struct use *newest(struct recency *recency)
@@ -80,8 +83,8 @@ static void add_unit(struct draft *draft, struct recency *recency, uint32_t unit
     }
     recency->filter[unit % FILTER_BITS / 64] |= UINT64_C(1) << unit % 64;
     recency->order[recency->count] = recency->count;
-    recency->uses[recency->count++] =
-        (struct use){.unit = unit, .weight = weight, .first = draft->path.last};
+    recency->uses[recency->count++] = (struct use){
+        .unit = unit, .weight = weight, .first_run = UINT16_MAX, .first = draft->path.last};
     recency->weight += weight;
 }
 
@@ -178,6 +181,7 @@ static void add_instructions(struct draft *draft, const struct placed_block *pla
         if (!stays)
             note_last_user(draft);
         path->last = (struct local_context){site, local};
+        draft->users[draft->instructions + i] = path->last;
         if (stays)
             draft->stays++;
         else
@@ -193,6 +197,9 @@ static void add_atoms(struct draft *draft, const struct placed_block *placed)
     for (uint32_t i = 0; i < placed->block->count;) {
         uint32_t atom = units->atom_at[placed->fetches[i].place];
         access_unit(draft, GRAIN_INSTRUCTION, atom, units->atom_lengths[atom]);
+        struct use *use = newest(&draft->grains[GRAIN_INSTRUCTION]);
+        use->last_run = draft->instructions + i;
+        use->first_run = MIN(use->first_run, use->last_run);
         i += units->atom_lengths[atom];
     }
 }
@@ -248,8 +255,7 @@ static void add_blocks(struct draft *draft)
         const struct placed_block *placed = &draft->simulator->code.blocks[draft->words[at]];
         int64_t stack_delta;
         taken = block_stack_delta(placed->block, draft->words + at, count - at, &stack_delta);
-        draft->instructions += placed->block->count;
-        if (!taken || draft->instructions > PATH_MAX_INSTRUCTIONS) {
+        if (!taken || draft->instructions + placed->block->count > PATH_MAX_INSTRUCTIONS) {
             draft->refused = true;
             return;
         }
@@ -258,6 +264,7 @@ static void add_blocks(struct draft *draft)
         add_atoms(draft, placed);
         add_instructions(draft, placed);
         add_departure(draft, placed->block->end, stack_delta);
+        draft->instructions += placed->block->count;
     }
 }
 
@@ -289,6 +296,9 @@ static bool could_evict_itself(const struct draft *draft)
     const struct recency *lines = &draft->grains[GRAIN_LINE];
     if (draft->code_lines.count > thread->code_cache.size)
         return true;
+    for (int level = 0; simulator_needs_users(draft->simulator) && level < CACHE_LEVELS; level++)
+        if (draft->grains[GRAIN_INSTRUCTION].weight > draft->simulator->options->capacities[level])
+            return true;
     uint16_t in_set[SET_COUNTERS] = {0};
     for (uint32_t i = 0; lines->count > l1i->ways_per_set && i < lines->count; i++) {
         uint64_t number = draft->simulator->code.units.lines[lines->uses[i].unit].number;
@@ -307,6 +317,24 @@ static void rank_units(struct recency *recency)
     }
 }
 
+/* The atoms' first users in the order of first use, or their last in the order of last use. */
+static uint16_t list_users(const struct draft *draft, bool last, struct local_span *spans)
+{
+    const struct recency *atoms = &draft->grains[GRAIN_INSTRUCTION];
+    struct local_context next = {NO_SITE, 0};
+    uint16_t count = 0, position = 0;
+    for (uint32_t at = 0; at < atoms->count; at++) {
+        const struct use *use = &atoms->uses[last ? atoms->order[at] : at];
+        const struct local_context *user = draft->users + (last ? use->last_run : use->first_run);
+        for (const struct local_context *end = user + use->weight; user < end; user++, position++) {
+            if (user->site != next.site || user->local != next.local)
+                spans[count++] = (struct local_span){user->site, position, user->local};
+            next = (struct local_context){user->site + 1, user->local};
+        }
+    }
+    return count;
+}
+
 /* Ranks the units, and fills in the counts that fix the path's size. */
 static void measure(struct draft *draft)
 {
@@ -323,6 +351,10 @@ static void measure(struct draft *draft)
     }
     rank_units(&draft->code_lines);
     path->code_line_count = draft->code_lines.count;
+    if (simulator_needs_users(draft->simulator)) {
+        path->first_user_count = list_users(draft, false, draft->spans);
+        path->last_user_count = list_users(draft, true, draft->spans + path->first_user_count);
+    }
 }
 
 static void write_touches(struct touches *groups, const struct recency *recency)
@@ -381,6 +413,8 @@ static struct path *write_path(struct draft *draft, struct arena *arena)
     write_touches(arrays.huge_pages, &draft->grains[GRAIN_HUGE_PAGE]);
     write_code_touches(arrays.code_lines, &draft->code_lines);
     memcpy(arrays.pushes, draft->frames, path->push_count * sizeof *arrays.pushes);
+    memcpy(arrays.first_users, draft->spans,
+           (path->first_user_count + path->last_user_count) * sizeof *draft->spans);
     for (int grain = 0; grain < GRAINS; grain++)
         for (int bin = 0; bin < INNER_BINS; bin++)
             if (draft->grains[grain].bins[bin])

@@ -139,6 +139,15 @@ INLINED void touch_units(struct simulator *simulator, enum grain grain,
     }
 }
 
+INLINED void add_users(struct span_queue *queue, const struct local_span *users, unsigned count,
+                       uint32_t start, const uint64_t *locals)
+{
+    struct user_span *span = queue->spans + queue->count;
+    queue->count += count;
+    for (const struct local_span *user = users; user < users + count; user++)
+        *span++ = (struct user_span){start + user->position, {locals[user->local], user->site}};
+}
+
 INLINED void use_way(struct way *way, const struct cached_touches *group, int i, uint64_t clock,
                      const uint64_t *locals)
 {
@@ -261,6 +270,12 @@ VECTORISED bool path_run(struct path *path, struct simulator *simulator, struct 
     uint64_t locals[PATH_LOCALS];
     const uint16_t *counts = path->touch_counts;
     find_scopes(path, arrays.transitions, simulator, locals);
+    if (path->last_user_count) {
+        struct batch_users *users = &simulator->batches->filling->users;
+        uint32_t start = simulator->thread->stacks[GRAIN_INSTRUCTION].now;
+        add_users(&users->first, arrays.first_users, path->first_user_count, start, locals);
+        add_users(&users->last, arrays.last_users, path->last_user_count, start, locals);
+    }
     touch_units(simulator, GRAIN_INSTRUCTION, arrays.atoms, counts[GRAIN_INSTRUCTION],
                 path->distinct_instructions);
     touch_cached_units(simulator, GRAIN_LINE, arrays.lines, counts[GRAIN_LINE], locals);

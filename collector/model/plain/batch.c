@@ -3,15 +3,21 @@
 static void resolve_stacks(struct thread *thread, struct batch *batch,
                            const struct options *options, struct tally *tally)
 {
+    struct streak_list streaks;
+    bool with_users = batch->users.last.count > 0;
     for (int grain = 0; grain < GRAINS; grain++) {
         struct reuse_sink sink = {
             .histogram = &tally->reuse[grain],
             .capacities = grain == GRAIN_INSTRUCTION ? options->capacities : NULL,
             .capacity_misses = tally->capacity_misses,
             .capacity_evictions = tally->capacity_evictions,
+            .streaks = with_users ? &streaks : NULL,
         };
         reuse_stack_resolve(&thread->stacks[grain].holes, &batch->accesses[grain], &sink);
     }
+    if (with_users)
+        capacity_model_run(&thread->capacity, options->capacities, &streaks, &batch->users,
+                           batch->counted ? batch->attribution : NULL);
 }
 
 static void classify_l1i_misses(struct batch *batch, const struct options *options,

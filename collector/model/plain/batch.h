@@ -35,12 +35,13 @@ struct batch {
     struct context code_misses[REUSE_BATCH];
     struct scope_charge charges[REUSE_BATCH];
     struct edge edges[REUSE_BATCH];
+    struct batch_users users; /* only for the capacity model's pairs */
 };
 
 /*
- * Resolves the batch and empties it. Of its thread, this uses only the holes of the stacks, L2, L3
- * and the tally, and of its attribution only the costs, pairs and edges, so the next batches can
- * fill meanwhile.
+ * Resolves the batch and empties it. Of its thread, this uses only the holes of the stacks, L2, L3,
+ * the capacity model and the tally, and of its attribution only the costs, pairs and edges, so the
+ * next batches can fill meanwhile.
  */
 void batch_resolve(struct batch *batch, const struct options *options);
 

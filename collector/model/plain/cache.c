@@ -1,14 +1,12 @@
 #include "collector/model/plain/cache.h"
 
 #include "collector/model/base/memory.h"
-#include "common/profile/options.h"
 
 enum {
     SCRAP_WAY = 1,
+    FIRST_WAY = 2,
     WAY_BITS = 12,
 };
-
-_Static_assert(OPTIONS_MAX_ITLB_CAP <= 1 << WAY_BITS, "a way's index must fit beside its stamp");
 
 void cache_init(struct cache *cache, uint32_t sets, uint32_t ways)
 {
@@ -17,7 +15,7 @@ void cache_init(struct cache *cache, uint32_t sets, uint32_t ways)
         .set_count = sets,
         .ways_per_set = ways,
         .first_way = g_new0(uint32_t, sets),
-        .way_count = SCRAP_WAY + 1,
+        .way_count = FIRST_WAY,
     };
     RESERVE(cache->ways, cache->way_capacity, cache->way_count);
 }
@@ -45,10 +43,10 @@ void cache_reserve(struct cache *cache, uint32_t units)
     cache->way_of[0] = SCRAP_WAY;
 }
 
-static uint32_t add_set(struct cache *cache)
+static uint32_t add_ways(struct cache *cache, uint32_t count)
 {
     uint32_t first = cache->way_count;
-    cache->way_count += cache->ways_per_set;
+    cache->way_count += count;
     RESERVE(cache->ways, cache->way_capacity, cache->way_count);
     RESERVE(cache->unit_in, cache->unit_in_capacity, cache->way_count);
     return first;
@@ -63,12 +61,31 @@ static uint32_t oldest_of(const struct way *ways, uint32_t count)
     return oldest % (1 << WAY_BITS);
 }
 
-struct way *cache_admit(struct cache *cache, uint32_t unit, uint64_t number)
+/* Only an iTLB has so many ways that their indexes do not fit beside a stamp. */
+static uint32_t victim_in_large_set(struct cache *cache)
 {
+    if (cache->way_count - FIRST_WAY < cache->ways_per_set)
+        return add_ways(cache, 1);
+    uint32_t oldest = FIRST_WAY;
+    for (uint32_t way = FIRST_WAY; way < cache->way_count; way++)
+        if (cache->ways[way].stamp < cache->ways[oldest].stamp)
+            oldest = way;
+    return oldest;
+}
+
+static uint32_t victim_for(struct cache *cache, uint64_t number)
+{
+    if (G_UNLIKELY(cache->ways_per_set > 1 << WAY_BITS))
+        return victim_in_large_set(cache);
     uint32_t *first = &cache->first_way[cache_set_of(cache->set_count, number)];
     if (G_UNLIKELY(!*first))
-        *first = add_set(cache);
-    uint32_t way = *first + oldest_of(cache->ways + *first, cache->ways_per_set);
+        *first = add_ways(cache, cache->ways_per_set);
+    return *first + oldest_of(cache->ways + *first, cache->ways_per_set);
+}
+
+struct way *cache_admit(struct cache *cache, uint32_t unit, uint64_t number)
+{
+    uint32_t way = victim_for(cache, number);
     cache->way_of[cache->unit_in[way]] = 0;
     cache->way_of[0] = SCRAP_WAY; /* an empty way holds unit 0 */
     cache->way_of[unit] = way;

@@ -2,7 +2,8 @@
  * One thread's set-associative, true-LRU cache; the iTLB is one with a single set.
  *
  * Each unit knows its way, so a hit is a test and a store, and a set is searched only for a victim.
- * A set gets its ways on first use: hundreds of short threads must not cost an L3 each.
+ * A set gets its ways on first use: hundreds of short threads must not cost an L3 each. A very
+ * large iTLB gets them one at a time.
  */
 #pragma once
 

@@ -19,8 +19,6 @@ enum {
     SECTION_BITS = GROUP_BITS + 4,
     SECTION = 1 << SECTION_BITS,
     SECTION_LANES = 8,
-    /* Above any unit's weight, so that no access looks like the sequel of a cold one. */
-    FIRST_POSITION = 1024,
     FIRST_ROOM = 4 * SECTION,   /* small, for short threads */
     LEAST_ROOM = 128 * SECTION, /* a compaction stalls both threads */
     /* A compaction visits every unit, so leave the clock room in proportion. */
@@ -72,7 +70,7 @@ static void open_window(struct reuse_stack *stack, size_t least_room)
     g_free(stack->holes.words);
     allocate_holes(&stack->holes, sections);
     stack->window = sections * SECTION - REUSE_BATCH;
-    stack->now = FIRST_POSITION + stack->holes.live;
+    stack->now = REUSE_FIRST_POSITION + stack->holes.live;
     stack->holes.sections = 0;
 }
 
@@ -117,7 +115,7 @@ INLINED uint32_t distance_of(const struct holes *holes, size_t old)
     uint32_t holes_below = holes->up_to_section[old >> SECTION_BITS] -
                            holes->later_in_section[old >> GROUP_BITS] -
                            holes->from_word[old >> WORD_BITS] + __builtin_popcountll(earlier);
-    return FIRST_POSITION - 1 + holes->live - old + holes_below;
+    return REUSE_FIRST_POSITION - 1 + holes->live - old + holes_below;
 }
 
 INLINED void add_holes(const struct holes *holes, size_t old, uint32_t weight)
@@ -171,7 +169,7 @@ static void count_capacity_misses(const struct reuse_sink *sink, const struct ac
 
 VECTORISED void reuse_stack_compact(struct reuse_stack *stack)
 {
-    uint32_t newest = FIRST_POSITION + stack->holes.live - 1;
+    uint32_t newest = REUSE_FIRST_POSITION + stack->holes.live - 1;
     for (uint32_t unit = 1; unit < stack->unit_capacity; unit++)
         if (stack->stamps[unit])
             stack->stamps[unit] = newest - distance_of(&stack->holes, stack->stamps[unit]);
@@ -213,6 +211,7 @@ INLINED void resolve_streaks(struct holes *holes, struct access_queue *queue,
 {
     /* A copy, which the compiler knows that the vector stores cannot change. */
     struct holes copy = *holes;
+    struct streak *listed = weighted && sink->streaks ? sink->streaks->streaks : NULL;
     size_t start = 0;
     for (size_t index = 0; index < queue->count; index += 64) {
         uint64_t ends = streak_ends(queue, index, weighted);
@@ -220,18 +219,24 @@ INLINED void resolve_streaks(struct holes *holes, struct access_queue *queue,
         SELF_COUNT(streaks, __builtin_popcountll(ends));
         for (size_t next; ends; ends &= ends - 1, start = next) {
             next = index + 1 + __builtin_ctzll(ends);
-            uint32_t old = queue->old[start];
+            uint32_t old = queue->old[start], distance = REUSE_COLD;
             uint32_t weight = weighted ? queue->now[next] - queue->now[start] : next - start;
             if (G_UNLIKELY(!old)) {
                 count_cold(sink, copy.live, weight);
                 copy.live += weight;
-                queue->old[start] = REUSE_COLD;
-                continue;
+            } else {
+                distance = distance_of(&copy, old);
+                add_holes(&copy, old, weight);
+                bins[reuse_stack_bin(distance)] += weight;
             }
-            uint32_t distance = queue->old[start] = distance_of(&copy, old);
-            add_holes(&copy, old, weight);
-            bins[reuse_stack_bin(distance)] += weight;
+            queue->old[start] = distance;
+            if (listed)
+                *listed++ = (struct streak){old, queue->now[start], distance};
         }
+    }
+    if (listed) {
+        listed->now = queue->end;
+        sink->streaks->count = listed - sink->streaks->streaks;
     }
     holes->live = copy.live;
 }

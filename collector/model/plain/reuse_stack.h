@@ -19,6 +19,8 @@
 enum {
     /* A queue must be resolved before its clock has gone this far. */
     REUSE_BATCH = 16384,
+    /* Above any unit's weight, so that no access looks like the sequel of a cold one. */
+    REUSE_FIRST_POSITION = 1024,
 };
 #define REUSE_COLD UINT32_MAX
 
@@ -49,12 +51,24 @@ struct reuse_stack {
     struct holes holes;
 };
 
+struct streak {
+    uint32_t old, now; /* as its first access has them in the queue */
+    uint32_t distance;
+};
+
+/* A streak ends at the `now` of the next, and there is one more for that. */
+struct streak_list {
+    uint32_t count;
+    struct streak streaks[REUSE_BATCH + 1];
+};
+
 /* Where resolved streaks are counted. Only instructions are weighted, and have `capacities`. */
 struct reuse_sink {
     struct histogram *histogram;
     const uint32_t *capacities;
     uint64_t *capacity_misses;
     uint64_t *capacity_evictions;
+    struct streak_list *streaks; /* takes those of instructions, unless it is NULL */
 };
 
 void reuse_stack_init(struct reuse_stack *stack);

@@ -21,6 +21,8 @@ void simulator_flush_accesses(struct simulator *simulator)
             continue;
         batch_queue_wait(simulator->batches);
         reuse_stack_compact(&stacks[grain]);
+        if (grain == GRAIN_INSTRUCTION)
+            capacity_model_compact(&simulator->thread->capacity);
     }
 }
 
@@ -95,23 +97,10 @@ static void access_code_line(struct simulator *simulator, uint32_t line, struct 
         batch_add_code_miss(simulator->batches->filling, user);
 }
 
-static void add_capacity_pairs(struct simulator *simulator, uint32_t instruction,
-                               struct context user)
-{
-    struct context evicted[CACHE_LEVELS];
-    capacity_model_access(&simulator->thread->capacity, simulator->options->capacities, instruction,
-                          user, evicted);
-    for (int level = 0; simulator->counting && level < CACHE_LEVELS; level++)
-        if (evicted[level].site != NO_SITE)
-            attribution_add_pairs(&simulator->interval.attribution, level,
-                                  &(struct miss){.incoming = user, .evicted = evicted[level]}, 1);
-}
-
 static void fetch_instruction(struct simulator *simulator, const struct fetch *fetch,
                               struct context user)
 {
     const struct units *units = &simulator->code.units;
-    const struct options *options = simulator->options;
     uint32_t atom = units->atom_at[fetch->place];
     if (units->atom_fetches[atom]->place == fetch->place)
         access_unit(simulator, GRAIN_INSTRUCTION, atom, units->atom_lengths[atom]);
@@ -126,8 +115,6 @@ static void fetch_instruction(struct simulator *simulator, const struct fetch *f
     access_code_line(simulator, fetch->code_line, user);
     if (fetch->last_code_line != fetch->code_line)
         access_code_line(simulator, fetch->last_code_line, user);
-    if (options->capacity_pairs && options->cct)
-        add_capacity_pairs(simulator, atom, user);
 }
 
 static void enter_block(struct simulator *simulator, const struct block *block,
@@ -161,12 +148,17 @@ size_t simulator_step(struct simulator *simulator, const uint32_t *words, size_t
     struct context_tree *tree = simulator->tree;
     struct batch *batch = simulator->batches->filling;
     struct context from = call_stack->position.from;
+    uint32_t start = simulator->thread->stacks[GRAIN_INSTRUCTION].now;
     for (uint32_t i = 0; i < block->count; i++) {
         uint32_t site = block->instructions[i].site;
         from = (struct context){context_tree_scope(tree, from, site, tree->sites[site].function),
                                 NO_SITE};
         call_stack->position.last = (struct context){from.scope, site};
         fetch_instruction(simulator, &placed->fetches[i], call_stack->position.last);
+        if (simulator_needs_users(simulator)) {
+            span_queue_add(&batch->users.first, start + i, call_stack->position.last);
+            span_queue_add(&batch->users.last, start + i, call_stack->position.last);
+        }
         if (simulator->counting)
             batch_charge(batch, from.scope, 1);
     }

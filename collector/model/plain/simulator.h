@@ -50,6 +50,12 @@ void simulator_sample(struct simulator *simulator, const uint32_t *end, bool cou
 struct way *simulator_miss(struct simulator *simulator, enum grain grain, uint32_t unit,
                            uint32_t access, struct context incoming);
 
+/* Whether batches must say who used each instruction, for the capacity model's pairs. */
+static inline bool simulator_needs_users(const struct simulator *simulator)
+{
+    return simulator->options->capacity_pairs && simulator->options->cct;
+}
+
 /* The block, ready for the current thread to run, or NULL. */
 static inline const struct placed_block *simulator_block(struct simulator *simulator, uint32_t id,
                                                          GError **error)

@@ -1,6 +1,7 @@
 #include "collector/arguments.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "collector/layout/order_files.h"
 #include "common/util/cleanup.h"
@@ -17,8 +18,8 @@ static char *respell(const char *word, bool *takes_next_word)
     size_t length = strcspn(bare, "=");
     g_autofree char *name = g_strdelimit(g_strndup(bare, length), "-", '_');
     bool option = options_is_name(name);
-    static const char *const with_value[] = {"output", "o",    "format", "case", "layout",
-                                             "order",  "load", "warmup", NULL};
+    static const char *const with_value[] = {
+        "output", "o", "format", "case", "layout", "order", "load", "warmup", "tool", "t", NULL};
     *takes_next_word = !bare[length] && (option || g_strv_contains(with_value, name));
     return option ? g_strconcat("--", g_strdelimit(name, "_", '-'), bare + length, NULL)
                   : g_strdup(word);
@@ -87,14 +88,14 @@ static bool split_command(const char *flag, const char *line, GStrv *words, GErr
 }
 
 static bool parse_flags(struct arguments *arguments, char ***flags, json_t *given, char **format,
-                        char **order, GError **error)
+                        char **order, char **tool, GError **error)
 {
     g_autofree char *load = NULL, *warmup = NULL;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments->output,
          "Write the profile to FILE, or to standard output for -", "FILE"},
         {"format", 0, 0, G_OPTION_ARG_STRING, format,
-         "json, text, pprof, callgrind, folded or cctlib (json)", "FORMAT"},
+         "json, text, pprof, callgrind, folded, cctlib or hpcrun (json)", "FORMAT"},
         {"case", 0, 0, G_OPTION_ARG_FILENAME, &arguments->case_name,
          "Run one case of a suite, and give its profile alone", "NAME"},
         {"layout", 0, 0, G_OPTION_ARG_FILENAME, &arguments->layout,
@@ -105,6 +106,8 @@ static bool parse_flags(struct arguments *arguments, char ***flags, json_t *give
          "Count a server while COMMAND runs beside it, and then stop it", "COMMAND"},
         {"warmup", 0, 0, G_OPTION_ARG_FILENAME, &warmup,
          "Run COMMAND before the load, while nothing is counted", "COMMAND"},
+        {"tool", 't', 0, G_OPTION_ARG_FILENAME, tool,
+         "Stand in for Pin with CCTLib's ins_reuse_client.so", "FILE"},
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &arguments->quiet, "Print no progress and no summary",
          NULL},
         {"reference", 0, 0, G_OPTION_ARG_NONE, &arguments->reference,
@@ -159,21 +162,54 @@ static bool apply_case_flag(const char *name, json_t *given, GError **error)
     return true;
 }
 
+/* Pin's -t stands for the defaults of CCTLib's tool, and for the name that it gives its output. */
+static bool apply_tool_flag(struct arguments *arguments, const char *tool, char **format,
+                            json_t *given, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(tool);
+    if (!g_str_equal(name, "ins_reuse_client.so"))
+        return fail(error, "bad_option",
+                    "-t names the Pin tool to stand in for, which must be ins_reuse_client.so.");
+    g_autoptr(json_t) implied = json_pack("{ss ss}", "model", "capacity", "cct", "0");
+    json_object_update_missing(given, implied);
+    if (*format)
+        return true;
+    *format = g_strdup("cctlib");
+    const char *prefix = g_getenv("INS_REUSE_CLIENT_OUTPUT_FILE");
+    if (!arguments->output)
+        arguments->output = g_strdup_printf("%s%s%d.json", prefix ? prefix : "insReuse.out.",
+                                            g_get_host_name(), getpid());
+    return true;
+}
+
+/* In the cache model, a capacity in instructions would change nothing that this format shows. */
+static void imply_capacity_model(const struct report_format *format, json_t *given)
+{
+    bool has_capacity = json_object_get(given, "l1i_cap") || json_object_get(given, "l2_cap") ||
+                        json_object_get(given, "l3_cap");
+    if (format && g_str_equal(format->name, "cctlib") && has_capacity &&
+        !json_object_get(given, "model"))
+        json_object_set_new(given, "model", json_string("capacity"));
+}
+
 bool arguments_parse(struct arguments *arguments, int argc, char **argv, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     arguments->command = argv + take_flags(argc, argv, builder);
     g_auto(GStrv) flags = g_strv_builder_end(builder);
     g_autoptr(json_t) given = json_object();
-    g_autofree char *format = NULL, *order = NULL;
-    if (!parse_flags(arguments, &flags, given, &format, &order, error))
+    g_autofree char *format = NULL, *order = NULL, *tool = NULL;
+    if (!parse_flags(arguments, &flags, given, &format, &order, &tool, error))
         return false;
     if (arguments->version)
         return true;
 
+    if (tool && !apply_tool_flag(arguments, tool, &format, given, error))
+        return false;
     if (format && !arguments->output)
         arguments->output = g_strdup("-");
     arguments->format = report_format_find(format ? format : "json", error);
+    imply_capacity_model(arguments->format, given);
     if (!arguments->format || !apply_case_flag(arguments->case_name, given, error) ||
         !options_parse(&arguments->options, given, error) ||
         !apply_layout_flags(arguments, order, error))

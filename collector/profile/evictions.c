@@ -28,6 +28,70 @@ static int compare_pairs(const void *left, const void *right, void *builder)
     return order ? order : compare_chains(builder, a->evicted, b->evicted);
 }
 
+/* A pair among those of its two functions that have the same count. */
+struct tied_pair {
+    struct pair pair;
+    uint64_t functions;
+    size_t turn; /* how many of them come before it */
+};
+
+static int compare_groups(const void *left, const void *right)
+{
+    const struct tied_pair *a = left, *b = right;
+    int order = ORDER(a->functions, b->functions);
+    return order ? order : ORDER(a->pair.count, b->pair.count);
+}
+
+static int compare_turns(const void *left, const void *right, void *builder)
+{
+    const struct tied_pair *a = left, *b = right;
+    int order = ORDER(b->pair.count, a->pair.count);
+    order = order ? order : ORDER(a->turn, b->turn);
+    return order ? order : compare_pairs(&a->pair, &b->pair, builder);
+}
+
+/* Those with a count of at least `least`, sorted so that each group of ties lies together. */
+static GArray *group_ties(const struct builder *builder, const GArray *pairs, uint64_t least)
+{
+    const struct site *sites = builder->results->sites;
+    GArray *tied = g_array_new(false, false, sizeof(struct tied_pair));
+    for (size_t i = 0; i < pairs->len; i++) {
+        struct tied_pair next = {.pair = g_array_index(pairs, struct pair, i)};
+        if (next.pair.count < least)
+            continue;
+        next.functions = (uint64_t)sites[next.pair.incoming.site].function << 32 |
+                         sites[next.pair.evicted.site].function;
+        g_array_append_val(tied, next);
+    }
+    g_array_sort(tied, compare_groups);
+    return tied;
+}
+
+/*
+ * In the capacity model, each instruction of a loop has a pair with the same count, so by address
+ * one function would fill the list. This chooses again, with the pairs of functions taking turns.
+ */
+static void share_ties(struct builder *builder, const GArray *pairs, GArray *chosen)
+{
+    g_autoptr(GArray) tied =
+        group_ties(builder, pairs, g_array_index(chosen, struct pair, chosen->len - 1).count);
+    const struct tied_pair *all = (void *)tied->data;
+    struct top_n shared = top_n_new(sizeof *all, chosen->len, compare_turns, builder);
+    for (size_t first = 0, end = 0; first < tied->len; first = end) {
+        struct top_n group = top_n_new(sizeof *all, chosen->len, compare_turns, builder);
+        for (; end < tied->len && compare_groups(&all[first], &all[end]) == 0; end++)
+            top_n_offer(&group, &all[end]);
+        g_autoptr(GArray) in_turn = top_n_finish(&group);
+        for (size_t turn = 0; turn < in_turn->len; turn++) {
+            g_array_index(in_turn, struct tied_pair, turn).turn = turn;
+            top_n_offer(&shared, &g_array_index(in_turn, struct tied_pair, turn));
+        }
+    }
+    g_autoptr(GArray) best = top_n_finish(&shared);
+    for (size_t i = 0; i < best->len; i++)
+        g_array_index(chosen, struct pair, i) = g_array_index(best, struct tied_pair, i).pair;
+}
+
 /* Leaves out the outer call sites that do not fit in `bytes`, and then sets `cut`. */
 static json_t *chain_to_json(struct builder *builder, struct context context, size_t bytes,
                              bool *cut)
@@ -88,6 +152,8 @@ json_t *build_context_pairs(struct builder *builder, enum level level, size_t to
     }
 
     g_autoptr(GArray) chosen = top_n_finish(&heaviest);
+    if (builder->options->capacity_pairs && chosen->len)
+        share_ties(builder, pairs, chosen);
     json_t *listed = list_pairs(builder, chosen, bytes, false);
     if (json_array_size(listed) < chosen->len) {
         json_decref(listed);

@@ -7,7 +7,8 @@
 
 static void write_reports(const struct profile *profile)
 {
-    static const char *const formats[] = {"text", "pprof", "callgrind", "folded", "cctlib"};
+    static const char *const formats[] = {"text",   "pprof",  "callgrind",
+                                          "folded", "cctlib", "hpcrun"};
     g_autofree char *summary = report_summary(profile);
     g_assert_true(g_utf8_validate(summary, -1, NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {

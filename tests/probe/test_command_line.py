@@ -80,6 +80,7 @@ def test_a_format_with_no_file_goes_to_standard_output(tiny):
     ([], "Name the program"),
     (["--bogus", "true"], "--bogus"),
     (["--l1i", "1000,7", "true"], "l1i"),
+    (["-t", "redspy_client.so", "--", "true"], "ins_reuse_client.so"),
     (["--topn"], "--topn"),
     (["--format", "xml", "true"], "json, text"),
     (["-o", "/no/such/folder/out.json", "echo", "ran"], "/no/such/folder/out.json"),

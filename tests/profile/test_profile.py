@@ -166,7 +166,7 @@ def test_cctlib_has_that_tools_objects_in_its_order(shared_bench, program):
     assert [(row["Metric"], row["Capacity"]) for row in (l1i, l2, l3, itlb)] == [
         ("EvictionPairs_L1i", 100), ("EvictionPairs_L2", 65536), ("EvictionPairs_L3", 2097152),
         ("EvictionPairs_iTLB", 64)]
-    assert l1i["TotalMisses"] == profile["stats"]["capacity.l1i.misses"]
+    assert l1i["TotalMisses"] == profile["stats"]["capacity.l1i.evictions"]
     assert l1i["pairs"] == [
         {"rank": rank, "count": pair["count"],
          "percentage": 100 * pair["count"] / l1i["TotalMisses"],

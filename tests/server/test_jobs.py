@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.counted import counted_instructions
+from support.hpcrun import read_hpcrun
 from support.service import Service, until
 
 SHELL = Path("/bin/dash")
@@ -57,6 +58,13 @@ def test_a_profile_comes_in_every_format(service, done, name, start):
     reply = service.get(f"/jobs/{done['id']}/profile", format=name).expect(200)
     assert reply.body and reply.body.startswith(start)
     assert name != "TEXT" or f"{counted_instructions(2):,}" in reply.text
+
+
+def test_hpcrun_comes_as_a_file_with_the_jobs_totals(service, done):
+    reply = service.get(f"/jobs/{done['id']}/profile", format="hpcrun").expect(200)
+    assert reply.headers["Content-Type"] == "application/octet-stream"
+    assert ".hpcrun" in reply.headers["Content-Disposition"]
+    assert read_hpcrun(reply.body).totals.items() <= done["stats"].items()
 
 
 @pytest.mark.parametrize("accepted, name, coding", [

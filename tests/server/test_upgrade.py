@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support.hpcrun import read_hpcrun
 from support.tree import ROOT
 
 STORED = Path(__file__).parent / "stored"
@@ -76,6 +77,8 @@ def test_a_database_of_the_first_release_is_read_whole(open_stored):
         "43223c2eaa57c66eeb28f6eb59983f5a54e1631679ac9bb9c5bc975d5ea01864")
     for name in "text", "callgrind", "folded", "cctlib":
         assert "hot" in client.get("/jobs/2/profile", format=name).expect(200).text
+    totals = read_hpcrun(client.get("/jobs/2/profile", format="hpcrun").body).totals
+    assert totals and totals.items() <= client.profile(2)["stats"].items()
     assert client.get("/jobs/2/layout", format="lld").text == "hot\n"
     (_, results), _ = client.events(2)
     assert results["reuse"] == client.profile(2)["reuse"]

@@ -297,7 +297,8 @@ static void mutate(json_t *value, GRand *random)
 static void
 reports_take_any_accepted_profile_and_print_no_control_characters(G_GNUC_UNUSED void **state)
 {
-    static const char *const formats[] = {"text", "callgrind", "folded", "pprof", "cctlib", "json"};
+    static const char *const formats[] = {"text",   "callgrind", "folded", "pprof",
+                                          "cctlib", "hpcrun",    "json"};
     g_autoptr(json_t) original = profile_of_file(SELF);
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     int accepted = 0;

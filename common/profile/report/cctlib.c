@@ -52,12 +52,13 @@ static json_t *function_names(struct profile_chain chain)
     return names;
 }
 
-static json_t *ranked_pairs(const struct profile_evictions *evictions, double misses)
+static json_t *ranked_pairs(const struct profile_evictions *evictions)
 {
     json_t *ranked = json_array();
     for (size_t i = 0; i < MIN(evictions->by_context_count, OPTIONS_MAX_TOPN); i++) {
         const struct profile_context_pair *pair = &evictions->by_context[i];
-        double percentage = misses > 0 ? 100 * (double)pair->count / misses : 0;
+        double percentage =
+            evictions->total ? 100 * (double)pair->count / (double)evictions->total : 0;
         json_array_append_new(ranked,
                               json_pack("{sI sI sf so so}", "rank", (json_int_t)i + 1, "count",
                                         (json_int_t)pair->count, "percentage", percentage,
@@ -67,23 +68,20 @@ static json_t *ranked_pairs(const struct profile_evictions *evictions, double mi
     return ranked;
 }
 
+/* That tool knows of a miss only by its pair, so its total is of the misses that evict. */
 static void write_pairs(const struct profile *profile, GString *out)
 {
     static const char *const metrics[LEVELS] = {"EvictionPairs_L1i", "EvictionPairs_L2",
                                                 "EvictionPairs_L3", "EvictionPairs_iTLB"};
-    static const enum stat_id capacity_misses[LEVELS] = {STAT_CAPACITY_L1I_MISSES,
-                                                         STAT_CAPACITY_L2_MISSES,
-                                                         STAT_CAPACITY_L3_MISSES, STAT_ITLB_MISSES};
     const struct options *options = &profile->options;
     for (int level = 0; level < LEVELS; level++) {
         bool by_lines = level < CACHE_LEVELS && !options->capacity_pairs;
-        double misses =
-            profile->stats.value[by_lines ? level_misses[level] : capacity_misses[level]];
+        const struct profile_evictions *evictions = &profile->evictions[level];
         json_int_t capacity = by_lines ? (json_int_t)options->caches[level].bytes / LINE_BYTES
                                        : options->capacities[level];
         write_object(json_pack("{ss sI sI so}", "Metric", metrics[level], "Capacity", capacity,
-                               "TotalMisses", (json_int_t)misses, "pairs",
-                               ranked_pairs(&profile->evictions[level], misses)),
+                               "TotalMisses", (json_int_t)evictions->total, "pairs",
+                               ranked_pairs(evictions)),
                      out);
     }
 }

@@ -8,6 +8,7 @@ void report_write_pprof(const struct profile *profile, GString *out);
 void report_write_callgrind(const struct profile *profile, GString *out);
 void report_write_folded(const struct profile *profile, GString *out);
 void report_write_cctlib(const struct profile *profile, GString *out);
+void report_write_hpcrun(const struct profile *profile, GString *out);
 
 enum {
     COSTS = 5,

@@ -8,7 +8,7 @@
  */
 #include <string.h>
 
-#include "common/profile/report/formats.h"
+#include "common/profile/report/flat_costs.h"
 #include "common/profile/report/names.h"
 
 /* Field numbers. */
@@ -41,7 +41,7 @@ struct writer {
     GString *out;
     GHashTable *strings, *mappings, *functions; /* text to id */
     GHashTable *locations;                      /* a frame, by its address, to id */
-    GHashTable *shown;                          /* the key of a function, to its costs so far */
+    GHashTable *shown;                          /* of flat_costs.h */
     unsigned location_count;
 };
 
@@ -148,27 +148,12 @@ static void write_sample(struct writer *writer, const struct profile_frame *cons
     put_bytes(writer->out, PPROF_SAMPLE, sample);
 }
 
-/* The costs that the samples so far hold for the function with this entry frame. */
-static uint64_t *shown_costs(struct writer *writer, const struct profile_frame *function)
-{
-    g_autofree char *key = g_strdup_printf("%.32s %.256s", function->offset, function->module);
-    uint64_t *costs = g_hash_table_lookup(writer->shown, key);
-    if (!costs)
-        g_hash_table_insert(writer->shown, g_steal_pointer(&key), costs = g_new0(uint64_t, COSTS));
-    return costs;
-}
-
 static void write_context(struct writer *writer, const struct profile_context *context)
 {
     const struct profile_frame *stack[PROFILE_MAX_STACK];
     size_t depth = profile_stack(context, stack);
-    uint64_t costs[COSTS], folded[COSTS], *shown = shown_costs(writer, context->frame);
-    report_costs(&context->stats, costs);
-    report_costs(&context->folded, folded);
-    for (int cost = 0; cost < COSTS; cost++) {
-        costs[cost] -= MIN(costs[cost], folded[cost]);
-        shown[cost] += costs[cost];
-    }
+    uint64_t costs[COSTS];
+    flat_costs_of_context(writer->shown, context, costs);
     write_sample(writer, stack, depth, costs);
 }
 
@@ -182,13 +167,8 @@ static void write_remainder(struct writer *writer, const struct profile_function
                                         .offset = function->offset,
                                         .address = function->address,
                                         .line = function->line};
-    uint64_t costs[COSTS], *shown = shown_costs(writer, &entry);
-    report_costs(&function->stats, costs);
-    for (int cost = 0; cost < COSTS; cost++) {
-        uint64_t covered = MIN(costs[cost], shown[cost]);
-        costs[cost] -= covered;
-        shown[cost] -= covered;
-    }
+    uint64_t costs[COSTS];
+    flat_costs_left_over(writer->shown, function, costs);
     const struct profile_frame *stack[] = {&entry, root};
     write_sample(writer, stack, root ? 2 : 1, costs);
     g_hash_table_remove(writer->locations, &entry); /* the next entry may have this address */
@@ -208,16 +188,15 @@ static void write_header(struct writer *writer)
                string_index(writer, stat_name(STAT_L1I_MISSES)));
 }
 
-static GHashTable *text_table(GDestroyNotify free_value)
+static GHashTable *text_table(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
 void report_write_pprof(const struct profile *profile, GString *out)
 {
-    g_autoptr(GHashTable) strings = text_table(NULL), mappings = text_table(NULL),
-                          functions = text_table(NULL), shown = text_table(g_free),
-                          locations = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) strings = text_table(), mappings = text_table(), functions = text_table(),
+                          shown = flat_costs_new(), locations = g_hash_table_new(NULL, NULL);
     struct writer writer = {out, strings, mappings, functions, locations, shown, 0};
     write_header(&writer);
 

@@ -19,6 +19,8 @@ static const struct report_format formats[] = {
      false},
     {"cctlib", PLAIN_TEXT, "jsonl", report_write_cctlib, PROFILE_CONTEXT_PAIRS | PROFILE_THREADS,
      false},
+    {"hpcrun", "application/octet-stream", "hpcrun", report_write_hpcrun,
+     PROFILE_FUNCTIONS | PROFILE_CONTEXTS | PROFILE_THREADS, false},
 };
 
 const struct report_format *report_format_find(const char *name, GError **error)

@@ -17,7 +17,7 @@ struct report_format {
     bool gzip;
 };
 
-/* json, text, pprof, callgrind, folded or cctlib, in any letter case. Fails with "bad_format". */
+/* By its name in docs/formats.md, in any letter case. Fails with "bad_format". */
 const struct report_format *report_format_find(const char *name, GError **error);
 
 /* For a format that has `write`. Fails with "report_too_large" past REPORT_MAX_BYTES. */

@@ -19,6 +19,7 @@ const DOWNLOADS = {
   callgrind: "For KCachegrind",
   folded: "For speedscope and flamegraph.pl",
   cctlib: "As CCTLib writes it",
+  hpcrun: "For HPCToolkit",
 };
 
 /** How long a job ran, or has run so far. */

@@ -169,20 +169,20 @@ static void a_long_cycle_fills_the_table_of_capacity_pairs_in_order(void **state
     struct fixture *fixture = *state;
     for (uint32_t i = 0; i < 2000; i++)
         block(fixture, 0, 100 * i, 100, BLOCK_BRANCH, 0);
-    for (int trip = 0; trip < 5; trip++)
+    for (int trip = 0; trip < 10; trip++)
         for (uint32_t i = 0; i < 2000; i++)
             add(fixture, i);
     const struct results *results = finish(fixture);
     for (int level = LEVEL_L1I; level <= LEVEL_L2; level++) {
         uint32_t capacity = default_options().capacities[level];
         assert_int_equal(results->pairs[level]->len, 2 * MANY_PAIRS);
-        assert_int_equal(results->unlisted[level], 5 * (200000 - 2 * MANY_PAIRS) - capacity);
+        assert_int_equal(results->unlisted[level], 10 * (200000 - 2 * MANY_PAIRS) - capacity);
         for (guint i = 0; i < results->pairs[level]->len; i++) {
             const struct pair *pair = &g_array_index(results->pairs[level], struct pair, i);
             uint64_t evicted = (results->sites[pair->evicted.site].offset - BASE) / 4;
             uint64_t incoming = (results->sites[pair->incoming.site].offset - BASE) / 4;
             assert_int_equal(incoming, evicted + capacity);
-            assert_int_equal(pair->count, 5);
+            assert_int_equal(pair->count, 10);
             assert_int_equal(pair->evicted.scope == NO_SCOPE, evicted >= MANY_PAIRS);
         }
     }

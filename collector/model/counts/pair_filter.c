@@ -4,7 +4,7 @@
 
 enum {
     ENTRIES_PER_WORD = 4,
-    ENTRIES_PER_LOOK_UP = 16, /* reading as many in order takes about as long as one at random */
+    ENTRIES_PER_LOOK_UP = 4, /* filtering that many takes about as long as a series' look-ups */
 };
 
 bool pair_filter_update(struct pair_filter *filter, const struct flat_map *map, size_t look_ups)

@@ -108,7 +108,7 @@ struct path {
     uint16_t distinct_instructions;
     uint16_t inner_capacity_misses[CACHE_LEVELS];
     uint16_t first_user_count; /* 0 unless simulator_needs_users() */
-    uint16_t last_user_count;
+    uint16_t last_user_count;  /* 0 if they are the first users too */
     uint8_t inner_reuse_count;
     uint8_t transition_count;
     uint8_t pop_count;

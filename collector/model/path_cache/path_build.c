@@ -353,7 +353,8 @@ static void measure(struct draft *draft)
     path->code_line_count = draft->code_lines.count;
     if (simulator_needs_users(draft->simulator)) {
         path->first_user_count = list_users(draft, false, draft->spans);
-        path->last_user_count = list_users(draft, true, draft->spans + path->first_user_count);
+        if (path->distinct_instructions < draft->instructions)
+            path->last_user_count = list_users(draft, true, draft->spans + path->first_user_count);
     }
 }
 

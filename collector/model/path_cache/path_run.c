@@ -270,11 +270,14 @@ VECTORISED bool path_run(struct path *path, struct simulator *simulator, struct 
     uint64_t locals[PATH_LOCALS];
     const uint16_t *counts = path->touch_counts;
     find_scopes(path, arrays.transitions, simulator, locals);
-    if (path->last_user_count) {
+    if (path->first_user_count) {
         struct batch_users *users = &simulator->batches->filling->users;
         uint32_t start = simulator->thread->stacks[GRAIN_INSTRUCTION].now;
         add_users(&users->first, arrays.first_users, path->first_user_count, start, locals);
-        add_users(&users->last, arrays.last_users, path->last_user_count, start, locals);
+        if (path->last_user_count)
+            add_users(&users->last, arrays.last_users, path->last_user_count, start, locals);
+        else
+            add_users(&users->last, arrays.first_users, path->first_user_count, start, locals);
     }
     touch_units(simulator, GRAIN_INSTRUCTION, arrays.atoms, counts[GRAIN_INSTRUCTION],
                 path->distinct_instructions);

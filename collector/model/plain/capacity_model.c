@@ -7,7 +7,7 @@
 
 enum {
     /* Dropping the spans of holes visits every span, so leave them room in proportion. */
-    ROOM_PER_SPAN = 8,
+    ROOM_PER_SPAN = 24,
     LEAST_ROOM = 4096,
 };
 

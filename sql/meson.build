@@ -14,6 +14,7 @@ migrations = files(
   '0011_instruction_sets.sql',
   '0012_roots.sql',
   '0013_repository.sql',
+  '0014_rule_reach.sql',
 )
 
 embed = files('embed')

@@ -12,6 +12,7 @@ enum {
     MAX_PERSON = 200,
     DEFAULT_PAGE = 100,
     MAX_PAGE = 1000,
+    MAX_AT_ONCE = 10000,
 };
 
 bool get_acceptances(struct request *request, GError **error)
@@ -60,10 +61,40 @@ static bool read_judgement_id(const json_t *body, int64_t *id, GError **error)
                 "`judgement` must be the `id` of a judgement, which is a number.");
 }
 
+/* Leaves out repeats. */
+static GArray *read_ids(const json_t *body, const char *name, GError **error)
+{
+    const json_t *list = body_member(body, name);
+    g_autoptr(GArray) ids = ids_new();
+    bool valid = json_array_size(list) > 0 && json_array_size(list) <= MAX_AT_ONCE;
+    for (size_t i = 0; valid && i < json_array_size(list); i++) {
+        int64_t id = json_integer_value(json_array_get(list, i));
+        guint known = 0;
+        while (known < ids->len && g_array_index(ids, int64_t, known) != id)
+            known++;
+        if (known == ids->len)
+            ids_add(ids, id);
+        valid = id > 0;
+    }
+    if (valid)
+        return g_steal_pointer(&ids);
+    error_set(error, "bad_field", "`%s` must be a JSON list of 1 to %d ids.", name, MAX_AT_ONCE);
+    return NULL;
+}
+
 static GPtrArray *accept_as_asked(const struct project *project, const json_t *body,
                                   const struct acceptance_signature *signature, GPtrArray *pending,
                                   GError **error)
 {
+    if (body_member(body, "judgements")) {
+        if (body_member(body, "judgement") || body_member(body, "commit") ||
+            body_member(body, "benchmark") || body_member(body, "base")) {
+            error_set(error, "bad_field", "`judgements` takes only `reason` and `by` with it.");
+            return NULL;
+        }
+        g_autoptr(GArray) ids = read_ids(body, "judgements", error);
+        return ids ? accept_judgements(project, ids, signature, error) : NULL;
+    }
     if (body_member(body, "judgement")) {
         int64_t id;
         return read_judgement_id(body, &id, error) ? accept_judgement(project, id, signature, error)
@@ -84,8 +115,8 @@ static GPtrArray *accept_as_asked(const struct project *project, const json_t *b
 
 bool post_acceptances(struct request *request, GError **error)
 {
-    static const char *const names[] = {"judgement", "commit", "base", "benchmark",
-                                        "reason",    "by",     NULL};
+    static const char *const names[] = {"judgement", "judgements", "commit", "base",
+                                        "benchmark", "reason",     "by",     NULL};
     g_autoptr(json_t) body = body_check_members(request_fields(request, error), names, error);
     g_autofree char *reason = body ? read_text(body, "reason", MAX_REASON, NULL, error) : NULL;
     g_autofree char *by =
@@ -101,6 +132,24 @@ bool post_acceptances(struct request *request, GError **error)
     g_autoptr(json_t) answer = json_pack("{so so}", "acceptances", acceptances_to_json(added),
                                          "pending", texts_to_json(pending));
     return reply_json(request, 201, answer);
+}
+
+bool post_revocations(struct request *request, GError **error)
+{
+    static const char *const names[] = {"acceptances", NULL};
+    g_autoptr(json_t) body = body_check_members(request_json(request, error), names, error);
+    g_autoptr(GArray) ids = body ? read_ids(body, "acceptances", error) : NULL;
+    g_autoptr(db_transaction) transaction = ids ? db_begin(error) : NULL;
+    g_autoptr(GPtrArray) revoked =
+        transaction ? acceptances_revoke(request->project.id, ids, request->token.name, error)
+                    : NULL;
+    if (!revoked)
+        return false;
+    if (revoked->len < ids->len)
+        return fail(error, "not_found",
+                    "This project lacks some of these acceptances, so none was revoked.");
+    g_autoptr(json_t) answer = json_pack("{so}", "acceptances", acceptances_to_json(revoked));
+    return db_commit(transaction, error) && reply_json(request, 200, answer);
 }
 
 bool delete_acceptance(struct request *request, GError **error)

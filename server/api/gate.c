@@ -15,7 +15,6 @@
 enum {
     DEFAULT_FUNCTIONS = 1000,
     MAX_FUNCTIONS = 20000,
-    MAX_EXPECTED = 10000,
 };
 
 enum format {
@@ -46,9 +45,11 @@ bool get_comparison(struct request *request, GError **error)
     int format = FORMAT_JSON;
     int64_t jobs[SIDES], limit = DEFAULT_FUNCTIONS;
     enum stat_id stat = STAT_L1I_MISSES;
+    bool by_stat = false;
     if (!query_job(request, "base", &jobs[BASE], error) ||
         !query_job(request, "head", &jobs[HEAD], error) || !query_stat(request, &stat, error) ||
         !query_format(request, formats, &format, error) ||
+        !query_flag(request, "by_stat", &by_stat, error) ||
         !query_int(request, "limit", 0, MAX_FUNCTIONS, &limit, error))
         return false;
 
@@ -57,10 +58,13 @@ bool get_comparison(struct request *request, GError **error)
     g_autoptr(measurement) base = head ? find_base(request, jobs[BASE], head, error) : NULL;
     g_autoptr(review) compared =
         base ? review_measurements((measurement *[]){base, head},
-                                   request_query(request, "stat") ? &stat : NULL, limit, error)
+                                   request_query(request, "stat") ? &stat : NULL,
+                                   by_stat ? MAX_FUNCTIONS : limit, error)
              : NULL;
     if (!compared)
         return false;
+    if (by_stat)
+        comparison_order_by_stat(compared->changes, limit);
     if (format == FORMAT_JSON) {
         g_autoptr(json_t) json = review_to_json(compared);
         return reply_json(request, 200, json);
@@ -134,7 +138,7 @@ bool get_gate(struct request *request, GError **error)
     struct gate_query query = {.project = &request->project,
                                .may_rerun = access_covers(&request->token, &request->project)};
     if (!query_format(request, formats, &format, error) ||
-        !query_int(request, "expect", 0, MAX_EXPECTED, &query.expect, error) ||
+        !query_int(request, "expect", 0, GATE_MAX_EXPECTED, &query.expect, error) ||
         !query_flag(request, "strict", &query.strict, error))
         return false;
 

@@ -22,17 +22,21 @@ route_handler get_health, get_stats, get_workers, get_metrics;
 /* gate.c */
 route_handler get_gate, get_judgement, get_job_judgements, get_comparison;
 
+/* commits.c */
+route_handler get_commit, get_branches;
+
 /* trends.c */
 route_handler get_trend, get_overview;
 
 /* rules.c */
-route_handler get_rules, get_effective_rules, put_rules;
+route_handler get_rules, get_effective_rules, get_rule_scopes;
+route_handler put_rules, patch_rules, post_rules_preview;
 
 /* renames.c */
 route_handler get_renames, post_rename, delete_rename;
 
 /* acceptances.c */
-route_handler get_acceptances, post_acceptances, delete_acceptance;
+route_handler get_acceptances, post_acceptances, post_revocations, delete_acceptance;
 
 /* served_files.c */
 route_handler get_client, get_openapi;

@@ -1,11 +1,11 @@
-/* Reading and replacing a project's rules, and which of them are in force. */
+/* Reading and changing a project's rules, and which of them are in force. */
 #include "server/store/rules.h"
 
 #include "server/api/body.h"
 #include "server/api/handlers.h"
 #include "server/api/query.h"
+#include "server/api/rule_reader.h"
 #include "server/core/parse.h"
-#include "server/core/phrase.h"
 #include "server/http/etag.h"
 #include "server/http/reply.h"
 #include "server/report/json.h"
@@ -67,124 +67,13 @@ bool get_effective_rules(struct request *request, GError **error)
     return reply_json(request, 200, json);
 }
 
-static char *trimmed(const json_t *value)
+/* Call it in a transaction, which then keeps the rules as they are. */
+static GArray *load_unchanged(struct request *request, GError **error)
 {
-    return g_strstrip(g_strdup(json_is_string(value) ? json_string_value(value) : ""));
-}
-
-static bool read_stat(const json_t *owner, enum stat_id *stat, GError **error)
-{
-    g_autofree char *name = trimmed(body_member(owner, "stat"));
-    return stat_named(name, stat) ||
-           fail(error, "bad_rule",
-                "`stat` must be a statistic that GET /stats lists as a number, such as "
-                "`l1i.misses`, and is %s",
-                phrase_name(name).text);
-}
-
-static bool read_limit(const json_t *owner, const char *name, double *limit, GError **error)
-{
-    const json_t *value = body_member(owner, name);
-    *limit = value ? json_number_value(value) : NO_LIMIT;
-    return !value || (json_is_number(value) && *limit >= 0 && *limit <= STAT_MAX) ||
-           fail(error, "bad_rule", "`%s` must be a number from 0 to 2^53, without quotes", name);
-}
-
-/* Jobs' names are trimmed, so one with a stray space would match none. */
-static bool read_text(const json_t *given, const char *name, char text[RULE_MAX_TEXT + 1],
-                      GError **error)
-{
-    const json_t *value = body_member(given, name);
-    g_autofree char *clean = trimmed(value);
-    return !value || (*clean && g_strlcpy(text, clean, RULE_MAX_TEXT + 1) <= RULE_MAX_TEXT) ||
-           fail(error, "bad_rule", "`%s` must be text of 1 to %d bytes", name, RULE_MAX_TEXT);
-}
-
-static bool read_also(const json_t *also, struct rule *rule, GError **error)
-{
-    if (!also)
-        return true;
-    if (json_object_size(also) != 2 || !body_member(also, "percent"))
-        return fail(error, "bad_rule", "`also` must be an object of `stat` and `percent`");
-    return read_stat(also, &rule->also_stat, error) &&
-           read_limit(also, "percent", &rule->also_percent, error);
-}
-
-static bool read_switch(const json_t *given, const char *name, bool *on, GError **error)
-{
-    const json_t *value = body_member(given, name);
-    *on = json_is_true(value);
-    return !value || json_is_boolean(value) ||
-           fail(error, "bad_rule", "`%s` must be true or false", name);
-}
-
-static bool check_rule(const struct rule *rule, GError **error)
-{
-    bool limited = limit_is_set(rule->percent) || limit_is_set(rule->absolute) ||
-                   limit_is_set(rule->ceiling) || limit_is_set(rule->per_1000_instructions);
-    if (rule->off == limited)
-        return fail(error, "bad_rule",
-                    "it needs either a limit (`percent`, `absolute`, `per_1000_instructions`, "
-                    "`ceiling`) or `off`");
-    return !rule->beyond_luck || rule->stat == STAT_L1I_MISSES ||
-           fail(error, "bad_rule", "`beyond_luck` is only for a rule on `l1i.misses`");
-}
-
-static bool read_rule(json_t *given, struct rule *rule, GError **error)
-{
-    static const char *const names[] = {"benchmark",   "stat",    "percent",
-                                        "absolute",    "ceiling", "also",
-                                        "pin",         "off",     "per_1000_instructions",
-                                        "beyond_luck", NULL};
-    if (!json_is_object(given))
-        return fail(error, "bad_rule", "it must be an object");
-    const char *name;
-    json_t *value;
-    json_object_foreach (given, name, value)
-        if (!g_strv_contains(names, name))
-            return fail(error, "bad_rule",
-                        "%s is none of benchmark, stat, percent, absolute, per_1000_instructions, "
-                        "ceiling, also, beyond_luck, pin and off",
-                        phrase_name(name).text);
-    return read_stat(given, &rule->stat, error) &&
-           read_limit(given, "percent", &rule->percent, error) &&
-           read_limit(given, "absolute", &rule->absolute, error) &&
-           read_limit(given, "ceiling", &rule->ceiling, error) &&
-           read_also(body_member(given, "also"), rule, error) &&
-           read_text(given, "benchmark", rule->benchmark, error) &&
-           read_text(given, "pin", rule->pin, error) &&
-           read_limit(given, "per_1000_instructions", &rule->per_1000_instructions, error) &&
-           read_switch(given, "beyond_luck", &rule->beyond_luck, error) &&
-           read_switch(given, "off", &rule->off, error) && check_rule(rule, error);
-}
-
-static GArray *read_rules(const json_t *given, GError **error)
-{
-    if (!json_is_array(given) || json_array_size(given) > RULES_MAX) {
-        error_set(error, "bad_rule", "`rules` must be a list of at most %d rules.", RULES_MAX);
-        return NULL;
-    }
-    g_autoptr(GArray) rules = rules_new();
-    for (size_t i = 0; i < json_array_size(given); i++) {
-        struct rule rule = rule_on(STAT_L1I_MISSES);
-        if (!read_rule(json_array_get(given, i), &rule, error)) {
-            g_prefix_error(error, "Rule %zu: ", i + 1);
-            return NULL;
-        }
-        g_array_append_val(rules, rule);
-    }
-    return g_steal_pointer(&rules);
-}
-
-static bool replace_rules(struct request *request, const GArray *rules, GError **error)
-{
-    g_autoptr(db_transaction) transaction = db_begin(error);
-    g_autoptr(GArray) old = transaction && project_hold(&request->project, error)
-                                ? rules_load(request->project.id, error)
-                                : NULL;
-    g_autoptr(json_t) state = old ? rules_to_json(old) : NULL;
-    return old && etag_check(request, state, "rules", error) &&
-           rules_store(request->project.id, rules, error) && db_commit(transaction, error);
+    g_autoptr(GArray) rules =
+        project_hold(&request->project, error) ? rules_load(request->project.id, error) : NULL;
+    g_autoptr(json_t) state = rules ? rules_to_json(rules) : NULL;
+    return rules && etag_check(request, state, "rules", error) ? g_steal_pointer(&rules) : NULL;
 }
 
 bool put_rules(struct request *request, GError **error)
@@ -193,17 +82,120 @@ bool put_rules(struct request *request, GError **error)
     static const char *const names[] = {"rules",        "default",  "default_for_cases",
                                         "descriptions", "warnings", NULL};
     g_autoptr(json_t) body = body_check_members(request_json(request, error), names, error);
-    g_autoptr(GArray) rules = body ? read_rules(body_member(body, "rules"), error) : NULL;
-    if (!rules)
+    g_autoptr(GArray) rules =
+        body ? read_rules(&request->project, body_member(body, "rules"), error) : NULL;
+    g_autoptr(db_transaction) transaction = rules ? db_begin(error) : NULL;
+    g_autoptr(GArray) old = transaction ? load_unchanged(request, error) : NULL;
+    return old && rules_store(request->project.id, rules, error) && db_commit(transaction, error) &&
+           reply_rules(request, rules, error);
+}
+
+bool get_rule_scopes(struct request *request, GError **error)
+{
+    int64_t project_id = request->project.id;
+    g_autofree char *name = NULL;
+    g_autoptr(GArray) rules = query_name(request, "benchmark", parse_benchmark, &name, error)
+                                  ? rules_load(project_id, error)
+                                  : NULL;
+    g_autoptr(GPtrArray) warnings = rules ? coverage_warnings(project_id, rules, error) : NULL;
+    if (!warnings)
         return false;
-    for (guint i = 0; i < rules->len; i++) {
-        struct rule *rule = &g_array_index(rules, struct rule, i);
-        if (!*rule->pin)
-            continue;
-        g_autofree char *pin = body_commit(&request->project, "pin", rule->pin, error);
-        if (!pin)
-            return false;
-        g_strlcpy(rule->pin, pin, sizeof rule->pin);
+    bool has_more = false;
+    g_autoptr(GPtrArray) groups = name ? NULL : scopes_list(project_id, rules, &has_more, error);
+    g_autoptr(rule_group) only = name ? scope_find(project_id, rules, name, error) : NULL;
+    if (!groups && !only)
+        return false;
+    json_t *list = json_array();
+    for (guint i = 0; i < (only ? 1 : groups->len); i++)
+        json_array_append_new(list, rule_group_to_json(only ? only : groups->pdata[i]));
+    g_autoptr(json_t) answer = json_pack("{so sb so}", "scopes", list, "has_more", has_more,
+                                         "warnings", texts_to_json(warnings));
+    g_autoptr(json_t) state = rules_to_json(rules);
+    reply_json(request, 200, answer);
+    etag_set(request, state);
+    return true;
+}
+
+/* Gives `old` with the change that the body asks for, and sets `scope` to what that is for. */
+static GArray *change_as_asked(const struct request *request, const GArray *old, rule_group **scope,
+                               GError **error)
+{
+    static const char *const names[] = {"benchmark", "in_force", "inherit", NULL};
+    g_autoptr(json_t) body = body_check_members(request_json(request, error), names, error);
+    if (!body)
+        return NULL;
+    const json_t *given = body_member(body, "in_force"), *named = body_member(body, "benchmark");
+    if (json_is_true(body_member(body, "inherit")) == (given != NULL) ||
+        (given && !json_is_array(given))) {
+        error_set(error, "bad_rule", "Give either a list of rules as `in_force`, or `inherit`.");
+        return NULL;
     }
-    return replace_rules(request, rules, error) && reply_rules(request, rules, error);
+    g_autofree char *name =
+        named ? parse_benchmark("benchmark", json_is_string(named) ? json_string_value(named) : "",
+                                error)
+              : g_strdup("");
+    g_autoptr(GArray) wanted = NULL;
+    if (!name || !(*scope = scope_find(request->project.id, old, name, error)) ||
+        (given && !(wanted = read_rules(&request->project, given, error))))
+        return NULL;
+    for (guint i = 0; wanted && i < wanted->len; i++) {
+        if (g_array_index(wanted, struct rule, i).off) {
+            error_set(error, "bad_rule", "Rule %u is `off`. Leave it out of `in_force` instead.",
+                      i + 1);
+            return NULL;
+        }
+    }
+    g_autoptr(GArray) rules = rules_put_in_force(old, scope_of(*scope), wanted);
+    if (rules->len <= RULES_MAX)
+        return g_steal_pointer(&rules);
+    error_set(error, "bad_rule", "The project would have %u rules, and may have %d.", rules->len,
+              RULES_MAX);
+    return NULL;
+}
+
+bool patch_rules(struct request *request, GError **error)
+{
+    g_autoptr(db_transaction) transaction = db_begin(error);
+    g_autoptr(GArray) old = transaction ? load_unchanged(request, error) : NULL;
+    g_autoptr(rule_group) scope = NULL;
+    g_autoptr(GArray) rules = old ? change_as_asked(request, old, &scope, error) : NULL;
+    return rules && rules_store(request->project.id, rules, error) &&
+           db_commit(transaction, error) && reply_rules(request, rules, error);
+}
+
+/* The scope, and the narrower ones that a change to it may reach. */
+static GPtrArray *groups_within(int64_t project_id, const GArray *rules, rule_group **scope,
+                                GError **error)
+{
+    GPtrArray *groups = scopes_list(project_id, rules, &(bool){false}, error);
+    if (!groups)
+        return NULL;
+    const rule_group *wide = *scope;
+    for (guint i = groups->len; i-- > 0;) {
+        const rule_group *each = groups->pdata[i];
+        bool narrower = wide->kind == FOR_PROJECT ? each->kind != FOR_PROJECT
+                                                  : wide->kind == FOR_SUITE && *each->benchmark &&
+                                                        g_strcmp0(each->suite, wide->suite) == 0;
+        if (!narrower)
+            g_ptr_array_remove_index(groups, i);
+    }
+    g_ptr_array_insert(groups, 0, g_steal_pointer(scope));
+    return groups;
+}
+
+bool post_rules_preview(struct request *request, GError **error)
+{
+    g_autoptr(GArray) old = rules_load(request->project.id, error);
+    g_autoptr(json_t) state = old ? rules_to_json(old) : NULL;
+    if (!old || !etag_check(request, state, "rules", error))
+        return false;
+    g_autoptr(rule_group) scope = NULL;
+    g_autoptr(GArray) rules = change_as_asked(request, old, &scope, error);
+    g_autoptr(GPtrArray) groups =
+        rules ? groups_within(request->project.id, old, &scope, error) : NULL;
+    g_autoptr(preview) tried = groups ? preview_rules(&request->project, old, rules, error) : NULL;
+    if (!tried)
+        return false;
+    g_autoptr(json_t) answer = preview_to_json(tried, groups, rules);
+    return reply_json(request, 200, answer);
 }

@@ -26,8 +26,9 @@ bool get_stats(struct request *request, GError **error G_GNUC_UNUSED)
 
 bool get_workers(struct request *request, GError **error)
 {
+    bool with_hosts = request->token.scope != SCOPE_NONE; /* a worker's name has its host's too */
     g_autoptr(json_t) list =
-        json_pack("{s:o}", "workers", workers_list(access_readable(request), error));
+        json_pack("{s:o}", "workers", workers_list(access_readable(request), with_hosts, error));
     return list && reply_json(request, 200, list);
 }
 

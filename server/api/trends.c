@@ -6,6 +6,11 @@
 #include "server/report/json.h"
 #include "server/report/text.h"
 #include "server/store/history.h"
+#include "server/store/rules.h"
+
+enum {
+    MAX_OVERLAID = 3,
+};
 
 static char *read_branch(const struct request *request, GError **error)
 {
@@ -38,20 +43,71 @@ static bool read_stat(const struct request *request, enum stat_id *stat, bool *m
     return *may_fall_back || query_stat(request, stat, error);
 }
 
+/* Moves from `auto` to a statistic that the benchmark's rules judge, unless code misses are one. */
+static bool choose_judged_stat(struct trend_query *query, const char *benchmark, GError **error)
+{
+    int64_t project_id = query->series.project->id;
+    g_autoptr(GArray) own = rules_load(project_id, error);
+    g_autoptr(GArray) named = own ? history_benchmark(project_id, benchmark, error) : NULL;
+    if (!named)
+        return false;
+    g_autoptr(GArray) rules =
+        rules_for(own, benchmark, g_array_index(named, struct benchmark_name, 0).suite);
+    for (guint i = 0; i < rules->len; i++)
+        if (g_array_index(rules, struct rule, i).stat == STAT_L1I_CODE_MISSES)
+            return true;
+    if (rules->len > 0) {
+        query->series.stat = g_array_index(rules, struct rule, 0).stat;
+        query->may_fall_back = false;
+    }
+    return true;
+}
+
+/* Each further branch has the statistic that the first came to have. */
+static bool reply_csv(struct request *request, struct trend_query query, const trend *first,
+                      GError **error)
+{
+    g_autoptr(GString) csv = g_string_new(NULL);
+    report_trend_csv(csv, &query.series, first);
+    query.series.stat = first->stat;
+    query.may_fall_back = false;
+    const char *overlay = request_query(request, "overlay");
+    g_auto(GStrv) names = g_strsplit(overlay ? overlay : "", "\n", -1);
+    if (g_strv_length(names) > MAX_OVERLAID)
+        return fail(error, "bad_query", "`overlay` may have up to %d branches.", MAX_OVERLAID);
+    for (char **name = names; *name; name++) {
+        g_autofree char *branch = parse_branch("overlay", *name, error);
+        if (!branch)
+            return query_blame(error);
+        query.series.branch = branch;
+        g_autoptr(GPtrArray) trends = trends_load(&query, error);
+        if (!trends)
+            return false;
+        report_trend_csv(csv, &query.series, trends->pdata[0]);
+    }
+    return reply_text(request, 200, "text/csv; charset=utf-8", csv->str);
+}
+
 bool get_trend(struct request *request, GError **error)
 {
     static const char *const formats[] = {"json", "csv", NULL};
     int as_csv = false;
-    struct trend_query query = {.series.project = &request->project,
-                                .limit = TREND_DEFAULT_POINTS,
-                                .judging = TREND_JUDGED};
+    bool as_judged = g_strcmp0(request_query(request, "stat"), "judged") == 0;
+    struct trend_query query = {
+        .series = {.project = &request->project, .stat = STAT_L1I_CODE_MISSES},
+        .may_fall_back = true,
+        .limit = TREND_DEFAULT_POINTS,
+        .judging = TREND_JUDGED};
     if (!query_format(request, formats, &as_csv, error) ||
         !query_int(request, "limit", 1, TREND_MAX_POINTS, &query.limit, error) ||
-        !read_stat(request, &query.series.stat, &query.may_fall_back, error))
+        !query_flag(request, "linked", &query.series.linked, error) ||
+        (!as_judged && !read_stat(request, &query.series.stat, &query.may_fall_back, error)))
         return false;
+    if (request_query(request, "overlay") && !as_csv)
+        return fail(error, "bad_query", "`overlay` is only for `format=csv`.");
     g_autofree char *branch = read_branch(request, error);
     g_autofree char *benchmark = branch ? read_benchmark(request, error) : NULL;
-    if (!benchmark)
+    if (!benchmark || (as_judged && !choose_judged_stat(&query, benchmark, error)))
         return false;
 
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -61,9 +117,10 @@ bool get_trend(struct request *request, GError **error)
     g_autoptr(GPtrArray) trends = trends_load(&query, error);
     if (!trends)
         return false;
-    g_autofree char *text =
-        (as_csv ? report_trend_csv : report_trend_json)(&query.series, trends->pdata[0]);
-    return reply_text(request, 200, as_csv ? "text/csv; charset=utf-8" : TYPE_JSON, text);
+    if (as_csv)
+        return reply_csv(request, query, trends->pdata[0], error);
+    g_autofree char *text = report_trend_json(&query.series, trends->pdata[0]);
+    return reply_text(request, 200, TYPE_JSON, text);
 }
 
 static char *next_page(const struct request *request, const overview *page)

@@ -232,7 +232,7 @@ static const char *fix_for(const comparison *changes, const struct suspect *susp
 /* An edit that happens to come with a worse layout did not push the other code out. */
 static bool blames_placement(const comparison *changes)
 {
-    return changes->stat == STAT_L1I_MISSES &&
+    return (changes->stat == STAT_L1I_MISSES || changes->stat == STAT_L1I_MISSES_CONFLICT) &&
            cause_is_mostly_placement(&changes->stats[BASE], &changes->stats[HEAD]);
 }
 
@@ -384,7 +384,7 @@ GPtrArray *advice_for(const comparison *changes)
     if (advice->len > 0 && changes->of_cold_misses)
         advise_on_cold_misses(advice, changes);
     if (advice->len == 0 && stat != STAT_INSTRUCTIONS && stat != STAT_FOOTPRINT_INSTRUCTIONS &&
-        stat != STAT_L1I_CODE_MISSES)
+        stat != STAT_L1I_CODE_MISSES && stat != STAT_L1I_MISSES_COLD)
         advise_on_placement(advice, changes);
     return advice;
 }

@@ -1,5 +1,6 @@
 #include "server/compare/comparison.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "server/compare/advice.h"
@@ -28,11 +29,20 @@ static enum stat_id over_all_iterations(const comparison *self, enum stat_id sta
                                                                      : stat_total(stat);
 }
 
+static bool is_kind_of_miss(enum stat_id stat)
+{
+    return stats_parent(stats_at(stat)) == stats_at(STAT_L1I_MISSES);
+}
+
 static enum stat_id nearest_by_function(const comparison *self, enum stat_id stat)
 {
     stat = over_all_iterations(self, stat);
-    if (stat == STAT_L1I_CODE_MISSES && comparison_knows(self, stat))
+    if ((stat == STAT_L1I_CODE_MISSES && comparison_knows(self, stat)) || is_kind_of_miss(stat))
         return stat;
+    if (stat == STAT_CAPACITY_L2_MISSES || stat == STAT_CAPACITY_L2_EVICTIONS)
+        return STAT_L2_MISSES;
+    if (stat == STAT_CAPACITY_L3_MISSES || stat == STAT_CAPACITY_L3_EVICTIONS)
+        return STAT_L3_MISSES;
     const struct statistic *group = stats_at(stat);
     while (stats_parent(group))
         group = stats_parent(group);
@@ -55,7 +65,9 @@ static GArray *blamed_pairs(comparison *self, const struct profile *base,
 {
     const char *culprit_id =
         self->suspects->len ? g_array_index(self->suspects, struct suspect, 0).function.id : "";
-    enum stat_id misses = self->stat == STAT_L1I_CODE_MISSES ? STAT_L1I_MISSES : self->stat;
+    enum stat_id misses = self->stat == STAT_L1I_CODE_MISSES || is_kind_of_miss(self->stat)
+                              ? STAT_L1I_MISSES
+                              : self->stat;
     for (enum level level = 0; level < LEVELS; level++)
         if (misses == level_misses[level] && change_amount(comparison_change(self, self->stat)) > 0)
             return pairs_to_blame(base, head, level, culprit_id, &self->arena);
@@ -86,6 +98,7 @@ static comparison *explain(const struct profile *base, const struct profile *hea
     memcpy(self->reuse[BASE], base->reuse, sizeof base->reuse);
     memcpy(self->reuse[HEAD], head->reuse, sizeof head->reuse);
 
+    self->asked = stat;
     self->stat = nearest_by_function(self, stat);
     self->of_cold_misses = is_cold_misses(stat);
     self->toolchain = toolchain_of_program(head);
@@ -132,6 +145,18 @@ comparison *compare_profiles(const struct profile *base, const struct profile *h
     self->cases = cases_compare(base, head, &self->arena);
     arena_finish(&self->arena);
     return self;
+}
+
+static int by_change_in(const void *left, const void *right, void *stat)
+{
+    return largest_first(fabs(change_amount(function_change_in(left, *(enum stat_id *)stat))),
+                         fabs(change_amount(function_change_in(right, *(enum stat_id *)stat))));
+}
+
+void comparison_order_by_stat(comparison *self, size_t max_functions)
+{
+    g_array_sort_with_data(self->functions, by_change_in, &self->stat);
+    g_array_set_size(self->functions, MIN(self->functions->len, max_functions));
 }
 
 comparison *comparison_ref(comparison *self)

@@ -21,6 +21,7 @@ typedef struct comparison {
 
     /* These explain the change in `stat`. */
     enum stat_id stat;
+    enum stat_id asked;  /* which `stat` is, or is the nearest to */
     bool of_cold_misses; /* it was asked for the misses of a case's cold iteration */
     bool
         only_libraries; /* in a case, no code changed, and nothing but libraries ran more or less */
@@ -51,6 +52,9 @@ comparison *explain_profiles(const struct profile *base, const struct profile *h
 /* The same, with the lists. */
 comparison *compare_profiles(const struct profile *base, const struct profile *head,
                              enum stat_id stat, size_t max_functions);
+
+/* Keeps the functions that changed most in its `stat`, in that order, and not by L1i misses. */
+void comparison_order_by_stat(comparison *self, size_t max_functions);
 
 comparison *comparison_ref(comparison *self);
 void comparison_unref(comparison *self); /* takes NULL */

@@ -113,7 +113,8 @@ static double crowding(const struct inquiry *inquiry, const struct function *fun
 {
     const struct direction *direction = inquiry->direction;
     const struct profile *profile = inquiry->profiles[direction->to];
-    if (inquiry->stat != STAT_L1I_MISSES && inquiry->stat != STAT_L1I_CODE_MISSES)
+    if (inquiry->stat != STAT_L1I_MISSES && inquiry->stat != STAT_L1I_CODE_MISSES &&
+        inquiry->stat != STAT_L1I_MISSES_CAPACITY && inquiry->stat != STAT_L1I_MISSES_CONFLICT)
         return 0;
     double lines = (double)profile->options.caches[LEVEL_L1I].bytes / LINE_BYTES;
     double turnovers = profile->stats.value[inquiry->stat] / lines;

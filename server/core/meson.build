@@ -14,6 +14,7 @@ pure_sources += files(
   'rebaseline.c',
   'roster.c',
   'rule.c',
+  'rule_scope.c',
   'steps.c',
   'verdict.c',
 )

@@ -21,6 +21,7 @@ GArray *rules_new(void)
 GArray *rules_default(void)
 {
     struct rule code = rule_on(STAT_L1I_CODE_MISSES), placement = rule_on(STAT_L1I_MISSES);
+    code.is_default = placement.is_default = true;
     placement.beyond_luck = true;
     code.percent = placement.percent = 1.5;
     code.absolute = placement.absolute = 1000;
@@ -33,6 +34,7 @@ GArray *rules_default_for_cases(void)
 {
     struct rule work = rule_on(STAT_INSTRUCTIONS),
                 size = rule_on(STAT_COLD_ITERATION_L1I_CODE_MISSES);
+    work.is_default = size.is_default = true;
     work.percent = 5;
     work.absolute = 100;
     size.percent = 25;
@@ -40,11 +42,34 @@ GArray *rules_default_for_cases(void)
     return g_array_append_vals(rules_new(), (struct rule[]){work, size}, 2);
 }
 
+const char *rule_reach_name(enum rule_reach reach)
+{
+    return reach == REPLACES_STAT ? "stat" : reach == REPLACES_NOTHING ? "nothing" : NULL;
+}
+
+bool rule_reach_named(const char *name, enum rule_reach *reach)
+{
+    *reach = REPLACES_NOTHING;
+    while (*reach != REPLACES_USUAL && g_strcmp0(name, rule_reach_name(*reach)) != 0)
+        (*reach)--;
+    return *reach != REPLACES_USUAL;
+}
+
+bool rules_are_rivals(const struct rule *left, const struct rule *right)
+{
+    return left->stat == right->stat && !*left->pin == !*right->pin;
+}
+
+bool rule_replaces_default(const struct rule *rule)
+{
+    return rule->replaces == REPLACES_USUAL && rule->stat == STAT_L1I_MISSES && !*rule->pin;
+}
+
 static bool is_replaced(const struct rule *rule, const GArray *chosen, guint nearer)
 {
     for (guint i = 0; i < nearer; i++) {
         const struct rule *other = &g_array_index(chosen, struct rule, i);
-        if (other->stat == rule->stat && !*other->pin == !*rule->pin)
+        if (other->replaces != REPLACES_NOTHING && rules_are_rivals(other, rule))
             return true;
     }
     return false;
@@ -65,12 +90,15 @@ GArray *rules_for(const GArray *project_rules, const char *benchmark, const char
 {
     g_autoptr(GArray) defaults = rules_default(), for_cases = rules_default_for_cases();
     GArray *chosen = rules_new();
-    choose(chosen, project_rules, benchmark);
+    if (*benchmark)
+        choose(chosen, project_rules, benchmark);
     if (suite)
         choose(chosen, project_rules, suite);
     choose(chosen, project_rules, "");
-    struct rule on_misses = rule_on(STAT_L1I_MISSES);
-    if (!is_replaced(&on_misses, chosen, chosen->len))
+    bool keeps_default = true;
+    for (guint i = 0; i < chosen->len; i++)
+        keeps_default &= !rule_replaces_default(&g_array_index(chosen, struct rule, i));
+    if (keeps_default)
         choose(chosen, defaults, "");
     if (suite)
         choose(chosen, for_cases, "");

@@ -17,6 +17,17 @@ static inline bool limit_is_set(double limit)
     return !isnan(limit);
 }
 
+/* Which rules of wider scopes a rule takes the place of. */
+enum rule_reach {
+    REPLACES_USUAL, /* its rivals; and if it is on L1i misses, all of rules_default() */
+    REPLACES_STAT,  /* only its rivals */
+    REPLACES_NOTHING,
+};
+
+/* As the API and the database spell it. The usual has no name. */
+const char *rule_reach_name(enum rule_reach reach);
+bool rule_reach_named(const char *name, enum rule_reach *reach);
+
 struct rule {
     char benchmark[RULE_MAX_TEXT + 1]; /* empty for every benchmark */
     char pin[RULE_MAX_TEXT + 1];       /* the commit to judge against; empty for the baseline */
@@ -27,6 +38,8 @@ struct rule {
     enum stat_id also_stat;       /* must rise by more than `also_percent` too, if that is set */
     double also_percent;
     bool off;
+    enum rule_reach replaces;
+    bool is_default;
 };
 
 /* A rule on this statistic that has no limit yet. */
@@ -39,10 +52,15 @@ GArray *rules_default(void);
 /* The default rules that a case of a suite has besides those. */
 GArray *rules_default_for_cases(void);
 
+/* Whether they are on the same statistic, and both pinned or both not. */
+bool rules_are_rivals(const struct rule *left, const struct rule *right);
+
+/* Whether it replaces all of rules_default(). */
+bool rule_replaces_default(const struct rule *rule);
+
 /*
  * The rules in force for a benchmark, whose `suite` is NULL unless it is a case. Its own replace
- * its suite's, those the project's, and those the default, but only on the same statistic, and
- * pinned rules apart from the others. A rule on L1i misses replaces all of rules_default().
+ * its suite's, those the project's, and those the default, each as far as it `replaces`.
  */
 GArray *rules_for(const GArray *project_rules, const char *benchmark, const char *suite);
 

@@ -35,6 +35,30 @@ GPtrArray *accept_judgement(const struct project *project, int64_t id,
     return added && db_commit(transaction, error) ? g_steal_pointer(&added) : NULL;
 }
 
+GPtrArray *accept_judgements(const struct project *project, const GArray *ids,
+                             const struct acceptance_signature *signature, GError **error)
+{
+    g_autoptr(db_transaction) transaction = project_lock_judging(project->id, error);
+    g_autoptr(GPtrArray) judgements = transaction ? judging_load(project->id, ids, error) : NULL;
+    if (!judgements)
+        return NULL;
+    if (judgements->len < ids->len) {
+        error_set(error, "not_found",
+                  "This project lacks some of these judgements, so none was accepted. Their jobs "
+                  "may have been deleted.");
+        return NULL;
+    }
+    for (guint i = 0; i < judgements->len; i++) {
+        if (!check_acceptable(judgements->pdata[i], error)) {
+            g_prefix_error(error, "Nothing was accepted, because of %s. ",
+                           phrase_name(judgement_benchmark(judgements->pdata[i])).text);
+            return NULL;
+        }
+    }
+    g_autoptr(GPtrArray) added = acceptances_add(ids, signature, error);
+    return added && db_commit(transaction, error) ? g_steal_pointer(&added) : NULL;
+}
+
 /* The commit's judgements. Call it with the judging lock, which keeps them as they are. */
 static GPtrArray *load_judgements(const struct accept_query *query, GError **error)
 {

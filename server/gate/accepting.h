@@ -9,6 +9,10 @@
 GPtrArray *accept_judgement(const struct project *project, int64_t id,
                             const struct acceptance_signature *signature, GError **error);
 
+/* The same for several, each of which is given once: all of them, or none. */
+GPtrArray *accept_judgements(const struct project *project, const GArray *ids,
+                             const struct acceptance_signature *signature, GError **error);
+
 struct accept_query {
     const struct project *project;
     const char *commit;

@@ -1,12 +1,11 @@
 #include "server/gate/coverage.h"
 
 #include "common/util/likeness.h"
-#include "server/core/phrase.h"
+#include "server/core/rule_scope.h"
 #include "server/store/history.h"
 #include "server/store/rules.h"
 
-/* Such as " Did you mean `parse`?", or nothing. */
-static struct phrase suggest(const char *name, const GPtrArray *known)
+struct phrase coverage_suggest(const char *name, const GPtrArray *known)
 {
     const char *nearest = NULL;
     double best = NAMES_ALIKE;
@@ -21,6 +20,37 @@ static struct phrase suggest(const char *name, const GPtrArray *known)
                    : (struct phrase){""};
 }
 
+GPtrArray *coverage_known_names(int64_t project_id, GError **error)
+{
+    g_autoptr(GArray) benchmarks = history_benchmarks(
+        project_id, &(struct benchmark_filter){.limit = COVERAGE_MAX_BENCHMARKS}, error);
+    GPtrArray *known =
+        benchmarks ? history_suites(project_id, COVERAGE_MAX_BENCHMARKS, error) : NULL;
+    for (guint i = 0; known && i < benchmarks->len; i++)
+        g_ptr_array_add(known, g_strdup(g_array_index(benchmarks, struct benchmark_name, i).name));
+    return known;
+}
+
+static void warn_of_ceiling(GPtrArray *warnings, const GArray *project_rules, guint index)
+{
+    const struct rule *rule = &g_array_index(project_rules, struct rule, index);
+    if (rule->off || rule_is_relative(rule) || rule->replaces != REPLACES_USUAL)
+        return;
+    g_autoptr(GArray) others = g_array_remove_index(g_array_copy((GArray *)project_rules), index);
+    g_autoptr(GArray) with = rules_for(project_rules, rule->benchmark, NULL);
+    g_autoptr(GArray) without = rules_for(others, rule->benchmark, NULL);
+    g_autoptr(GArray) lost = rules_without(without, with);
+    if (lost->len == 0)
+        return;
+    g_autofree char *first = rule_describe(&g_array_index(lost, struct rule, 0));
+    sentences_add(warnings,
+                  "Rule %u is a ceiling, and for %s it switches off this rule%s: %s. To keep both, "
+                  "give the ceiling `\"replaces\": \"nothing\"`.",
+                  index + 1,
+                  *rule->benchmark ? phrase_name(rule->benchmark).text : "every benchmark",
+                  lost->len > 1 ? ", among others" : "", first);
+}
+
 GPtrArray *coverage_warnings(int64_t project_id, const GArray *project_rules, GError **error)
 {
     g_autoptr(GPtrArray) named = g_ptr_array_new();
@@ -28,25 +58,18 @@ GPtrArray *coverage_warnings(int64_t project_id, const GArray *project_rules, GE
         if (*g_array_index(project_rules, struct rule, i).benchmark)
             g_ptr_array_add(named, g_array_index(project_rules, struct rule, i).benchmark);
     g_autoptr(GPtrArray) unknown = history_unknown_benchmarks(project_id, named, error);
-    if (!unknown)
+    g_autoptr(GPtrArray) known = NULL;
+    if (!unknown || (unknown->len > 0 && !(known = coverage_known_names(project_id, error))))
         return NULL;
-    if (unknown->len == 0)
-        return sentences_new();
-    g_autoptr(GArray) benchmarks = history_benchmarks(
-        project_id, &(struct benchmark_filter){.limit = COVERAGE_MAX_BENCHMARKS}, error);
-    g_autoptr(GPtrArray) known =
-        benchmarks ? history_suites(project_id, COVERAGE_MAX_BENCHMARKS, error) : NULL;
-    if (!known)
-        return NULL;
-    for (guint i = 0; i < benchmarks->len; i++)
-        g_ptr_array_add(known, g_strdup(g_array_index(benchmarks, struct benchmark_name, i).name));
 
     GPtrArray *warnings = sentences_new();
     for (guint i = 0; i < project_rules->len; i++) {
         const char *name = g_array_index(project_rules, struct rule, i).benchmark;
         if (g_ptr_array_find_with_equal_func(unknown, name, g_str_equal, NULL))
             sentences_add(warnings, "Rule %u is for %s, and no commit has such a benchmark.%s",
-                          i + 1, phrase_name(name).text, suggest(name, known).text);
+                          i + 1, phrase_name(name).text, coverage_suggest(name, known).text);
+        else
+            warn_of_ceiling(warnings, project_rules, i);
     }
     return warnings;
 }

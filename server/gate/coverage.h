@@ -1,6 +1,7 @@
 /* Which rules are in force for each benchmark, and which rules are for no benchmark at all. */
 #pragma once
 
+#include "server/core/phrase.h"
 #include "server/core/project.h"
 #include "server/core/rule.h"
 
@@ -34,7 +35,16 @@ struct coverage_query {
 coverage *coverage_load(const struct project *project, const struct coverage_query *query,
                         GError **error);
 
-/* A sentence for each of the project's rules that names a benchmark which no commit has. */
+/* The names of the project's suites, and of its first benchmarks. */
+GPtrArray *coverage_known_names(int64_t project_id, GError **error);
+
+/* Such as " Did you mean `parse`?", or nothing. */
+struct phrase coverage_suggest(const char *name, const GPtrArray *known);
+
+/*
+ * A sentence for each of the project's rules that names a benchmark which no commit has, and for
+ * each ceiling that switches off a limit on a rise without saying so.
+ */
 GPtrArray *coverage_warnings(int64_t project_id, const GArray *project_rules, GError **error);
 
 void coverage_free(coverage *self);

@@ -89,10 +89,16 @@ static bool gather(struct participants *all, const struct project *project, cons
 GPtrArray *evidence_judge(const struct project *project, GArray *searches, GError **error)
 {
     g_autoptr(GArray) rules = rules_load(project->id, error);
+    return rules ? evidence_judge_by(project, rules, searches, error) : NULL;
+}
+
+GPtrArray *evidence_judge_by(const struct project *project, const GArray *rules, GArray *searches,
+                             GError **error)
+{
     __attribute__((cleanup(participants_clear))) struct participants all = {0};
     do {
         participants_clear(&all);
-        if (!rules || !gather(&all, project, rules, searches, error))
+        if (!gather(&all, project, rules, searches, error))
             return NULL;
     } while (all.is_outdated);
     g_autoptr(GHashTable) reruns = measurements_load_reruns(all.ids, error);

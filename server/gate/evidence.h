@@ -8,3 +8,7 @@
  * project's judging lock.
  */
 GPtrArray *evidence_judge(const struct project *project, GArray *searches, GError **error);
+
+/* The same by other rules than the project's. */
+GPtrArray *evidence_judge_by(const struct project *project, const GArray *rules, GArray *searches,
+                             GError **error);

@@ -262,6 +262,10 @@ gate *gate_judge(const struct gate_query *query, GError **error)
     *self = (gate){
         .project = project,
         .commit = g_steal_pointer(&commit),
+        .newest = newest,
+        .base = g_strdup(base),
+        .merged_into = g_strdup(query->merged_into),
+        .expect = yet_to_come > 0 ? query->expect : 0,
         .branch = newest ? newest->branch : "",
         .strict = query->strict,
         .verdict = newest && yet_to_come <= 0 ? ((judgement *)judgements->pdata[0])->verdict
@@ -295,6 +299,8 @@ bool gate_explain(gate *self, GError **error)
 void gate_free(gate *self)
 {
     g_free(self->commit);
+    g_free(self->base);
+    g_free(self->merged_into);
     g_free(self->summary);
     gaps_free(self->gaps);
     g_ptr_array_unref(self->judgements);

@@ -7,6 +7,7 @@
 #include "server/gate/gaps.h"
 
 enum {
+    GATE_MAX_EXPECTED = 10000,
     GATE_MAX_EXPLAINED = 5, /* benchmarks whose two profiles are read to explain them */
     GATE_MAX_EXPLAINED_CASES =
         500, /* besides; a suite's cases all fit in the size of one profile */
@@ -25,7 +26,10 @@ struct gate_query {
 typedef struct gate {
     const struct project *project;
     char *commit;
-    const char *branch; /* of its newest job */
+    const measurement *newest; /* of its newest job, or NULL */
+    const char *branch;        /* of that */
+    char *base, *merged_into;  /* as they were asked for, or NULL */
+    int64_t expect;            /* as it was asked for, if jobs are still to come; else 0 */
     bool strict;
 
     enum verdict verdict;

@@ -7,6 +7,8 @@ server_sources += files(
   'gate.c',
   'judging.c',
   'overview.c',
+  'preview.c',
   'review.c',
+  'scopes.c',
   'trend.c',
 )

@@ -175,6 +175,7 @@ json_t *review_to_json(const review *self)
                   "base", side_to_json(self->sides[BASE]), "head", side_to_json(self->sides[HEAD]));
     json_object_update_new(object, findings_to_json(self->changes, self->cause, self->summary,
                                                     self->advises, G_MAXUINT));
+    json_object_set_new(object, "asked_stat", json_string(stat_name(self->changes->asked)));
     json_object_set_new(object, "impact",
                         self->differences->len == 0 ? impact_to_json(shown) : json_null());
     json_object_update_new(object, lists_to_json(self->changes));

@@ -61,6 +61,11 @@ static void write_verdict(struct document *document, const review *self)
                     *head = describe_job(self->sides[HEAD]);
     document_paragraph(document, "From %s to %s.", base, head);
     g_autoptr(GPtrArray) facts = sentences_new();
+    enum stat_id asked = self->changes->asked;
+    if (asked != STAT_L1I_MISSES && asked != STAT_L1I_CODE_MISSES && asked != STAT_INSTRUCTIONS &&
+        comparison_knows(self->changes, asked))
+        sentences_add(facts, "%s %s.", phrase_stat(asked).text,
+                      phrase_movement(comparison_change(self->changes, asked)).text);
     sentences_add_all(facts, self->notes);
     /* The summary of two jobs that do not compare says all that their verdict's detail would. */
     if (self->shown->verdict != VERDICT_NOT_COMPARABLE || review_is_judged(self))

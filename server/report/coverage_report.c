@@ -3,54 +3,49 @@
 #include "server/report/json.h"
 #include "server/report/text.h"
 
-/* A rule for every benchmark is the project's if it has one on that statistic: see rules_for(). */
-static const char *source_of(const struct rule *rule, const char *suite,
-                             const GArray *project_rules)
+static const char *source_of(const struct rule *rule, const char *suite)
 {
     if (*rule->benchmark)
         return g_strcmp0(rule->benchmark, suite) == 0 ? "suite" : "benchmark";
-    for (guint i = 0; i < project_rules->len; i++) {
-        const struct rule *own = &g_array_index(project_rules, struct rule, i);
-        if (!*own->benchmark && own->stat == rule->stat && g_str_equal(own->pin, rule->pin))
-            return "project";
-    }
-    return "default";
+    return rule->is_default ? "default" : "project";
 }
 
-static json_t *covered_to_json(const coverage *self, const struct covered *covered)
+json_t *rules_in_force_to_json(const GArray *in_force, const char *suite)
 {
-    g_autoptr(json_t) rules = rules_to_json(covered->rules);
-    g_autoptr(json_t) descriptions = rule_descriptions_to_json(covered->rules);
+    g_autoptr(json_t) rules = rules_to_json(in_force);
+    g_autoptr(json_t) descriptions = rule_descriptions_to_json(in_force);
     json_t *list = json_array();
-    for (guint i = 0; i < covered->rules->len; i++)
-        json_array_append_new(list,
-                              json_pack("{sO sO ss}", "rule", json_array_get(rules, i),
-                                        "description", json_array_get(descriptions, i), "source",
-                                        source_of(&g_array_index(covered->rules, struct rule, i),
-                                                  covered->suite, self->project_rules)));
+    for (guint i = 0; i < in_force->len; i++)
+        json_array_append_new(
+            list, json_pack("{sO sO ss}", "rule", json_array_get(rules, i), "description",
+                            json_array_get(descriptions, i), "source",
+                            source_of(&g_array_index(in_force, struct rule, i), suite)));
+    return list;
+}
+
+static json_t *covered_to_json(const struct covered *covered)
+{
     return json_pack("{ss ss? so}", "name", covered->benchmark, "suite", covered->suite, "rules",
-                     list);
+                     rules_in_force_to_json(covered->rules, covered->suite));
 }
 
 json_t *coverage_to_json(const coverage *self, const char *next)
 {
     json_t *benchmarks = json_array();
     for (guint i = 0; i < self->benchmarks->len; i++)
-        json_array_append_new(
-            benchmarks, covered_to_json(self, &g_array_index(self->benchmarks, struct covered, i)));
+        json_array_append_new(benchmarks,
+                              covered_to_json(&g_array_index(self->benchmarks, struct covered, i)));
     return json_pack("{so so ss?}", "benchmarks", benchmarks, "warnings",
                      texts_to_json(self->warnings), "next", next);
 }
 
-static void write_rules(struct document *document, const coverage *self, const char *suite,
-                        const GArray *rules)
+static void write_rules(struct document *document, const char *suite, const GArray *rules)
 {
     g_autoptr(GPtrArray) sentences = sentences_new();
     for (guint i = 0; i < rules->len; i++) {
         const struct rule *rule = &g_array_index(rules, struct rule, i);
         g_autofree char *description = rule_describe(rule);
-        sentences_add(sentences, "%s (%s rule).", description,
-                      source_of(rule, suite, self->project_rules));
+        sentences_add(sentences, "%s (%s rule).", description, source_of(rule, suite));
     }
     if (rules->len == 0)
         sentences_add(sentences, "No rule is in force, so no change can be a regression.");
@@ -70,7 +65,7 @@ static void write_the_rest(struct document *document, const coverage *self)
         return;
     g_autoptr(GArray) rules = rules_for(self->project_rules, "", NULL);
     document_heading(document, 2, "Benchmarks with no rules of their own");
-    write_rules(document, self, NULL, rules);
+    write_rules(document, NULL, rules);
     if (names->len > 0)
         document_paragraph(document, "These apply to:");
     document_list(document, names);
@@ -93,7 +88,7 @@ char *report_coverage(const coverage *self, const char *next)
                              phrase_name(covered->suite).text);
         else
             continue;
-        write_rules(&document, self, covered->suite, covered->rules);
+        write_rules(&document, covered->suite, covered->rules);
     }
     write_the_rest(&document, self);
     if (next)

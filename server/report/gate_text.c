@@ -4,6 +4,7 @@
 #include "server/core/impact.h"
 #include "server/report/gaps_report.h"
 #include "server/report/judgement_text.h"
+#include "server/report/links.h"
 #include "server/report/suite_text.h"
 #include "server/report/text.h"
 
@@ -131,8 +132,7 @@ static void write_how_to_accept(struct document *document, const gate *self)
     g_autofree char *options = options_to_accept(self);
     g_autofree char *command =
         g_strdup_printf("fetchline accept --project %s %s --reason WHY", project, options);
-    document_paragraph(document,
-                       "If this is intended, accept it on the judgement's page, or run %s.",
+    document_paragraph(document, "If this is intended, accept it on the commit's page, or run %s.",
                        phrase_name(command).text);
 }
 
@@ -198,6 +198,8 @@ char *report_gate(const gate *self, bool markdown, const char *base_url)
     struct document document = document_begin(markdown, base_url);
     write_title(&document, self, groups->pdata[0]);
     document_paragraph(&document, "%s", self->summary);
+    g_autofree char *page = link_to_commit(self);
+    document_links(&document, &(struct link){"Review this commit", page}, 1);
     write_gaps(&document, self);
     write_lead(&document, self, first);
     write_other_warnings(&document, sections);

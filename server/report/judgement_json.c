@@ -3,6 +3,7 @@
 #include "server/core/impact.h"
 #include "server/report/gaps_report.h"
 #include "server/report/json.h"
+#include "server/report/links.h"
 
 static json_t *rule_to_json(const struct rule *rule)
 {
@@ -10,13 +11,13 @@ static json_t *rule_to_json(const struct rule *rule)
                        ? json_pack("{ss so}", "stat", stat_name(rule->also_stat), "percent",
                                    figure_to_json(rule->also_percent))
                        : NULL;
-    return json_pack("{ss? ss so so so so? ss? sb so sb}", "benchmark",
+    return json_pack("{ss? ss so so so so? ss? sb so sb ss*}", "benchmark",
                      *rule->benchmark ? rule->benchmark : NULL, "stat", stat_name(rule->stat),
                      "percent", figure_to_json(rule->percent), "absolute",
                      figure_to_json(rule->absolute), "ceiling", figure_to_json(rule->ceiling),
                      "also", also, "pin", *rule->pin ? rule->pin : NULL, "off", rule->off,
                      "per_1000_instructions", figure_to_json(rule->per_1000_instructions),
-                     "beyond_luck", rule->beyond_luck);
+                     "beyond_luck", rule->beyond_luck, "replaces", rule_reach_name(rule->replaces));
 }
 
 static json_t *description_of(const struct rule *rule)
@@ -112,8 +113,7 @@ json_t *impact_to_json(const judgement *judged)
                      impact.warns ? impact_warning(&impact).text : NULL);
 }
 
-/* What the whole and the brief form both have. */
-static json_t *judgement_outline(const judgement *self)
+json_t *judgement_outline_to_json(const judgement *self)
 {
     const measurement *own = self->judged, *base = self->compared[BASE],
                       *head = self->compared[HEAD];
@@ -138,7 +138,7 @@ json_t *judgement_brief_to_json(const judgement *judged, enum stat_id stat)
     if (!judged)
         return json_null();
     const measurement *base = judged->compared[BASE], *head = judged->compared[HEAD];
-    json_t *object = judgement_outline(judged);
+    json_t *object = judgement_outline_to_json(judged);
     json_object_set_new(object, "change",
                         base && base->stats.known[stat] && head->stats.known[stat]
                             ? change_to_json(stats_change(&base->stats, &head->stats, stat))
@@ -152,7 +152,7 @@ json_t *judgement_to_json(const judgement *judged, const comparison *explanation
     g_autofree char *summary = base ? cause_describe_between(base, head) : NULL;
     int64_t jobs[SIDES];
     judgement_main_jobs(judged, jobs);
-    json_t *object = judgement_outline(judged);
+    json_t *object = judgement_outline_to_json(judged);
     json_object_update_new(
         object,
         json_pack("{ss? so so so so so?}", "summary", summary, "impact", impact_to_json(judged),
@@ -170,9 +170,11 @@ json_t *gate_to_json(const gate *self)
         json_array_append_new(judgements,
                               judgement_to_json(judged, gate_explanation(self, judged)));
     }
-    return json_pack("{ss sb sb ss ss ss ss so so so}", "verdict", verdict_names[self->verdict],
+    g_autofree char *page = link_to_commit(self);
+    return json_pack("{ss sb sb ss ss ss ss ss so so so}", "verdict", verdict_names[self->verdict],
                      "passed", verdict_passes(self->verdict, self->strict), "strict", self->strict,
                      "summary", self->summary, "project", self->project->name, "commit",
-                     self->commit, "branch", self->branch, "benchmarks", judgements, "set_aside",
-                     set_aside_to_json(self), "likely_renames", likely_renames_to_json(self));
+                     self->commit, "branch", self->branch, "page", page, "benchmarks", judgements,
+                     "set_aside", set_aside_to_json(self), "likely_renames",
+                     likely_renames_to_json(self));
 }

@@ -32,6 +32,24 @@ char *link_to_comparison(const int64_t jobs[SIDES], const measurement *of)
     return finish_with_case(path, "&case=", of);
 }
 
+static void append_parameter(GString *path, const char *joint, const char *value)
+{
+    if (value)
+        g_string_append_uri_escaped(g_string_append(path, joint), value, NULL, FALSE);
+}
+
+char *link_to_commit(const gate *judged)
+{
+    GString *path = g_string_new("/ui/commit");
+    append_parameter(path, "?project=", judged->project->name);
+    append_parameter(path, "&commit=", judged->commit);
+    append_parameter(path, "&base=", judged->base);
+    append_parameter(path, "&merged_into=", judged->merged_into);
+    if (judged->expect)
+        g_string_append_printf(path, "&expect=%" PRId64, judged->expect);
+    return g_string_free(path, FALSE);
+}
+
 char *link_to_judgement(const judgement *judged)
 {
     if (!judged || !judged->id)
@@ -43,10 +61,10 @@ char *link_to_judgement(const judgement *judged)
 char *link_to_trend(const char *project, const char *benchmark, const char *branch,
                     enum stat_id stat)
 {
-    GString *path = g_string_new("/ui/trend?project=");
-    g_string_append_uri_escaped(path, project, NULL, FALSE);
-    g_string_append_uri_escaped(g_string_append(path, "&benchmark="), benchmark, NULL, FALSE);
-    g_string_append_uri_escaped(g_string_append(path, "&branch="), branch, NULL, FALSE);
+    GString *path = g_string_new("/ui/trend");
+    append_parameter(path, "?project=", project);
+    append_parameter(path, "&benchmark=", benchmark);
+    append_parameter(path, "&branch=", branch);
     g_string_append_printf(path, "&stat=%s", stat_name(stat));
     return g_string_free(path, FALSE);
 }

@@ -1,4 +1,5 @@
 pure_sources += files(
+  'commit_json.c',
   'comparison_json.c',
   'comparison_text.c',
   'coverage_report.c',
@@ -12,6 +13,7 @@ pure_sources += files(
   'judgement_json.c',
   'judgement_text.c',
   'links.c',
+  'scopes_json.c',
   'suite_text.c',
   'trend_csv.c',
   'trend_json.c',

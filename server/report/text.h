@@ -10,4 +10,6 @@ char *report_gate(const gate *self, bool markdown, const char *base_url);
 char *report_gate_junit(const gate *self, const char *base_url);
 char *report_review(const review *self, bool markdown, const char *base_url);
 char *report_coverage(const coverage *self, const char *next);
-char *report_trend_csv(const struct series *series, const trend *self);
+
+/* Appends the rows of a trend, after the header if `csv` is empty. */
+void report_trend_csv(GString *csv, const struct series *series, const trend *self);

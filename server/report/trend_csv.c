@@ -23,10 +23,13 @@ static void append_number(GString *csv, double number)
         g_string_append_printf(csv, number == trunc(number) ? "%.0f," : "%.15g,", number);
 }
 
-char *report_trend_csv(const struct series *series, const trend *self)
+void report_trend_csv(GString *csv, const struct series *series, const trend *self)
 {
-    GString *csv = g_string_new("commit,job,value,time,benchmark,branch,stat,step,break,accepted,"
-                                "message,verdict,baseline,change,superseded_by\r\n");
+    if (csv->len == 0)
+        g_string_printf(csv,
+                        "commit,job,value,time,benchmark,branch,stat,step,break,accepted,"
+                        "message,verdict,baseline,change,superseded_by%s\r\n",
+                        series->linked ? ",linked,low,high" : "");
     for (guint i = 0; i < self->points->len; i++) {
         const struct trend_point *marked = &g_array_index(self->points, struct trend_point, i);
         const struct point *point = marked->point;
@@ -45,7 +48,11 @@ char *report_trend_csv(const struct series *series, const trend *self)
         append_text(csv, point->baseline_commit);
         append_number(csv, point->has_change ? change_amount(point->change) : NAN);
         append_number(csv, point->superseded_by ? (double)point->superseded_by : NAN);
+        if (series->linked) {
+            append_number(csv, point->misses);
+            append_number(csv, point->low);
+            append_number(csv, point->high);
+        }
         g_string_append(g_string_truncate(csv, csv->len - 1), "\r\n");
     }
-    return g_string_free(csv, FALSE);
 }

@@ -30,6 +30,12 @@ static void write_point(GString *out, const char *name, const struct trend_point
     json_write_figure(out, "value", point->value);
     json_write_text(out, "time", time_to_text(point->time).text);
     json_write_text(out, "message", point->subject);
+    if (!isnan(point->misses))
+        json_write_figure(out, "linked", point->misses);
+    if (!isnan(point->low)) {
+        json_write_figure(out, "low", point->low);
+        json_write_figure(out, "high", point->high);
+    }
     if (with_judgement && point->case_name)
         json_write_text(out, "case", point->case_name);
     if (with_judgement)

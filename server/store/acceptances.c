@@ -97,6 +97,17 @@ acceptance *acceptance_revoke(int64_t project_id, int64_t id, bool whole_suite, 
     return NULL;
 }
 
+GPtrArray *acceptances_revoke(int64_t project_id, const GArray *ids, const char *token,
+                              GError **error)
+{
+    return acceptances_of(
+        db_query(error,
+                 "UPDATE acceptances SET revoked_at = coalesce(revoked_at, clock_timestamp()),"
+                 "  revoked_by = coalesce(revoked_by, $3)"
+                 " WHERE project_id = $1 AND id = ANY ($2) RETURNING " COLUMNS,
+                 db_int(project_id), db_ids(ids), db_text(token)));
+}
+
 GPtrArray *acceptances_list(int64_t project_id, const struct acceptance_filter *filter,
                             GError **error)
 {

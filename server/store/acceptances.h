@@ -21,6 +21,10 @@ GPtrArray *acceptances_add(const GArray *judgement_ids,
 acceptance *acceptance_revoke(int64_t project_id, int64_t id, bool whole_suite, const char *token,
                               GError **error);
 
+/* Revokes those of these that the project has, and gives them. */
+GPtrArray *acceptances_revoke(int64_t project_id, const GArray *ids, const char *token,
+                              GError **error);
+
 struct acceptance_filter {
     const char *benchmark, *branch; /* NULL for any. A suite's name stands for its cases. */
     int64_t before;                 /* an id, for the next page */

@@ -166,6 +166,18 @@ GPtrArray *history_unknown_benchmarks(int64_t project_id, const GPtrArray *names
     return rows ? db_get_texts(rows, 0, "names") : NULL;
 }
 
+GPtrArray *history_recent_commits(int64_t project_id, int64_t limit, GError **error)
+{
+    g_autoptr(PGresult) rows = db_query(
+        error,
+        "SELECT to_json(ARRAY(SELECT commit FROM ("
+        "  SELECT id, commit FROM jobs WHERE project_id = $1 AND kind = 'tracked'"
+        "   AND commit IS NOT NULL AND state <> 'canceled' ORDER BY id DESC LIMIT 10000) recent"
+        " GROUP BY commit ORDER BY max(id) DESC LIMIT $2)) AS names",
+        db_int(project_id), db_int(limit));
+    return rows ? db_get_texts(rows, 0, "names") : NULL;
+}
+
 GArray *history_branches(const struct project *project, int limit, GError **error)
 {
     /* clang-format off */

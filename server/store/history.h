@@ -52,6 +52,9 @@ GPtrArray *history_suites(int64_t project_id, int64_t limit, GError **error);
 /* Those of the names that no commit has a benchmark or a suite of. */
 GPtrArray *history_unknown_benchmarks(int64_t project_id, const GPtrArray *names, GError **error);
 
+/* The commits that last had a job submitted, the latest first. */
+GPtrArray *history_recent_commits(int64_t project_id, int64_t limit, GError **error);
+
 struct branch {
     char name[PROJECT_MAX_BRANCH + 1];
     char commit[COMMIT_MAX_NAME + 1]; /* its latest */

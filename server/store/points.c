@@ -15,6 +15,8 @@ enum column {
     CONDITIONS,
     ANCESTORS,
     IS_CASE,
+    MISSES,
+    PLACEMENT,
     JUDGEMENT,
     STALE,
     VERDICT,
@@ -36,7 +38,8 @@ enum column {
     "number, points.id, job_id, commit, subject, date_part('epoch', placed_at), value, conditions_hash,"   \
     " CASE WHEN placed_at IN (lag(placed_at) OVER back, lead(placed_at) OVER back)"                \
     "  THEN (SELECT array_to_string(ancestors[1:32], ' ') FROM jobs WHERE id = job_id)"            \
-    "  ELSE parent END, case_name IS NOT NULL"
+    "  ELSE parent END, case_name IS NOT NULL, CASE WHEN $6 THEN misses END,"                      \
+    " CASE WHEN $6 THEN concat(placement -> 'low', ' ', placement -> 'high') END"
 
 #define WANTED "jsonb_array_elements_text($2) WITH ORDINALITY wanted (name, number)"
 
@@ -44,7 +47,7 @@ enum column {
     "(SELECT *, CASE $4::text WHEN 'l1i.misses' THEN misses"                                       \
     "   WHEN 'l1i.code_misses' THEN code_misses ELSE " VALUE_OF("latest.id") " END AS value FROM ("  \
     "  SELECT DISTINCT ON (placed_at, placed_id) id, job_id, commit, subject, placed_at,"          \
-    "   placed_id, conditions_hash, parent, misses, code_misses, suite, case_name"                 \
+    "   placed_id, conditions_hash, parent, misses, code_misses, suite, case_name, placement"      \
     "  FROM benchmark_history"                                                                     \
     "  WHERE project_id = $1 AND benchmark = wanted.name AND branch = $3 AND state = 'succeeded'"  \
     "  ORDER BY placed_at DESC, placed_id DESC, job_id DESC LIMIT $5) latest OFFSET 0) points"
@@ -93,7 +96,13 @@ static double real_at(const PGresult *rows, int row, enum column column)
 
 static struct point point_at(const PGresult *rows, int row)
 {
+    const char *range = PQgetvalue(rows, row, PLACEMENT);
+    char *high;
+    double low = g_ascii_strtod(range, &high);
     return (struct point){
+        .misses = text_at(rows, row, MISSES) ? real_at(rows, row, MISSES) : NAN,
+        .low = high > range ? low : NAN,
+        .high = high > range ? g_ascii_strtod(high, NULL) : NAN,
         .measurement_id = integer_at(rows, row, ID),
         .job = integer_at(rows, row, JOB),
         .commit = text_at(rows, row, COMMIT),
@@ -122,13 +131,9 @@ static void read_judgement(struct point *point, const PGresult *rows, int row)
     point->change = (struct change){real_at(rows, row, BASE_VALUE), real_at(rows, row, HEAD_VALUE)};
 }
 
-static PGresult *query_series(const char *sql, const struct series *series, int64_t limit,
-                              GError **error)
-{
-    g_autoptr(json_t) names = texts_to_json(series->benchmarks);
-    return db_query(error, sql, db_int(series->project->id), db_json(names),
-                    db_text(series->branch), db_text(stat_name(series->stat)), db_int(limit));
-}
+#define SERIES_PARAMETERS(series, names, limit)                                                    \
+    db_int((series)->project->id), db_json(names), db_text((series)->branch),                      \
+        db_text(stat_name((series)->stat)), db_int(limit)
 
 /* Reads the rows from `first` to before `end`, which are one benchmark's, newest first. */
 static void read_points(points *self, const PGresult *rows, int first, int end, bool judged)
@@ -149,7 +154,9 @@ static void read_points(points *self, const PGresult *rows, int first, int end, 
 
 GPtrArray *points_load(const struct series *series, int64_t limit, bool judged, GError **error)
 {
-    PGresult *rows = query_series(judged ? judged_sql : plain_sql, series, limit, error);
+    g_autoptr(json_t) names = texts_to_json(series->benchmarks);
+    PGresult *rows = db_query(error, judged ? judged_sql : plain_sql,
+                              SERIES_PARAMETERS(series, names, limit), db_bool(series->linked));
     if (!rows)
         return NULL;
     g_autoptr(GBytes) storage = g_bytes_new_with_free_func(NULL, 0, (GDestroyNotify)PQclear, rows);
@@ -169,7 +176,8 @@ GPtrArray *points_load(const struct series *series, int64_t limit, bool judged, 
 
 GArray *points_measure(const struct series *series, int64_t limit, GError **error)
 {
-    g_autoptr(PGresult) rows = query_series(extent_sql, series, limit, error);
+    g_autoptr(json_t) names = texts_to_json(series->benchmarks);
+    g_autoptr(PGresult) rows = db_query(error, extent_sql, SERIES_PARAMETERS(series, names, limit));
     if (!rows)
         return NULL;
     GArray *extents = g_array_new(FALSE, FALSE, sizeof(struct points_extent));

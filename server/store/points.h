@@ -14,6 +14,8 @@ struct point {
     /* Between spaces. Only the parent, unless the time is a neighbour's too and so says nothing. */
     const char *ancestors;
     bool is_case;
+    double misses;    /* as linked; NAN unless the series asks for it */
+    double low, high; /* the same for their ordinary range, which not every run has */
 
     /* Only where the judgement is loaded too, and NULL unless it is a case. */
     const char *suite, *case_name;
@@ -36,6 +38,7 @@ struct series {
     const GPtrArray *benchmarks; /* their names */
     const char *branch;
     enum stat_id stat;
+    bool linked; /* whether points get their L1i misses and the range of those too */
 };
 
 /* Those of one benchmark. */

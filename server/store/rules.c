@@ -7,14 +7,15 @@ static json_t *limit_to_json(double limit)
 
 json_t *rule_to_columns(const struct rule *rule)
 {
-    return json_pack(
-        "{ss* ss* ss so* so* so* ss* so* sb so* sb}", "benchmark",
-        *rule->benchmark ? rule->benchmark : NULL, "pin", *rule->pin ? rule->pin : NULL, "stat",
-        stat_name(rule->stat), "percent", limit_to_json(rule->percent), "absolute",
-        limit_to_json(rule->absolute), "ceiling", limit_to_json(rule->ceiling), "also_stat",
-        limit_is_set(rule->also_percent) ? stat_name(rule->also_stat) : NULL, "also_percent",
-        limit_to_json(rule->also_percent), "off", rule->off, "per_1000_instructions",
-        limit_to_json(rule->per_1000_instructions), "beyond_luck", rule->beyond_luck);
+    return json_pack("{ss* ss* ss so* so* so* ss* so* sb so* sb ss*}", "benchmark",
+                     *rule->benchmark ? rule->benchmark : NULL, "pin",
+                     *rule->pin ? rule->pin : NULL, "stat", stat_name(rule->stat), "percent",
+                     limit_to_json(rule->percent), "absolute", limit_to_json(rule->absolute),
+                     "ceiling", limit_to_json(rule->ceiling), "also_stat",
+                     limit_is_set(rule->also_percent) ? stat_name(rule->also_stat) : NULL,
+                     "also_percent", limit_to_json(rule->also_percent), "off", rule->off,
+                     "per_1000_instructions", limit_to_json(rule->per_1000_instructions),
+                     "beyond_luck", rule->beyond_luck, "replaces", rule_reach_name(rule->replaces));
 }
 
 /* A column that is null has no member. */
@@ -32,6 +33,7 @@ struct rule rule_from_columns(const json_t *columns)
     g_strlcpy(rule.pin, pin, sizeof rule.pin);
     stat_named(stat, &rule.stat);
     stat_named(also_stat, &rule.also_stat);
+    rule_reach_named(json_string_value(json_object_get(columns, "replaces")), &rule.replaces);
     rule.off = off;
     rule.beyond_luck = beyond_luck;
     return rule;
@@ -68,10 +70,11 @@ bool rules_store(int64_t project_id, const GArray *rules, GError **error)
            db_run(
                error,
                "INSERT INTO rules (project_id, position, benchmark, stat, percent, absolute,"
-               "  ceiling, also_stat, also_percent, pin, off, per_1000_instructions, beyond_luck)"
+               "  ceiling, also_stat, also_percent, pin, off, per_1000_instructions, beyond_luck,"
+               "  replaces)"
                " SELECT $1, ordinality, benchmark, stat, percent, absolute,"
-               "  ceiling, also_stat, also_percent, pin, off, per_1000_instructions, beyond_luck"
-               " FROM jsonb_populate_recordset(NULL::rules, $2) WITH ORDINALITY",
+               "  ceiling, also_stat, also_percent, pin, off, per_1000_instructions, beyond_luck,"
+               "  replaces FROM jsonb_populate_recordset(NULL::rules, $2) WITH ORDINALITY",
                db_int(project_id), db_json(rows)) &&
            db_commit(transaction, error);
 }

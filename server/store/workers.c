@@ -31,12 +31,14 @@ bool workers_prune(const char *origin, GError **error)
                   db_text(origin));
 }
 
-json_t *workers_list(int64_t readable, GError **error)
+json_t *workers_list(int64_t readable, bool with_hosts, GError **error)
 {
     return db_query_json(
         error,
-        "SELECT coalesce(json_agg(json_build_object('id', workers.id, 'name', workers.name,"
-        "   'host', split_part(server, ':', 1), 'version', version, 'limits', limits,"
+        "SELECT coalesce(json_agg(json_build_object('id', workers.id,"
+        "   'name', CASE WHEN $3 THEN workers.name ELSE 'worker ' || left(workers.id::text, 8) END,"
+        "   'host', CASE WHEN $3 THEN split_part(server, ':', 1) ELSE '' END,"
+        "   'version', version, 'limits', limits,"
         "   'instruction_sets', instruction_sets,"
         "   'connected_at', iso_time(connected_at), 'busy', jobs.id IS NOT NULL,"
         "   'job', CASE WHEN $1::bigint IN (0, projects.id) OR public THEN jobs.id END)"
@@ -44,5 +46,5 @@ json_t *workers_list(int64_t readable, GError **error)
         " FROM workers LEFT JOIN jobs ON jobs.worker = workers.id AND state = 'running'"
         "   LEFT JOIN projects ON projects.id = project_id"
         " WHERE seen_at > now() - make_interval(secs => $2)",
-        db_int(readable), db_int(WORKERS_FRESH_SECONDS));
+        db_int(readable), db_int(WORKERS_FRESH_SECONDS), db_bool(with_hosts));
 }

@@ -18,5 +18,8 @@ bool worker_withdraw(const char *id, GError **error);
 /* Forgets the workers that are long gone, and with `origin` all of that server's. */
 bool workers_prune(const char *origin, GError **error);
 
-/* Shows a worker's job only if it is in a project that is `readable`: see access_readable(). */
-json_t *workers_list(int64_t readable, GError **error);
+/*
+ * Shows a worker's job only if it is in a project that is `readable`: see access_readable().
+ * Without `with_hosts`, its host is empty and its name is made from its id.
+ */
+json_t *workers_list(int64_t readable, bool with_hosts, GError **error);

@@ -84,17 +84,23 @@ def call_project_routes(service):
     service.post("/projects", data={"name": "q"})
     service.request("PATCH", "/projects/q", data={"public": True})
     service.delete("/projects/q")
-    for part in "", "/overview", "/rules", "/acceptances":
+    for part in "", "/overview", "/rules", "/rules/scopes", "/acceptances", "/branches":
         service.get(f"/projects/p{part}")
     for name in formats_of("/projects/{project}/trend"):
         service.get("/projects/p/trend", format=name).expect(200)
     for name in formats_of("/projects/{project}/gate"):
         service.get("/projects/p/gate", commit="abcd", format=name).expect(200)
     service.request("PUT", "/projects/p/rules", data={"rules": []})
+    change = {"benchmark": "true", "in_force": [{"stat": "instructions", "ceiling": 1}]}
+    service.post("/projects/p/rules/preview", data=change)
+    service.request("PATCH", "/projects/p/rules", data=change)
+    service.get("/projects/p/commits/abcd")
     accepted = service.post("/projects/p/acceptances",
                             form={"commit": "abcd", "benchmark": "true", "reason": "Why not"})
     service.get(f"/projects/p/judgements/{accepted.json['acceptances'][0]['judgement']}")
     service.delete(f"/projects/p/acceptances/{accepted.json['acceptances'][0]['id']}")
+    service.post("/projects/p/revocations",
+                 data={"acceptances": [accepted.json["acceptances"][0]["id"]]})
     for name in formats_of("/projects/{project}/rules/effective"):
         service.get("/projects/p/rules/effective", format=name).expect(200)
     renamed = service.post("/projects/p/renames", form={"from": "true", "to": "yes"})

@@ -149,14 +149,14 @@ def test_every_link_of_the_report_opens_its_page(browser, service, jobs):
     report = service.get("/projects/p/gate", commit=hash_of("b"), format="markdown").text
     links = set(re.findall(r"\]\((http[^)]+)\)", report))
     assert {urlsplit(link).path for link in links} == {
-        "/ui/compare", "/ui/judgement", "/ui/trend", f"/ui/jobs/{jobs[1]}"}
+        "/ui/commit", "/ui/compare", "/ui/judgement", "/ui/trend", f"/ui/jobs/{jobs[1]}"}
     for link in links:
         browser.go(link)
         assert not browser.now(".failure, .empty:only-child"), link
         if re.search("case=|judgement|trend", link):
             assert any(name[:20] in browser.text(".page-head") for name in (ODD, LONG, "fragile"))
         else:
-            browser.find("#cases")
+            browser.find("#cases, .commit-rows")
 
 
 def test_the_default_rules_for_cases_are_edited_for_a_suite(browser, service, jobs):

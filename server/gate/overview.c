@@ -41,7 +41,7 @@ static bool load_benchmarks(overview *self, GError **error)
         g_hash_table_insert(latest, (void *)judgement_benchmark(self->judgements->pdata[i]),
                             self->judgements->pdata[i]);
 
-    struct trend_query recent = {{query->project, self->names, query->branch, query->stat},
+    struct trend_query recent = {{query->project, self->names, query->branch, query->stat, false},
                                  query->may_fall_back,
                                  OVERVIEW_POINTS,
                                  TREND_JUDGED_IF_ACCEPTED};
@@ -73,7 +73,7 @@ static bool settle_flat(const overview *self, GPtrArray *open, enum stat_id stat
                         GError **error)
 {
     g_autoptr(GPtrArray) names = names_of(open);
-    struct series series = {self->query.project, names, self->query.branch, stat};
+    struct series series = {self->query.project, names, self->query.branch, stat, false};
     g_autoptr(GArray) extents = points_measure(&series, depth + 1, error);
     for (guint i = extents ? open->len : 0; i-- > 0;) {
         const struct points_extent *extent = &g_array_index(extents, struct points_extent, i);

@@ -314,7 +314,7 @@ static char *report_of(comparison *changes, bool markdown)
                     .summary = "Because.",
                     .advises = true};
     g_autoptr(json_t) json = review_to_json(&whole);
-    assert_int_equal(json_object_size(json), 24);
+    assert_int_equal(json_object_size(json), 25);
     return report_review(&whole, markdown, "http://host");
 }
 

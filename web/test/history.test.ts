@@ -1,8 +1,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Trend } from "../src/api/types";
-import { fromDraft, parseLimit, toDraft } from "../src/lib/rules";
-import { rangeOfJobs, seriesValues, timeline, zoomRange } from "../src/lib/trend";
+import type { Point, Trend } from "../src/api/types";
+import { changeBetween } from "../src/lib/format";
+import { changeOf, fromDraft, newDraft, parseLimit, toDraft } from "../src/lib/rules";
+import { isLuck, outcomeOf } from "../src/lib/steps";
+import {
+  panRange,
+  rangeBetween,
+  seriesValues,
+  stopName,
+  stopNamed,
+  timeline,
+  zoomRange,
+} from "../src/lib/trend";
 
 /** A point's job and value are the second of its commit. */
 function trend(branch: string, ...seconds: number[]): Trend {
@@ -44,11 +54,33 @@ test("a zoom stays on the axis", () => {
   assert.deepEqual(zoomRange([0, 0], 0, 2, 1), [0, 0]);
 });
 
-test("a shared zoom names jobs, and outlives one that is gone", () => {
+test("a shared zoom names commits or jobs, and outlives one that is gone", () => {
   const stops = timeline([trend("main", 10, 20, 30, 40)]);
-  assert.deepEqual(rangeOfJobs(stops, 20, 30), [1, 2]);
-  assert.deepEqual(rangeOfJobs(stops, 30, 20), [1, 2]);
-  assert.deepEqual(rangeOfJobs(stops, 99, 30), [0, 2]);
+  assert.deepEqual(rangeBetween(stops, "c20", "30"), [1, 2]);
+  assert.deepEqual(rangeBetween(stops, "c30", "c20"), [1, 2]);
+  assert.deepEqual(rangeBetween(stops, "c99", "c30"), [0, 2]);
+  assert.deepEqual(panRange([1, 2], 5, 4), [2, 3]);
+  const twice = timeline([trend("main", 1), trend("a,b", 1)]);
+  assert.deepEqual(
+    twice.map((stop) => stopNamed(twice, stopName(twice, stop))),
+    twice,
+  );
+});
+
+test("a step is undone by a return to the old level, but not by a dip or across a break", () => {
+  const at = (value: number, more: Partial<Point> = {}) => ({ value, ...more }) as Point;
+  const rise = at(200, { step: changeBetween(100, 200) });
+  const fall = at(105, { step: changeBetween(200, 105) });
+  assert.equal(outcomeOf(rise, [at(200), fall, at(300)])?.by, fall);
+  assert.equal(outcomeOf(rise, [at(150), at(109), at(101)])?.by?.value, 109);
+  for (const later of [[], [at(100), at(200)], [at(150)], [at(100, { break: "other options" })]])
+    assert.equal(outcomeOf(rise, later)?.state, "open");
+  assert.equal(outcomeOf(fall, []), undefined);
+
+  const passed = { ...rise, low: 90, high: 210, judgement: { verdict: "pass" } } as Point;
+  assert.equal(isLuck(passed, undefined, "l1i.misses"), true);
+  assert.equal(isLuck({ ...passed, low: 190 }, undefined, "l1i.misses"), false);
+  assert.equal(isLuck(passed, undefined, "l1i.code_misses"), false);
 });
 
 test("a limit is read as people type it, or refused", () => {
@@ -61,7 +93,6 @@ test("a limit is read as people type it, or refused", () => {
 test("a rule survives the form", () => {
   const rule = {
     stat: "l1i.misses",
-    benchmark: "b",
     percent: 0,
     absolute: 1000,
     per_1000_instructions: 0.1,
@@ -69,10 +100,16 @@ test("a rule survives the form", () => {
     ceiling: null,
     also: { stat: "c", percent: 1 },
     pin: "v1",
-    off: false,
   };
   assert.deepEqual(fromDraft(toDraft(rule)), rule);
-  const off = fromDraft({ ...toDraft(rule), off: true });
-  assert.deepEqual([off.percent, off.also, off.beyond_luck], [null, null, false]);
+  const kinds = [rule, { ...rule, ceiling: 0 }, { stat: "c", ceiling: 0 }].map(toDraft);
+  assert.deepEqual(
+    kinds.map(({ kind }) => kind),
+    ["rise", "rise above", "ceiling"],
+  );
+  assert.match(
+    `${changeOf(null, [...kinds, newDraft("rise", "c")]).fault}`,
+    /Rule 4: Give it a limit/,
+  );
   assert.equal(fromDraft({ ...toDraft(rule), stat: "instructions" }).beyond_luck, false);
 });

@@ -2,10 +2,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Check, Rule } from "../src/api/types";
 import { explainingJobs, otherHeadline } from "../src/lib/judgement";
-import { fromDraft, toDraft } from "../src/lib/rules";
 
 function check(base_job: number | null, limits: Partial<Rule> = {}): Check {
-  const rule = fromDraft(toDraft({ stat: "misses", percent: 5, ...limits }));
+  const rule = { stat: "misses", percent: 5, ceiling: null, pin: null, ...limits } as Rule;
   const figures = { base: 1, head: 2, change: 1, percent: 100 };
   return { rule, description: "", outcome: "broken", base_job, head_job: 9, ...figures };
 }

@@ -1,4 +1,5 @@
 import type { Point } from "../api/types";
+import { outcomeOf } from "../lib/steps";
 
 const WIDTH = 132;
 const HEIGHT = 28;
@@ -19,12 +20,13 @@ export function Sparkline({ points }: { points: Point[] }) {
     <svg class="sparkline" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img">
       <title>The latest commits</title>
       <path d={path} />
-      {points.map(({ job, value, step }, i) => {
-        const rose = step && step.change > 0;
+      {points.map((point, i) => {
+        const { job, value } = point;
+        const rose = point.step && outcomeOf(point, points.slice(i + 1));
         return rose || i === last ? (
           <circle
             key={job}
-            class={rose ? "rose" : undefined}
+            class={rose && (rose.state === "open" ? "rose" : "rose settled")}
             cx={x(i)}
             cy={y(value)}
             r={rose ? 3 : 2}

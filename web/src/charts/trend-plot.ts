@@ -2,6 +2,7 @@
 import uPlot from "uplot";
 import * as format from "../lib/format";
 import { isNotable, type Range, type Stop, seriesValues } from "../lib/trend";
+import { backdropExtent, drawBackdrop } from "./trend-backdrop";
 
 const DASHES = [[], [7, 4], [2, 3], [10, 3, 2, 3]];
 export const MOST_BRANCHES = DASHES.length;
@@ -10,13 +11,18 @@ const LABELLED_STEPS = 12;
 /** Past this many, a hairline is clearer, and much quicker to draw. */
 const DENSE_POINTS = 500;
 const SQUARE = "M-9 -9H9V9H-9Z";
+const DOT = "M-4 0a4 4 0 0 0 8 0a4 4 0 0 0 -8 0";
 const RING = "M-11 0a11 11 0 0 0 22 0a11 11 0 0 0 -22 0";
 const day = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", year: "numeric" });
+
+/** What is drawn behind the lines. */
+export type Backdrop = "none" | "range" | "linked and range";
 
 interface PlotSettings {
   stops: Stop[];
   series: number;
   width: number;
+  backdrop: Backdrop;
   /** The job that is picked when the plot is drawn. */
   picked: () => number;
   onCursor: (stop?: Stop) => void;
@@ -30,10 +36,17 @@ export function position(plot: uPlot, { x, point }: Stop): { left: number; top: 
   return { left: plot.valToPos(x, "x"), top: plot.valToPos(point.value, "y") };
 }
 
-function drawStep(canvas: CanvasRenderingContext2D, rose: boolean, label: string, paint: Palette) {
-  const tip = rose ? -7 : 7;
+/** A rise that was accepted or undone is grey, and its label says which. */
+function drawStep(canvas: CanvasRenderingContext2D, stop: Stop, labelled: boolean, paint: Palette) {
+  const { step, outcome } = stop;
+  if (!step) return;
+  const settled = outcome && outcome.state !== "open";
+  const label = labelled
+    ? `${format.percentChange(step)}${settled ? ` ${outcome.state}` : ""}`
+    : "";
+  const tip = outcome ? -7 : 7;
   const shape = new Path2D(`M0 ${tip}L6.5 ${-tip * 0.65}H-6.5Z`);
-  canvas.fillStyle = paint(rose ? "up" : "down");
+  canvas.fillStyle = paint(settled ? "muted" : outcome ? "up" : "down");
   canvas.strokeStyle = paint("surface");
   canvas.lineWidth = 3;
   canvas.lineJoin = "round";
@@ -42,8 +55,18 @@ function drawStep(canvas: CanvasRenderingContext2D, rose: boolean, label: string
   canvas.font = `600 ${FONT}`;
   canvas.textAlign = "center";
   canvas.textBaseline = "middle";
-  canvas.strokeText(label, 0, -18);
-  canvas.fillText(label, 0, -18);
+  // Rises are labelled above and falls below, so that neighbours do not collide.
+  canvas.strokeText(label, 0, outcome ? -18 : 18);
+  canvas.fillText(label, 0, outcome ? -18 : 18);
+}
+
+function shownStops({ scales }: uPlot, stops: Stop[], margin = 0): Stop[] {
+  const first = Math.ceil(Math.max(0, (scales.x?.min ?? 0) - margin));
+  return stops.slice(first, (scales.x?.max ?? stops.length) + 1 + margin);
+}
+
+function failedGate({ point }: Stop): boolean {
+  return point.judgement?.verdict === "regression";
 }
 
 function outline(canvas: CanvasRenderingContext2D, shape: string, color: string) {
@@ -52,21 +75,32 @@ function outline(canvas: CanvasRenderingContext2D, shape: string, color: string)
   canvas.stroke(new Path2D(shape));
 }
 
-/** Triangles for steps, squares for accepted changes, a rule for a break, a ring for the pick. */
+/**
+ * Triangles for steps, dots for the gate's other regressions, squares for accepted changes, a rule
+ * for a break, and a ring for the pick.
+ */
 function drawMarks(plot: uPlot, stops: Stop[], picked: number, paint: Palette): void {
-  const { ctx: canvas, bbox, scales } = plot;
-  const shown = stops.slice(Math.ceil(Math.max(0, scales.x?.min ?? 0)), (scales.x?.max ?? 0) + 1);
-  const marked = shown.filter((stop) => isNotable(stop) || stop.point.job === picked);
-  const labelled = marked.length <= LABELLED_STEPS;
+  const { ctx: canvas, bbox } = plot;
+  const shown = shownStops(plot, stops);
+  const sparse = shown.length <= DENSE_POINTS;
+  const marked = shown.filter(
+    (stop) => isNotable(stop) || stop.point.job === picked || (sparse && failedGate(stop)),
+  );
+  const labelled =
+    marked.filter(({ step }) => step).length <= Math.min(LABELLED_STEPS, plot.width / 80);
   for (const stop of marked) {
-    const { step, accepted, job } = stop.point;
+    const { accepted, job } = stop.point;
     const { left, top } = position(plot, stop);
     canvas.save();
     canvas.translate(bbox.left, bbox.top);
     canvas.scale(uPlot.pxRatio, uPlot.pxRatio);
     canvas.translate(left, top);
     canvas.setLineDash([]);
-    if (step) drawStep(canvas, step.change > 0, labelled ? format.percentChange(step) : "", paint);
+    if (failedGate(stop) && !stop.step) {
+      canvas.fillStyle = paint("up");
+      canvas.fill(new Path2D(DOT));
+    }
+    drawStep(canvas, stop, labelled, paint);
     if (accepted) outline(canvas, SQUARE, paint("text"));
     if (job === picked) outline(canvas, RING, paint("accent"));
     if (stop.point.break) {
@@ -131,7 +165,7 @@ function valueRange(low: number, high: number): [number, number] {
 }
 
 export function createPlot(box: HTMLElement, settings: PlotSettings): uPlot {
-  const { stops, series, width, picked, onCursor, onZoom } = settings;
+  const { stops, series, width, backdrop, picked, onCursor, onZoom } = settings;
   const style = getComputedStyle(box);
   const paint: Palette = (name) => style.getPropertyValue(`--${name}`);
   const values = seriesValues(stops, series);
@@ -142,10 +176,24 @@ export function createPlot(box: HTMLElement, settings: PlotSettings): uPlot {
     plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
     if (first < last) onZoom([first, last]);
   };
+  const heights = (plot: uPlot, low: number, high: number) => {
+    const [least, most] =
+      backdrop === "none" ? [low, high] : backdropExtent(shownStops(plot, stops));
+    return valueRange(Math.min(low, least), Math.max(high, most));
+  };
+  const drawBehind = (plot: uPlot) => {
+    if (backdrop === "none") return;
+    const shown = shownStops(plot, stops, 1);
+    const line = backdrop === "range" ? undefined : paint("muted");
+    for (let index = 0; index < series; index++) {
+      const own = shown.filter((stop) => stop.series === index);
+      drawBackdrop(plot, own, paint(`series-${index}`), line);
+    }
+  };
   const options: uPlot.Options = {
     width,
     height: width < 600 ? 260 : 340,
-    padding: [16, 24, 0, 0],
+    padding: [20, 32, 0, 0],
     legend: { show: false },
     cursor: {
       y: false,
@@ -153,10 +201,11 @@ export function createPlot(box: HTMLElement, settings: PlotSettings): uPlot {
       drag: { setScale: false, dist: 6 },
       bind: { dblclick: () => null },
     },
-    scales: { x: { time: false }, y: { range: (_, low, high) => valueRange(low, high) } },
+    scales: { x: { time: false }, y: { range: heights } },
     axes: axes(stops, paint),
     series: [{}, ...values.map((_, index) => seriesOptions(index, stops, paint))],
     hooks: {
+      drawAxes: [drawBehind],
       draw: [(plot) => drawMarks(plot, stops, picked(), paint)],
       setSelect: [select],
       setCursor: [({ cursor }) => onCursor(stops[cursor.idx ?? -1])],

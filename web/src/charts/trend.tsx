@@ -2,16 +2,18 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type uPlot from "uplot";
 import * as format from "../lib/format";
-import { type Range, type Stop, zoomRange } from "../lib/trend";
+import { panRange, type Range, type Stop, zoomRange } from "../lib/trend";
 import { Commit, Delta, PointNotes, StateBadge } from "../parts/text";
 import { onKeys, useWidth } from "./hooks";
-import { createPlot, position } from "./trend-plot";
+import { type Backdrop, createPlot, position } from "./trend-plot";
+import { followTouches } from "./trend-touch";
 
 const TOOLTIP_PIXELS = 280;
 
 interface ChartProps {
   stops: Stop[];
   series: number;
+  backdrop: Backdrop;
   range: Range;
   /** A job, or 0. */
   picked: number;
@@ -19,7 +21,7 @@ interface ChartProps {
   onZoom: (range: Range) => void;
 }
 
-function Tooltip({ plot, stop }: { plot: uPlot; stop: Stop }) {
+function Tooltip({ plot, stop, backdrop }: { plot: uPlot; stop: Stop; backdrop: Backdrop }) {
   const { point, branch } = stop;
   const { judgement } = point;
   const place = position(plot, stop);
@@ -43,6 +45,13 @@ function Tooltip({ plot, stop }: { plot: uPlot; stop: Stop }) {
           </>
         )}
       </p>
+      {backdrop !== "none" && (
+        <p class="note">
+          {backdrop !== "range" && `As linked: ${format.number(point.linked ?? 0)}. `}
+          {point.low !== undefined &&
+            `Ordinary layouts: ${format.number(point.low)} to ${format.number(point.high ?? 0)}.`}
+        </p>
+      )}
       <p>
         <Commit commit={point.commit} message={point.message} />
       </p>
@@ -50,8 +59,18 @@ function Tooltip({ plot, stop }: { plot: uPlot; stop: Stop }) {
         {branch} · {format.date(point.time)} {judgement && <StateBadge state={judgement.verdict} />}
       </p>
       <PointNotes point={point} />
+      {stop.outcome?.by && (
+        <p class="note">
+          Undone by <Commit commit={stop.outcome.by.commit} />
+        </p>
+      )}
     </div>
   );
+}
+
+function show(plot: uPlot, [first, last]: Range): void {
+  const room = Math.max(0.3, (last - first) / 100);
+  plot.batch(() => plot.setScale("x", { min: first - room, max: last + room }));
 }
 
 /** Keeps a plot in step with the props. It is made again only for other points or another width. */
@@ -59,6 +78,7 @@ function usePlot(props: ChartProps, onCursor: (stop?: Stop) => void) {
   const {
     stops,
     series,
+    backdrop,
     range: [first, last],
     picked,
   } = props;
@@ -66,6 +86,8 @@ function usePlot(props: ChartProps, onCursor: (stop?: Stop) => void) {
   const [plot, setPlot] = useState<uPlot>();
   const latest = useRef(props);
   latest.current = props;
+  /** The stop that the cursor is to stay on when the range changes, and not on its pixel. */
+  const held = useRef<Stop>(undefined);
 
   useEffect(() => {
     if (!element.current || !width) return undefined;
@@ -73,6 +95,7 @@ function usePlot(props: ChartProps, onCursor: (stop?: Stop) => void) {
       stops,
       series,
       width,
+      backdrop,
       onCursor,
       picked: () => latest.current.picked,
       onZoom: (chosen) => latest.current.onZoom(chosen),
@@ -82,33 +105,51 @@ function usePlot(props: ChartProps, onCursor: (stop?: Stop) => void) {
         stops[created.posToIdx(clientX - created.over.getBoundingClientRect().x)],
       ),
     );
+    followTouches(created, {
+      count: stops.length,
+      range: () => latest.current.range,
+      show: (range) => show(created, range),
+      onZoom: (chosen) => latest.current.onZoom(chosen),
+    });
     setPlot(created);
     return () => created.destroy();
-  }, [element, width, stops, series, onCursor]);
+  }, [element, width, stops, series, backdrop, onCursor]);
 
   useEffect(() => {
-    const room = Math.max(0.3, (last - first) / 100);
-    plot?.setScale("x", { min: first - room, max: last + room });
+    if (!plot) return;
+    show(plot, [first, last]);
+    if (held.current) plot.setCursor(position(plot, held.current));
+    held.current = undefined;
   }, [plot, first, last]);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: the plot reads the pick as it draws
   useEffect(() => plot?.redraw(false), [plot, picked]);
 
-  return { element, plot };
+  return { element, plot, held };
 }
 
 /** A canvas cannot follow the style sheet, so give this the theme as its key. */
 export function TrendChart(props: ChartProps) {
-  const { stops, range, onPick, onZoom } = props;
+  const { stops, range, backdrop, picked, onPick, onZoom } = props;
   const [first, last] = range;
   const [cursor, setCursor] = useState<Stop>();
-  const { element, plot } = usePlot(props, setCursor);
-  const move = (x: number) => {
-    const stop = stops[Math.max(first, Math.min(last, x))];
-    if (stop) plot?.setCursor(position(plot, stop));
+  const { element, plot, held } = usePlot(props, setCursor);
+  const change = (to: Range, stop?: Stop) => {
+    if (to[0] === first && to[1] === last) return;
+    held.current = stop;
+    onZoom(to);
   };
-  const zoom = (factor: number) =>
-    onZoom(zoomRange(range, cursor?.x ?? (first + last) / 2, factor, stops.length));
+  const move = (x: number) => {
+    const stop = stops[Math.max(0, Math.min(stops.length - 1, x))];
+    if (!stop) return;
+    const beyond = Math.min(0, stop.x - first) + Math.max(0, stop.x - last);
+    if (beyond) change(panRange(range, beyond, stops.length), stop);
+    else plot?.setCursor(position(plot, stop));
+  };
+  const zoom = (factor: number) => {
+    const stop = cursor ?? stops.slice(first, last + 1).find(({ point }) => point.job === picked);
+    change(zoomRange(range, stop?.x ?? (first + last) / 2, factor, stops.length), stop);
+  };
   const keys = onKeys({
     ArrowLeft: () => move((cursor?.x ?? last + 1) - 1),
     ArrowRight: () => move((cursor?.x ?? first - 1) + 1),
@@ -126,14 +167,14 @@ export function TrendChart(props: ChartProps) {
       role="slider"
       tabIndex={0}
       aria-label="Commits. Arrow keys move, Enter picks one, plus and minus zoom."
-      aria-valuemin={first}
-      aria-valuemax={last}
+      aria-valuemin={0}
+      aria-valuemax={stops.length - 1}
       aria-valuenow={cursor?.x ?? last}
       aria-valuetext={cursor && `${cursor.point.commit}: ${format.number(cursor.point.value)}`}
       onKeyDown={keys}
     >
       <div ref={element} />
-      {plot && cursor && <Tooltip plot={plot} stop={cursor} />}
+      {plot && cursor && <Tooltip plot={plot} stop={cursor} backdrop={backdrop} />}
     </div>
   );
 }

@@ -42,6 +42,13 @@ export function isIterationStat(name: string): boolean {
   return name === "iterations" || PASSES.some(({ prefix }) => name.startsWith(prefix));
 }
 
+/** A kind of miss is known by one word only beside the others. */
+export function longStatLabel(name: string): string {
+  return MISS_KINDS.includes(name)
+    ? `L1i ${statLabel(name).toLowerCase()} misses`
+    : statLabel(name);
+}
+
 export function statLabel(name: string): string {
   const pass = PASSES.find(({ prefix }) => name.startsWith(prefix));
   if (pass) return `${statLabel(name.slice(pass.prefix.length))} in a ${pass.label} iteration`;

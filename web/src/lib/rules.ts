@@ -1,23 +1,21 @@
 /** The gate's rules, to and from the text of a form. */
-import type { Rule } from "../api/types";
+import type { NewRule, Rule, RuleScope, RulesChange } from "../api/types";
 import { MAIN_STAT } from "./labels";
 
 export type Draft = Record<
-  | "benchmark"
-  | "stat"
-  | "percent"
-  | "absolute"
-  | "perThousand"
-  | "ceiling"
-  | "alsoStat"
-  | "alsoPercent"
-  | "pin",
+  "stat" | "percent" | "absolute" | "perThousand" | "ceiling" | "alsoStat" | "alsoPercent" | "pin",
   string
-> & { beyondLuck: boolean; off: boolean };
+> & {
+  /** A ceiling in a rule on a rise loosens it, so only a rule that has both gets both fields. */
+  kind: "rise" | "ceiling" | "rise above";
+  beyondLuck: boolean;
+};
 
 export function toDraft(rule: Partial<Rule> & { stat: string }): Draft {
+  const limits = [rule.percent, rule.absolute, rule.per_1000_instructions, rule.also];
+  const onRise = rule.beyond_luck || limits.some((limit) => (limit ?? null) !== null);
   return {
-    benchmark: rule.benchmark ?? "",
+    kind: (rule.ceiling ?? null) === null ? "rise" : onRise ? "rise above" : "ceiling",
     stat: rule.stat,
     percent: String(rule.percent ?? ""),
     absolute: String(rule.absolute ?? ""),
@@ -27,8 +25,11 @@ export function toDraft(rule: Partial<Rule> & { stat: string }): Draft {
     alsoPercent: String(rule.also?.percent ?? ""),
     pin: rule.pin ?? "",
     beyondLuck: rule.beyond_luck ?? false,
-    off: rule.off ?? false,
   };
+}
+
+export function newDraft(kind: Draft["kind"], stat: string): Draft {
+  return { ...toDraft({ stat }), kind };
 }
 
 /** Reads "5", "2.5 %" or "1,000". "2,5" is refused, because a comma may separate thousands. */
@@ -40,24 +41,40 @@ export function parseLimit(text: string): number | null {
   return Number(plain.replaceAll(",", ""));
 }
 
-export function fromDraft(draft: Draft): Rule {
-  const limit = (text: string) => (draft.off ? null : parseLimit(text));
-  const also = !draft.off && draft.alsoStat;
+export function fromDraft(draft: Draft): NewRule {
+  const limits = {
+    percent: parseLimit(draft.percent),
+    absolute: parseLimit(draft.absolute),
+    per_1000_instructions: parseLimit(draft.perThousand),
+    ceiling: parseLimit(draft.ceiling),
+  };
+  if (Object.values(limits).every((limit) => limit === null))
+    throw new Error("Give it a limit, or remove it.");
+  const { stat, alsoStat } = draft;
   return {
-    benchmark: draft.benchmark.trim() || null,
-    stat: draft.stat,
-    percent: limit(draft.percent),
-    absolute: limit(draft.absolute),
-    per_1000_instructions: limit(draft.perThousand),
-    ceiling: limit(draft.ceiling),
-    also: also ? { stat: also, percent: limit(draft.alsoPercent) ?? 0 } : null,
-    beyond_luck: draft.beyondLuck && !draft.off && draft.stat === MAIN_STAT,
+    stat,
+    ...limits,
+    also: alsoStat ? { stat: alsoStat, percent: parseLimit(draft.alsoPercent) ?? 0 } : null,
+    beyond_luck: draft.beyondLuck && stat === MAIN_STAT,
     pin: draft.pin.trim() || null,
-    off: draft.off,
   };
 }
 
-/** Whether a project's rules replace the default ones on this statistic, for every benchmark. */
-export function replacesDefault(own: Rule[], stat: string): boolean {
-  return own.some((rule) => rule.stat === stat && !rule.benchmark && !rule.pin);
+/** What to send for these drafts, or what is wrong with them. With null, the scope only inherits. */
+export function changeOf(
+  benchmark: string | null,
+  drafts: Draft[] | null,
+): { change?: RulesChange; fault?: Error } {
+  if (!drafts) return { change: { benchmark, inherit: true } };
+  const rules: NewRule[] = [];
+  try {
+    for (const draft of drafts) rules.push(fromDraft(draft));
+  } catch (error) {
+    return { fault: new Error(`Rule ${rules.length + 1}: ${(error as Error).message}`) };
+  }
+  return { change: { benchmark, in_force: rules } };
+}
+
+export function scopeTitle({ kind, name }: Pick<RuleScope, "kind" | "name">): string {
+  return kind === "suite" ? `The cases of ${name}` : (name ?? "Every benchmark");
 }

@@ -16,7 +16,7 @@ export function keyOf({ name, benchmark }: Case): string | undefined {
 }
 
 /** The gate's verdict, or without one how the case ended. */
-export type Standing = Verdict | Case["state"];
+export type Standing = Verdict | Case["state"] | "accepted";
 
 const URGENCY: Record<Standing, number> = {
   failed: 9,
@@ -26,6 +26,7 @@ const URGENCY: Record<Standing, number> = {
   not_comparable: 5,
   unstable: 4,
   no_baseline: 3,
+  accepted: 2.5,
   skipped: 2,
   pass: 1,
   succeeded: 1,

@@ -1,5 +1,6 @@
 /** The trends of several branches on one axis of commits. */
 import type { Point, Trend } from "../api/types";
+import { isLuck, type Outcome, outcomeOf } from "./steps";
 import { caseKey } from "./suite";
 
 /** A point, with its place on the axis. */
@@ -11,6 +12,10 @@ export interface Stop {
   point: Point;
   /** In the trend of a case: what names it in the point's job. */
   key?: string;
+  /** The point's step, unless that is only the luck of linking. */
+  step?: Point["step"];
+  /** Of a step up. */
+  outcome?: Outcome;
 }
 
 /** The first and last x that are shown. */
@@ -27,9 +32,11 @@ export function timeline(trends: Trend[]): Stop[] {
     const cursor = open.length > 1 ? open.reduce((a, b) => (time(b) < time(a) ? b : a)) : open[0];
     const point = cursor?.trend.points[cursor.next];
     if (!cursor || !point) return stops;
-    const { branch, benchmark } = cursor.trend;
+    const { branch, benchmark, points, stat } = cursor.trend;
     const key = caseKey({ case: point.case, benchmark });
-    stops.push({ x: stops.length, series: cursor.series, branch, point, key });
+    const step = isLuck(point, points[cursor.next - 1], stat) ? undefined : point.step;
+    const outcome = step && outcomeOf(point, points.slice(cursor.next + 1));
+    stops.push({ x: stops.length, series: cursor.series, branch, point, key, step, outcome });
     cursor.next++;
   }
 }
@@ -41,15 +48,43 @@ export function seriesValues(stops: Stop[], count: number): (number | undefined)
   );
 }
 
-export function isNotable({ point }: Stop): boolean {
-  return Boolean(point.step || point.break || point.accepted);
+export function isNotable({ point, step }: Stop): boolean {
+  return Boolean(step || point.break || point.accepted);
 }
 
-/** The range between two jobs' points. An end that is not on the axis stays at the axis's end. */
-export function rangeOfJobs(stops: Stop[], from: number, to: number): Range {
-  const first = stops.find(({ point }) => point.job === from)?.x ?? 0;
-  const last = stops.find(({ point }) => point.job === to)?.x ?? stops.length - 1;
+/**
+ * What an address calls a stop: its commit, which outlasts a rerun, and its branch if another that
+ * is shown has the commit too. No commit has a comma.
+ */
+export function stopName(stops: Stop[], { point: { commit }, branch, x }: Stop): string {
+  return stops.find(({ point }) => point.commit === commit)?.x === x
+    ? commit
+    : `${commit},${branch}`;
+}
+
+/** The stop that an address names. A job's id will do too. */
+export function stopNamed(stops: Stop[], name: string): Stop | undefined {
+  if (!name) return undefined;
+  const [commit, ...rest] = name.split(",");
+  const found = stops.filter(({ point }) => point.commit === commit);
+  return (
+    found.find(({ branch }) => branch === rest.join(",")) ??
+    found[0] ??
+    stops.find(({ point }) => String(point.job) === name)
+  );
+}
+
+/** The range between two named stops. An end that is not on the axis stays at the axis's end. */
+export function rangeBetween(stops: Stop[], from: string, to: string): Range {
+  const first = stopNamed(stops, from)?.x ?? 0;
+  const last = stopNamed(stops, to)?.x ?? stops.length - 1;
   return first <= last ? [first, last] : [last, first];
+}
+
+/** Moves `range` by so many stops, and keeps it within `count`. */
+export function panRange([first, last]: Range, by: number, count: number): Range {
+  const start = Math.max(0, Math.min(count - 1 - (last - first), first + by));
+  return [start, start + last - first];
 }
 
 /** Scales `range` around `centre`, and keeps it within `count` stops and at least two wide. */

@@ -29,7 +29,10 @@ export function caseQuery(key?: string, baseKey?: string): Query {
 export const pages = {
   home: "/ui/",
   signIn: "/ui/sign-in",
-  project: (project: string) => withQuery("/ui/", { project }),
+  project: (project: string, branch?: string) => withQuery("/ui/", { project, branch }),
+  branches: (project: string) => withQuery("/ui/branches", { project }),
+  commit: (project: string, commit: string, query: Query = {}) =>
+    withQuery("/ui/commit", { project, commit, ...query }),
   job: (id: number, query: Query = {}) => withQuery(`/ui/jobs/${id}`, query),
   queue: (query: Query = {}) => withQuery("/ui/jobs", query),
   trend: (query: Query) => withQuery("/ui/trend", query),

@@ -1,7 +1,7 @@
 /** The one table. It draws a page of rows at a time, however many there are. */
 import { type ComponentChildren, Fragment } from "preact";
-import { useState } from "preact/hooks";
 import * as format from "../lib/format";
+import { useKept } from "../state/scroll";
 
 export interface Column<T> {
   /** With `sorting`, a column that has a name can be sorted by. */
@@ -53,7 +53,7 @@ function Heading<T>({ column, sorting }: { column: Column<T>; sorting?: Sorting 
 
 export function Table<T>(props: TableProps<T>) {
   const { rows, columns, page = 50, reach = 0, identify, sorting, marked, detail } = props;
-  const [wanted, setWanted] = useState(page);
+  const [wanted, setWanted] = useKept(`${columns.length} by ${rows.length}`, page);
   const shown = Math.max(wanted, reach + 1);
   const draw = (row: T) => {
     const under = detail?.(row);

@@ -1,6 +1,7 @@
 /** The address is the state of the view: whatever a reader chose can be shared by copying it. */
 import { useLayoutEffect, useState } from "preact/hooks";
 import { changeQuery, type Query } from "../lib/urls";
+import { leaveVisit, startScrolling } from "./scroll";
 
 const listeners = new Set<() => void>();
 
@@ -19,8 +20,11 @@ function subject(): string {
 
 export function navigate(url: string, { replace = false } = {}): void {
   const before = subject();
-  if (replace) history.replaceState(null, "", url);
-  else history.pushState(null, "", url);
+  if (replace) history.replaceState(history.state, "", url);
+  else {
+    leaveVisit();
+    history.pushState(null, "", url);
+  }
   if (subject() !== before) scrollTo(0, 0);
   announce();
 }
@@ -62,11 +66,13 @@ export function useChoice<T extends string>(name: string, choices: readonly T[])
 
 /** Follows plain clicks on links between views without loading the page again. */
 export function startRouter(): void {
+  startScrolling();
   addEventListener("popstate", announce);
   addEventListener("click", (event) => {
     const link = event.composedPath().find((target) => target instanceof HTMLAnchorElement);
     const href = link?.getAttribute("href");
-    const modified = event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+    const modified =
+      link?.target || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
     if (!href?.startsWith("/ui/") || href.startsWith("/ui/assets/")) return;
     if (modified || event.defaultPrevented) return;
     event.preventDefault();

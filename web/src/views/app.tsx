@@ -11,6 +11,8 @@ import { useLoad } from "../state/load";
 import { useAddress } from "../state/router";
 import { useSession } from "../state/session";
 import { setTheme, useTheme } from "../state/theme";
+import { BranchesPage } from "./commit/branches";
+import { CommitPage } from "./commit/page";
 import { ComparePage } from "./compare/page";
 import { HomePage } from "./home/page";
 import { SuitePage } from "./home/suites";
@@ -22,7 +24,11 @@ import { SessionEnded, SignInPage } from "./sign-in";
 import { TrendPage } from "./trend/page";
 
 const SECTIONS = [
-  { label: "Projects", href: pages.home, pattern: /^\/ui\/(suite|trend|compare|judgement|$)/ },
+  {
+    label: "Projects",
+    href: pages.home,
+    pattern: /^\/ui\/(suite|branches|commit|trend|compare|judgement|$)/,
+  },
   { label: "Jobs", href: pages.queue(), pattern: /^\/ui\/jobs/ },
   { label: "Settings", href: pages.settings(), pattern: /^\/ui\/settings/ },
 ];
@@ -44,6 +50,8 @@ function View({ path }: { path: string }) {
   const views: Record<string, typeof NotFound> = {
     "/ui": HomePage,
     "/ui/suite": SuitePage,
+    "/ui/branches": BranchesPage,
+    "/ui/commit": CommitPage,
     "/ui/trend": TrendPage,
     "/ui/compare": ComparePage,
     "/ui/judgement": JudgementPage,

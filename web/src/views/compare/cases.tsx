@@ -32,7 +32,11 @@ function Unpaired({ side, job, cases }: { side: string; job: number; cases: Case
   ) : null;
 }
 
-export function CaseChanges({ comparison: { base, head, stat } }: { comparison: Comparison }) {
+export function CaseChanges({
+  comparison: { base, head, asked_stat: stat },
+}: {
+  comparison: Comparison;
+}) {
   const before = useLoad(`/jobs/${base.job}/cases`, { read: readCases });
   const after = useLoad(`/jobs/${head.job}/cases`, { read: readCases });
   const stats = useMemo(() => [...new Set([stat, CODE_STAT, "instructions"])], [stat]);
@@ -41,12 +45,13 @@ export function CaseChanges({ comparison: { base, head, stat } }: { comparison: 
     [before.value, after.value, stats],
   );
   const query = useParameter("cases");
+  const chosen = useParameter("stat") || undefined;
   const columns: Column<CaseChange>[] = [
     {
       head: "Case",
       class: "wide",
       cell: (row) => (
-        <a href={pages.compare(base.job, head.job, undefined, keyOf(row.head))}>
+        <a href={pages.compare(base.job, head.job, chosen, keyOf(row.head))}>
           <CaseName name={row.head.name} />
         </a>
       ),

@@ -100,7 +100,7 @@ export function FunctionChanges({ comparison }: { comparison: Comparison }) {
       class: "number extra",
       cell: (row) => <Delta change={row.stats.instructions ?? NO_CHANGE} />,
     },
-    ...changeColumns(moved, MAIN_STAT),
+    ...changeColumns(moved, comparison.stat),
   ];
   return (
     <Section

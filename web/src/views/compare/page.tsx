@@ -1,14 +1,17 @@
 /** Two jobs: the verdict and its cause first, and then the evidence. */
 import type { Comparison, Reply, Run } from "../../api/types";
+import { isIterationStat } from "../../lib/labels";
 import { caseKey } from "../../lib/suite";
 import { caseQuery, pages, withQuery } from "../../lib/urls";
+import { Select } from "../../parts/controls";
 import { PageHead } from "../../parts/page";
 import { Empty, Loaded } from "../../parts/status";
 import { Commit } from "../../parts/text";
 import { Trail } from "../../parts/trail";
 import { ImpactCard } from "../../parts/verdict";
+import { useStatNames } from "../../state/context";
 import { useLoad } from "../../state/load";
-import { useParameter } from "../../state/router";
+import { here, navigate, useParameter } from "../../state/router";
 import { CaseChanges } from "./cases";
 import { Evidence } from "./evidence";
 import { ComparisonVerdict, SumCause } from "./verdict";
@@ -29,7 +32,9 @@ function Side({ label, run }: { label: string; run: Run }) {
 }
 
 function Body({ comparison, reload }: { comparison: Comparison; reload: () => void }) {
-  const { base, head, stat } = comparison;
+  const { base, head, asked_stat: stat } = comparison;
+  const chosen = useParameter("stat") || undefined;
+  const stats = useStatNames().filter((name) => name in comparison.stats);
   const [baseKey, headKey] = [caseKey(base), caseKey(head)];
   const suites = base.suite && head.suite;
   const trail = <Trail project={head.project} of={head} trend={{ stat }} />;
@@ -42,8 +47,21 @@ function Body({ comparison, reload }: { comparison: Comparison; reload: () => vo
   });
   const actions = (
     <>
+      <Select
+        label="Statistic"
+        value={stat}
+        choices={stats}
+        onChange={(name) => navigate(here({ stat: name }))}
+      />
       {suites && headKey && (
-        <a class="button" href={pages.compare(base.job, head.job)}>
+        <a
+          class="button"
+          href={pages.compare(
+            base.job,
+            head.job,
+            chosen && !isIterationStat(chosen) ? chosen : undefined,
+          )}
+        >
           All cases
         </a>
       )}
@@ -86,7 +104,7 @@ export function ComparePage() {
     base_case: useParameter("base_case"),
   };
   const load = useLoad<Reply<"compare">>(
-    query.base && query.head ? withQuery("/compare", query) : null,
+    query.base && query.head ? withQuery("/compare", { ...query, by_stat: 1 }) : null,
   );
   if (!query.base || !query.head)
     return (

@@ -2,7 +2,7 @@
 import type { BriefJudgement, Comparison } from "../../api/types";
 import * as format from "../../lib/format";
 import { otherHeadline } from "../../lib/judgement";
-import { statLabel } from "../../lib/labels";
+import { longStatLabel } from "../../lib/labels";
 import { pages } from "../../lib/urls";
 import { Section } from "../../parts/page";
 import { Sentence, Sentences } from "../../parts/text";
@@ -16,14 +16,20 @@ interface VerdictProps extends ComparisonProps {
   reload: () => void;
 }
 
-function movement({ stats, stat }: Comparison): string {
+function movement({ stats, asked_stat: stat }: Comparison): string {
   const change = stats[stat];
-  return change ? `${statLabel(stat)} ${format.movement(change)}` : "";
+  return change ? `${longStatLabel(stat)} ${format.movement(change)}` : "";
 }
 
-function Cause({ comparison: { summary, advice } }: ComparisonProps) {
+function Cause({ comparison: { summary, advice, stat, asked_stat } }: ComparisonProps) {
   return (
     <>
+      {stat !== asked_stat && (
+        <p id="stand-in" class="note">
+          Functions have no count of “{longStatLabel(asked_stat)}”, so they are weighed by the
+          nearest one, “{longStatLabel(stat)}”.
+        </p>
+      )}
       <p class="summary">
         <Sentence text={summary} />
       </p>
@@ -57,8 +63,8 @@ export function SumCause({ comparison }: ComparisonProps) {
 }
 
 function Judged({ comparison, judgement, reload }: VerdictProps & { judgement: BriefJudgement }) {
-  const { base, head, stat, differences, notes } = comparison;
-  const headline = otherHeadline(judgement, stat, base.job);
+  const { base, head, differences, notes } = comparison;
+  const headline = otherHeadline(judgement, comparison.asked_stat, base.job);
   const title = headline ?? movement(comparison);
   return (
     <>

@@ -4,6 +4,7 @@ import { Sparkline } from "../../charts/sparkline";
 import * as format from "../../lib/format";
 import { otherHeadline } from "../../lib/judgement";
 import { CODE_STAT, MAIN_STAT, statLabel } from "../../lib/labels";
+import { outcomeOf } from "../../lib/steps";
 import { caseKey, currentVerdict } from "../../lib/suite";
 import { pages } from "../../lib/urls";
 import { Select } from "../../parts/controls";
@@ -11,6 +12,7 @@ import { CaseName } from "../../parts/suite";
 import { type Column, Table } from "../../parts/table";
 import { Commit, Delta, Sentence, Term, When } from "../../parts/text";
 import { VerdictLink } from "../../parts/verdict";
+import { OutcomeTag } from "../trend/stops";
 
 export function isPending({ benchmarks, suites }: Overview): boolean {
   return (
@@ -63,17 +65,21 @@ function Gate({ project, benchmark, suite }: GateProps) {
 }
 
 function LatestRise({ benchmark }: { benchmark: BenchmarkState }) {
-  const { last_rise: point, no_rise_within: searched } = benchmark;
+  const { last_rise: point, no_rise_within: searched, points } = benchmark;
   const key = caseKey({ case: point?.case ?? benchmark.case, benchmark: benchmark.name });
-  if (point?.step && point.step_from_job)
+  if (point?.step && point.step_from_job) {
+    const later = points.slice(points.findIndex(({ job }) => job === point.job) + 1);
+    const outcome = outcomeOf(point, later);
     return (
       <a
-        class="quiet clip"
+        class={outcome?.state === "open" ? "quiet clamped" : "quiet clamped settled"}
         href={pages.compare(point.step_from_job, point.job, benchmark.stat, key)}
       >
-        <Delta change={point.step} /> <Commit commit={point.commit} message={point.message} />
+        <Delta change={point.step} /> <OutcomeTag outcome={outcome} />{" "}
+        <Commit commit={point.commit} message={point.message} />
       </a>
     );
+  }
   return searched ? (
     <span class="note">No step up in the latest {format.plural(searched, "commit")}</span>
   ) : (
@@ -82,15 +88,9 @@ function LatestRise({ benchmark }: { benchmark: BenchmarkState }) {
 }
 
 function columns({ overview, rows, suite }: TableProps): Column<BenchmarkState>[] {
-  const { project, branch, main_branch } = overview;
-  // A trend's page chooses its statistic by the main branch.
-  const trend = ({ name, stat }: BenchmarkState, other?: string) =>
-    pages.trend({
-      project,
-      benchmark: name,
-      branch,
-      stat: other ?? (branch === main_branch ? null : stat),
-    });
+  const { project, branch } = overview;
+  const trend = ({ name }: BenchmarkState, stat?: string) =>
+    pages.trend({ project, benchmark: name, branch, stat });
   const hasCode = rows.some(({ stat, points }) => stat === CODE_STAT && points.length);
   const shown = hasCode ? CODE_STAT : MAIN_STAT;
   return [
@@ -111,7 +111,7 @@ function columns({ overview, rows, suite }: TableProps): Column<BenchmarkState>[
       head: "Trend",
       cell: (benchmark) =>
         benchmark.points.length > 0 && (
-          <a href={trend(benchmark)} tabIndex={-1}>
+          <a href={trend(benchmark, benchmark.stat)} tabIndex={-1}>
             <Sparkline points={benchmark.points} />
           </a>
         ),
@@ -140,7 +140,7 @@ function columns({ overview, rows, suite }: TableProps): Column<BenchmarkState>[
     },
     {
       head: "Committed",
-      class: "number note extra",
+      class: "number note spare",
       cell: ({ latest }) => latest && <When time={latest.time} />,
     },
   ];

@@ -116,6 +116,7 @@ function ProjectSection({ project, branch }: { project: Project; branch: string 
     read: readWholeOverview,
     refresh: (value) => (isEmpty(value) || isPending(value) ? REFRESH_SECONDS : 0),
   });
+  const latest = overview.value?.branches.find(({ name }) => name === overview.value?.branch);
   const tools = (
     <>
       {overview.value && (
@@ -123,6 +124,10 @@ function ProjectSection({ project, branch }: { project: Project; branch: string 
           overview={overview.value}
           onChange={(chosen) => navigate(here({ project: project.name, branch: chosen }))}
         />
+      )}
+      {latest && <a href={pages.commit(project.name, latest.commit)}>Latest commit</a>}
+      {Boolean(overview.value?.branches.length) && (
+        <a href={pages.branches(project.name)}>Branches</a>
       )}
       <a href={pages.queue({ project: project.name })}>Jobs</a>
       <a href={pages.settings(project.name)}>Settings</a>

@@ -1,5 +1,5 @@
 /** One stored judgement: the verdict, what it rests on, and the comparison that explains it. */
-import { getJson, Problem } from "../../api/client";
+import { readUnlessAbsent } from "../../api/absent";
 import type { Judgement, Reply } from "../../api/types";
 import * as format from "../../lib/format";
 import { explainingJobs } from "../../lib/judgement";
@@ -59,13 +59,22 @@ function Head({ project, judgement }: JudgementProps) {
   // The case may have had another name in the baseline's job, but its benchmark is the same.
   const baseKey = key && benchmark;
   const trail = <Trail project={project} of={judgement} trend={{ stat, pick: job }} />;
-  const actions = judgement.verdict === "not_comparable" && baseline && job && !base_job && (
-    <a class="button" href={pages.compare(baseline.job, job, undefined, key)}>
-      Compare anyway
-    </a>
+  const actions = (
+    <>
+      {judgement.verdict === "not_comparable" && baseline && job && !base_job && (
+        <a class="button" href={pages.compare(baseline.job, job, undefined, key)}>
+          Compare anyway
+        </a>
+      )}
+      {commit && (
+        <a class="button" href={pages.commit(project, commit, { base: asked_base })}>
+          All of this commit
+        </a>
+      )}
+    </>
   );
   return (
-    <PageHead title="Judgement" trail={trail} actions={actions || undefined}>
+    <PageHead title="Judgement" trail={trail} actions={actions}>
       <div class="sides judged">
         {baseline && <UsedJob label="Baseline" {...baseline} used={base_job} name={baseKey} />}
         {job && <UsedJob label="Judged" {...{ commit, branch, job }} used={head_job} name={key} />}
@@ -107,7 +116,9 @@ interface ExplanationProps {
 }
 
 function Explanation({ jobs: [base, head], stat, name }: ExplanationProps) {
-  const load = useLoad<Reply<"compare">>(withQuery("/compare", { base, head, stat, case: name }));
+  const load = useLoad<Reply<"compare">>(
+    withQuery("/compare", { base, head, stat, case: name, by_stat: 1 }),
+  );
   return (
     <Loaded load={load} what="the comparison">
       {(comparison) => (
@@ -167,12 +178,7 @@ function Absent({ project }: { project: string }) {
   );
 }
 
-/** Null if there is none. Links in old reports outlast their jobs, so that is no failure. */
-function readJudgement(url: string): Promise<Judgement | null> {
-  return getJson<Reply<"getJudgement">>(url).catch((error) =>
-    error instanceof Problem && error.status === 404 ? null : Promise.reject(error),
-  );
-}
+const readJudgement = readUnlessAbsent<Reply<"getJudgement">>;
 
 export function JudgementPage() {
   const project = useParameter("project") || "default";

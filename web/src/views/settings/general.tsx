@@ -49,6 +49,7 @@ export function GeneralSection({ project }: { project: Project }) {
   };
   const bound = (field: Exclude<Field, "public">) => ({
     label: LABELS[field],
+    name: field,
     value: shown[field] ?? "",
     onInput: (text: string) => setEdits((old) => ({ ...old, [field]: text })),
   });

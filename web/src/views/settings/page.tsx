@@ -1,16 +1,18 @@
 /** A project's settings. Those who may not change them can still read its rules. */
 import { send } from "../../api/client";
 import type { Acceptance, Project, Reply } from "../../api/types";
+import { shortCommit } from "../../lib/format";
 import { pages, projectApi } from "../../lib/urls";
 import { ActionButton, Select } from "../../parts/controls";
 import { PageHead, Section } from "../../parts/page";
 import { Empty, Loaded } from "../../parts/status";
 import { type Column, Table } from "../../parts/table";
-import { Commit, When } from "../../parts/text";
+import { When } from "../../parts/text";
 import { useCaller, useMay } from "../../state/context";
 import { useLoad } from "../../state/load";
 import { navigate, useParameter } from "../../state/router";
 import { FirstJob } from "../home/page";
+import { DeleteSection } from "./delete";
 import { GeneralSection } from "./general";
 import { RulesSection } from "./rules";
 import { TokensSection } from "./tokens";
@@ -28,9 +30,17 @@ function Acceptances({ project }: { project: string }) {
         <a href={pages.trend({ project, benchmark, branch })}>{benchmark}</a>
       ),
     },
-    { head: "Commit", class: "extra", cell: ({ commit }) => <Commit commit={commit} /> },
+    {
+      head: "Commit",
+      class: "extra",
+      cell: ({ commit }) => (
+        <a href={pages.commit(project, commit)}>
+          <code>{shortCommit(commit)}</code>
+        </a>
+      ),
+    },
     { head: "Reason", class: "wide", cell: ({ reason }) => reason },
-    { head: "By", class: "note extra", cell: ({ by }) => by },
+    { head: "By", class: "note spare", cell: ({ by }) => by },
     { head: "When", class: "number note extra", cell: (row) => <When time={row.created_at} /> },
     {
       head: "",
@@ -51,7 +61,7 @@ function Acceptances({ project }: { project: string }) {
             <Table rows={acceptances} columns={columns} page={10} />
           ) : (
             <Empty title="None has been accepted">
-              A regression is accepted on its comparison.
+              A regression is accepted on the page of its commit.
             </Empty>
           )
         }
@@ -60,14 +70,22 @@ function Acceptances({ project }: { project: string }) {
   );
 }
 
+function useIsOperator(): boolean {
+  const caller = useCaller();
+  return caller?.scope === "admin" && !caller.project;
+}
+
 function Settings({ project }: { project: Project }) {
   const isAdmin = useMay("admin", project.name);
+  const isOperator = useIsOperator();
   return (
     <>
       <RulesSection project={project.name} editable={isAdmin} />
       <Acceptances project={project.name} />
       {isAdmin && <TokensSection project={project.name} />}
+      {isOperator && <TokensSection />}
       {isAdmin && <GeneralSection project={project} />}
+      {isAdmin && <DeleteSection project={project.name} />}
     </>
   );
 }
@@ -75,6 +93,7 @@ function Settings({ project }: { project: Project }) {
 export function SettingsPage() {
   const list = useLoad<Reply<"listProjects">>("/projects");
   const own = useCaller()?.project;
+  const isOperator = useIsOperator();
   const names = list.value?.projects.map(({ name }) => name) ?? [];
   const name = useParameter("project") || (own ?? names[0]);
   const choice = name && (
@@ -93,7 +112,10 @@ export function SettingsPage() {
           const project = projects.find((each) => each.name === name);
           if (project) return <Settings key={name} project={project} />;
           return (
-            <FirstJob title="A project starts with its first job" project={name ?? "default"} />
+            <>
+              <FirstJob title="A project starts with its first job" project={name ?? "default"} />
+              {isOperator && <TokensSection />}
+            </>
           );
         }}
       </Loaded>

@@ -1,191 +1,123 @@
-/** The gate's rules, as sentences and as a form. */
+/** The gate's rules that are in force for each benchmark. */
 import { useState } from "preact/hooks";
-import { getTagged, send, type Tagged } from "../../api/client";
-import type { Reply, Rules } from "../../api/types";
-import { MAIN_STAT } from "../../lib/labels";
-import { type Draft, fromDraft, replacesDefault, toDraft } from "../../lib/rules";
+import type { Reply, RuleInForce, RuleScope } from "../../api/types";
+import * as format from "../../lib/format";
+import { scopeTitle } from "../../lib/rules";
+import { searchBy } from "../../lib/table";
 import { projectApi } from "../../lib/urls";
-import { Form, Input, Select } from "../../parts/controls";
+import { Search } from "../../parts/controls";
 import { Section } from "../../parts/page";
-import { Loaded } from "../../parts/status";
+import { Empty, Loaded } from "../../parts/status";
 import { type Column, Table } from "../../parts/table";
 import { Sentence, Sentences } from "../../parts/text";
-import { useStatNames } from "../../state/context";
-import { useAction, useLoad } from "../../state/load";
+import { useLoad } from "../../state/load";
+import { useParameter } from "../../state/router";
+import { RuleEditor } from "./rule-editor";
 
-interface RuleFieldsProps {
-  draft: Draft;
-  change: (changes: Partial<Draft>) => void;
-  remove: () => void;
+const MOST_NAMED = 6;
+
+type Scopes = Reply<"listRuleScopes">;
+
+const COLUMNS: Column<RuleInForce>[] = [
+  { head: "Rule", class: "wide", cell: ({ description }) => <Sentence text={description} /> },
+  { head: "From", class: "number note", cell: ({ source }) => format.capitalize(source) },
+];
+
+function members({ kind, benchmarks }: RuleScope): string {
+  if (kind === "unknown") return "No commit has a benchmark of this name.";
+  if (kind === "benchmark") return "";
+  const more = benchmarks.length - MOST_NAMED;
+  const names = benchmarks.slice(0, MOST_NAMED).join(", ");
+  return names && `In force for ${names}${more > 0 ? ` and ${format.number(more)} more` : ""}.`;
 }
 
-function RuleFields({ draft, change, remove }: RuleFieldsProps) {
-  const stats = useStatNames();
-  const bound = (name: Exclude<keyof Draft, "off" | "beyondLuck">) => ({
-    value: draft[name],
-    onInput: (text: string) => change({ [name]: text }),
-  });
+function Scope({ scope, edit }: { scope: RuleScope; edit?: (name: string) => void }) {
   return (
-    <fieldset class="fields rule">
-      <Select
-        label="Statistic"
-        value={draft.stat}
-        choices={stats}
-        onChange={(stat) => change({ stat })}
-      />
-      <Input label="Benchmark or suite" placeholder="All" {...bound("benchmark")} />
-      {!draft.off && (
-        <>
-          <Input label="Rise, in %" {...bound("percent")} />
-          <Input label="Rise, absolute" {...bound("absolute")} />
-          <Input label="Rise per 1,000 instructions" {...bound("perThousand")} />
-          <Input label="Ceiling" {...bound("ceiling")} />
-          <Input label="Since commit" placeholder="Baseline" {...bound("pin")} />
-          <Select
-            label="Only with a rise in"
-            value={draft.alsoStat}
-            choices={["", ...stats]}
-            name={(name) => name || "Nothing else"}
-            onChange={(alsoStat) => change({ alsoStat })}
-          />
-          <Input label="Of more than, in %" disabled={!draft.alsoStat} {...bound("alsoPercent")} />
-          {draft.stat === MAIN_STAT && (
-            <label class="check">
-              <input
-                type="checkbox"
-                checked={draft.beyondLuck}
-                onChange={() => change({ beyondLuck: !draft.beyondLuck })}
-              />
-              Only beyond the luck of linking
-            </label>
-          )}
-        </>
+    <div class="rule-scope">
+      <header class="row">
+        <div>
+          <h3>{scopeTitle(scope)}</h3>
+          <p class="note clamped">{members(scope)}</p>
+        </div>
+        {edit && scope.name && (
+          <button type="button" onClick={() => edit(scope.name ?? "")}>
+            Edit
+          </button>
+        )}
+      </header>
+      {scope.rules.length ? (
+        <Table rows={scope.rules} columns={COLUMNS} />
+      ) : (
+        <p class="notice caution">No rule is in force, so no rise is a regression.</p>
       )}
-      <label class="check">
-        <input type="checkbox" checked={draft.off} onChange={() => change({ off: !draft.off })} />
-        Off
-      </label>
-      <button type="button" onClick={remove}>
-        Remove
-      </button>
-    </fieldset>
+    </div>
   );
 }
 
-/** Copies the default rules for cases to one suite. Without a suite, they would judge every job. */
-function ForSuite(props: { project: string; rules: Rules; add: (drafts: Draft[]) => void }) {
-  const { project, rules, add } = props;
-  const url = projectApi(project, "/overview", { cases: 0, limit: 1 });
-  const suites = useLoad<Reply<"getOverview">>(url).value?.suites ?? [];
-  return suites.length ? (
-    <Select
-      label="Edit the default rules for the cases of"
-      value=""
-      choices={suites.map(({ name }) => name)}
-      name={(name) => name || "Choose a suite"}
-      onChange={(benchmark) =>
-        add(rules.default_for_cases.map((rule) => toDraft({ ...rule, benchmark })))
-      }
-    />
-  ) : null;
-}
-
-function Editor(props: { project: string; read: Tagged<Rules>; done: () => void }) {
-  const { project, read, done } = props;
-  const url = projectApi(project, "/rules");
-  // The tag must stay that of the rules which the drafts began from.
-  const [{ value: rules, tag }] = useState(read);
-  const [drafts, setDrafts] = useState(
-    (rules.rules.length ? rules.rules : rules.default).map(toDraft),
-  );
-  const action = useAction();
-  const save = async () =>
-    send<"setRules">("PUT", url, { rules: drafts.map(fromDraft) }, tag).then(done);
+function InForce({ list, edit }: { list: Scopes; edit?: (name: string) => void }) {
+  const query = useParameter("q").trim();
+  const shown = list.scopes
+    .map((scope) => ({ ...scope, benchmarks: searchBy(scope.benchmarks, query, String) }))
+    .filter(
+      ({ name, benchmarks }) => benchmarks.length || searchBy([name ?? ""], query, String).length,
+    );
   return (
-    <Form class="card padded" action={action} submit={save}>
-      {drafts.map((draft, index) => (
-        <RuleFields
-          draft={draft}
-          change={(changes) => setDrafts((old) => old.with(index, { ...draft, ...changes }))}
-          remove={() => setDrafts((old) => old.toSpliced(index, 1))}
-        />
-      ))}
-      <div class="row">
-        <button type="submit" class="primary" disabled={action.busy}>
-          Save rules
-        </button>
-        <button type="button" onClick={() => setDrafts([...drafts, toDraft({ stat: MAIN_STAT })])}>
-          Add a rule
-        </button>
-        <button type="button" onClick={done}>
-          Cancel
-        </button>
-        <ForSuite {...{ project, rules }} add={(added) => setDrafts([...drafts, ...added])} />
-      </div>
-    </Form>
-  );
-}
-
-function RuleList({ rules }: { rules: Rules }) {
-  const { descriptions } = rules;
-  const rows = [
-    ...rules.rules.map((rule, i) => ({
-      text: descriptions.rules[i] ?? "",
-      scope: rule.benchmark ?? "Every benchmark",
-    })),
-    ...rules.default.flatMap((rule, i) =>
-      // A rule on L1i misses replaces all of these.
-      [rule.stat, MAIN_STAT].some((stat) => replacesDefault(rules.rules, stat))
-        ? []
-        : { text: descriptions.default[i] ?? "", scope: "Default" },
-    ),
-    ...rules.default_for_cases.flatMap((rule, i) =>
-      replacesDefault(rules.rules, rule.stat)
-        ? []
-        : { text: descriptions.default_for_cases[i] ?? "", scope: "Default for cases" },
-    ),
-  ];
-  const columns: Column<(typeof rows)[number]>[] = [
-    { head: "Rule", class: "wide", cell: ({ text }) => <Sentence text={text} /> },
-    { head: "For", class: "number note", cell: ({ scope }) => scope },
-  ];
-  return (
-    <>
-      {rules.warnings.length > 0 && (
+    <div class="groups">
+      {list.warnings.length > 0 && (
         <div class="notice caution">
-          <Sentences texts={rules.warnings} />
+          <Sentences texts={list.warnings} />
         </div>
       )}
-      <Table rows={rows} columns={columns} />
-    </>
+      {shown.map((scope) => (
+        <Scope key={scope.name} scope={scope} edit={edit} />
+      ))}
+      {!shown.length && <Empty title="No benchmark matches" />}
+      {list.has_more && <p class="note">The project has more benchmarks than are listed here.</p>}
+    </div>
   );
 }
 
-const readRules = getTagged<Reply<"getRules">>;
-
 export function RulesSection({ project, editable }: { project: string; editable: boolean }) {
-  const url = projectApi(project, "/rules");
-  const load = useLoad(url, { read: readRules });
-  const [editing, setEditing] = useState(false);
+  const load = useLoad<Scopes>(projectApi(project, "/rules/scopes"));
+  const [editing, setEditing] = useState<string>();
   const done = () => {
-    setEditing(false);
+    setEditing(undefined);
     load.reload();
   };
-  const edit = editable && !editing && (
-    <button type="button" onClick={() => setEditing(true)}>
-      Edit rules
-    </button>
+  const edit = (name: string) => {
+    setEditing(name);
+    document.getElementById("rules")?.scrollIntoView({ block: "start" });
+  };
+  const tools = editing === undefined && (
+    <>
+      <Search name="q" label="Find a benchmark’s rules" />
+      {editable && (
+        <button type="button" onClick={() => setEditing("")}>
+          Edit rules
+        </button>
+      )}
+    </>
   );
+  const names = ({ scopes }: Scopes) => [
+    ...new Set([
+      ...scopes.flatMap(({ name }) => name ?? []),
+      ...scopes.flatMap(({ benchmarks }) => benchmarks),
+    ]),
+  ];
   return (
     <Section
       id="rules"
       title="Gate rules"
-      note="For each statistic, a benchmark’s rules replace its suite’s, those replace the project’s, and those the default ones."
-      tools={edit}
+      note="A commit fails when a benchmark breaks any rule that is in force for it."
+      tools={tools}
     >
       <Loaded load={load} what="the rules">
-        {(read) =>
-          editing ? <Editor {...{ project, read, done }} /> : <RuleList rules={read.value} />
+        {(list) =>
+          editing === undefined ? (
+            <InForce list={list} edit={editable ? edit : undefined} />
+          ) : (
+            <RuleEditor {...{ project, done }} names={names(list)} start={editing} />
+          )
         }
       </Loaded>
     </Section>

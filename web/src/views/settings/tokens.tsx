@@ -1,4 +1,4 @@
-/** A project's tokens. A secret is shown once, when it is made. */
+/** The tokens of one project, or those for all. A secret is shown once, when it is made. */
 import { useState } from "preact/hooks";
 import { SCOPES } from "../../api/choices";
 import { send } from "../../api/client";
@@ -17,13 +17,14 @@ const SCOPE_NAMES: Record<Scope, string> = {
   admin: "Administer",
 };
 
-function NewToken({ project, made }: { project: string; made: () => void }) {
+function NewToken({ project, made }: { project?: string; made: () => void }) {
   const [name, setName] = useState("");
   const [scope, setScope] = useState<Scope>("submit");
   const [secret, setSecret] = useState("");
   const action = useAction();
   const create = async () => {
-    setSecret((await send<"createToken">("POST", "/tokens", { name, scope, project })).token);
+    const wanted = { name, scope, ...(project ? { project } : { all_projects: true }) };
+    setSecret((await send<"createToken">("POST", "/tokens", wanted)).token);
     setName("");
     made();
   };
@@ -32,6 +33,7 @@ function NewToken({ project, made }: { project: string; made: () => void }) {
       <Form class="fields" action={action} submit={create}>
         <Input
           label="Name"
+          name="name"
           placeholder="Who or what will use it"
           value={name}
           onInput={setName}
@@ -58,10 +60,26 @@ function NewToken({ project, made }: { project: string; made: () => void }) {
   );
 }
 
-export function TokensSection({ project }: { project: string }) {
+function question({ name, origin }: Token): string {
+  const after = origin
+    ? " It is a server’s admin.token: for a new one, delete that file and restart the server."
+    : "";
+  return `Revoke “${name}”? Whatever uses it stops working at once, and its sessions end.${after}`;
+}
+
+/** Without a project, those that work for all. */
+export function TokensSection({ project }: { project?: string }) {
   const list = useLoad<Reply<"listTokens">>(withQuery("/tokens", { project }));
   const columns: Column<Token>[] = [
-    { head: "Name", class: "wide", cell: ({ name }) => name },
+    {
+      head: "Name",
+      class: "wide",
+      cell: ({ name, origin }) => (
+        <>
+          {name} {origin && <span class="note">in the admin.token of {origin}</span>}
+        </>
+      ),
+    },
     { head: "Scope", cell: ({ scope }) => <span class="tag">{scope}</span> },
     {
       head: "Created",
@@ -71,22 +89,35 @@ export function TokensSection({ project }: { project: string }) {
     {
       head: "",
       class: "action",
-      cell: ({ id, name, revoked_at }) =>
-        revoked_at ? (
+      cell: (token) =>
+        token.revoked_at ? (
           <span class="note">Revoked</span>
         ) : (
           <ActionButton
             label="Revoke"
-            confirm={`Revoke “${name}”? Whatever uses it stops working at once.`}
-            work={() => send<"revokeToken">("DELETE", `/tokens/${id}`).then(list.reload)}
+            confirm={question(token)}
+            work={() => send<"revokeToken">("DELETE", `/tokens/${token.id}`).then(list.reload)}
           />
         ),
     },
   ];
   return (
-    <Section id="tokens" title="Tokens" note="These tokens work only for this project.">
+    <Section
+      id={project ? "tokens" : "all-tokens"}
+      title={project ? "Tokens" : "Tokens for all projects"}
+      note={
+        project
+          ? "These tokens work only for this project."
+          : "These tokens work for every project, and for any that is made later."
+      }
+    >
       <Loaded load={list} what="the tokens">
-        {({ tokens }) => tokens.length > 0 && <Table rows={tokens} columns={columns} />}
+        {({ tokens }) => {
+          const rows = tokens.filter((token) => project || !token.project);
+          return (
+            rows.length > 0 && <Table rows={rows} columns={columns} identify={({ id }) => id} />
+          );
+        }}
       </Loaded>
       <NewToken project={project} made={list.reload} />
     </Section>

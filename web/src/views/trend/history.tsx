@@ -2,15 +2,18 @@
 import { useMemo } from "preact/hooks";
 import type { Trend } from "../../api/types";
 import { TrendChart } from "../../charts/trend";
-import { MOST_BRANCHES } from "../../charts/trend-plot";
+import { type Backdrop, MOST_BRANCHES } from "../../charts/trend-plot";
 import * as format from "../../lib/format";
 import { comparedJobs } from "../../lib/judgement";
-import { isIterationStat, MAIN_STAT, statLabel } from "../../lib/labels";
+import { CODE_STAT, isIterationStat, MAIN_STAT, statLabel } from "../../lib/labels";
 import {
   isNotable,
+  panRange,
   type Range,
-  rangeOfJobs,
+  rangeBetween,
   type Stop,
+  stopName,
+  stopNamed,
   timeline,
   zoomRange,
 } from "../../lib/trend";
@@ -26,8 +29,13 @@ import { Headline, StopTable } from "./stops";
 /** Clears what only has a meaning among one set of points. */
 export const NO_CHOICES = { from: null, to: null, pick: null };
 
-function Branches({ shown, all }: { shown: string[]; all: string[] }) {
-  const show = (branch: string[]) => navigate(here({ branch, ...NO_CHOICES }));
+interface BranchesProps {
+  shown: string[];
+  all: string[];
+  show: (branches: string[]) => void;
+}
+
+function Branches({ shown, all, show }: BranchesProps) {
   const others = all.filter((name) => !shown.includes(name));
   return (
     <div class="row">
@@ -87,6 +95,9 @@ function Picked({
           Open judgement
         </a>
       )}
+      <a class="button" href={pages.commit(project, point.commit)}>
+        Open commit
+      </a>
       <a class="button primary" href={pages.job(point.job, { case: key })}>
         Open job
       </a>
@@ -94,11 +105,26 @@ function Picked({
   );
 }
 
-function Key() {
+function Key({ stat, backdrop }: { stat: string; backdrop: Backdrop }) {
   return (
     <div class="picked">
-      <p class="note">Click a point for its job, or two to compare them. Drag to zoom.</p>
+      <p class="note">Click a point for its job, or two to compare them. Drag or pinch to zoom.</p>
       <ul class="legend">
+        {backdrop === "linked and range" && (
+          <>
+            <li>
+              <span class="stroke series-0" /> {statLabel(stat)}
+            </li>
+            <li>
+              <span class="stroke linked" /> L1i misses as linked
+            </li>
+          </>
+        )}
+        {backdrop !== "none" && (
+          <li>
+            <span class="swatch range" /> Range of ordinary layouts
+          </li>
+        )}
         <li>
           <span class="triangle up" /> Step up
         </li>
@@ -106,7 +132,13 @@ function Key() {
           <span class="triangle down" /> Step down
         </li>
         <li>
+          <span class="triangle settled" /> Undone
+        </li>
+        <li>
           <span class="swatch accepted" /> Accepted
+        </li>
+        <li>
+          <span class="dot" /> Other regression
         </li>
         <li>
           <span class="break" /> Not comparable
@@ -126,12 +158,28 @@ function Zoom({ range, count, onZoom }: ZoomProps) {
   const [first, last] = range;
   const whole = last - first === count - 1;
   const zoom = (factor: number) => onZoom(zoomRange(range, (first + last) / 2, factor, count));
+  const pan = (way: number) => onZoom(panRange(range, way * Math.ceil((last - first) / 2), count));
   return (
     <div class="row">
       <span class="note">
         {whole ? "" : `${format.number(last - first + 1)} of `}
         {format.plural(count, "commit")}
       </span>
+      {!whole && (
+        <fieldset class="segments" aria-label="Pan">
+          <button type="button" aria-label="Earlier" disabled={!first} onClick={() => pan(-1)}>
+            ←
+          </button>
+          <button
+            type="button"
+            aria-label="Later"
+            disabled={last === count - 1}
+            onClick={() => pan(1)}
+          >
+            →
+          </button>
+        </fieldset>
+      )}
       <fieldset class="segments" aria-label="Zoom">
         <button
           type="button"
@@ -153,8 +201,8 @@ function Zoom({ range, count, onZoom }: ZoomProps) {
 }
 
 /** A second pick leads to the comparison of the two, or to the job if it is the same point. */
-function pick(stop: Stop | undefined, earlier: Stop | undefined, stat: string): void {
-  setQuery({ pick: earlier ? null : stop?.point.job });
+function pick(stops: Stop[], stop: Stop | undefined, earlier: Stop | undefined, stat: string) {
+  setQuery({ pick: earlier || !stop ? null : stopName(stops, stop) });
   if (!stop || !earlier) return;
   const [base, head] = earlier.x < stop.x ? [earlier, stop] : [stop, earlier];
   navigate(
@@ -187,6 +235,15 @@ function LeftOut({ trends, stat }: { trends: Trend[]; stat: string }) {
   );
 }
 
+/** A trend of either kind of L1i misses can have what linking does to them behind it. */
+function backdropOf(stops: Stop[], stat: string): Backdrop {
+  if (stat === MAIN_STAT) return stops.some(({ point }) => point.high) ? "range" : "none";
+  const differs = stops.some(
+    ({ point }) => point.high || (point.linked ?? point.value) !== point.value,
+  );
+  return stat === CODE_STAT && differs ? "linked and range" : "none";
+}
+
 interface HistoryProps {
   project: string;
   trends: Trend[];
@@ -198,37 +255,68 @@ interface HistoryProps {
 export function History({ project, trends, branches, stat }: HistoryProps) {
   const theme = useTheme();
   const stops = useMemo(() => timeline(trends), [trends]);
-  const range = rangeOfJobs(stops, Number(useParameter("from")), Number(useParameter("to")));
-  const pickedJob = Number(useParameter("pick"));
-  const picked = stops.find(({ point }) => point.job === pickedJob);
+  const range = rangeBetween(stops, useParameter("from"), useParameter("to"));
+  const picked = stopNamed(stops, useParameter("pick"));
   const visible = stops.slice(range[0], range[1] + 1).reverse();
   const notable = visible.filter(isNotable);
+  const lucky = visible.filter(({ point, step }) => point.step && !step).length;
+  const behind = useMemo(() => backdropOf(stops, stat), [stops, stat]);
+  const alone = useParameter("alone") === "1";
+  const backdrop = alone ? "none" : behind;
+  const ends = (first?: Stop, last?: Stop) => ({
+    from: first && stopName(stops, first),
+    to: last && stopName(stops, last),
+  });
   const onZoom = ([first, last]: Range) =>
-    setQuery({
-      from: first > 0 ? stops[first]?.point.job : null,
-      to: last < stops.length - 1 ? stops[last]?.point.job : null,
-    });
+    setQuery(last - first < stops.length - 1 ? ends(stops[first], stops[last]) : ends());
+  // If an end of the zoom goes with its branch, the nearest stop that stays takes its place.
+  const show = (branch: string[]) => {
+    const staying = visible.filter((stop) => branch.includes(stop.branch));
+    const zoomed = visible.length < stops.length;
+    navigate(here({ branch, ...(zoomed ? ends(staying.at(-1), staying[0]) : ends()) }));
+  };
   return (
     <>
       <Headline project={project} stops={stops} stat={stat} />
       <div class="card">
         <div class="chart-bar">
-          <Branches shown={trends.map(({ branch }) => branch)} all={branches} />
+          <Branches shown={trends.map(({ branch }) => branch)} all={branches} show={show} />
+          {behind !== "none" && (
+            <label class="check behind">
+              <input
+                type="checkbox"
+                checked={!alone}
+                onChange={() => setQuery({ alone: alone ? null : 1 })}
+              />
+              {behind === "range" ? "Show the range" : "Show as linked"}
+            </label>
+          )}
           {stops.length > 0 && <Zoom range={range} count={stops.length} onZoom={onZoom} />}
         </div>
         {stops.length ? (
           <TrendChart
             key={theme}
-            {...{ stops, range, onZoom }}
+            {...{ stops, range, backdrop, onZoom }}
             series={trends.length}
-            picked={pickedJob}
-            onPick={(stop) => pick(stop, picked, stat)}
+            picked={picked?.point.job ?? 0}
+            onPick={(stop) => pick(stops, stop, picked, stat)}
           />
         ) : (
           <Empty title="This benchmark has no succeeded run of a commit on this branch" />
         )}
-        {picked ? <Picked project={project} stop={picked} stat={stat} /> : <Key />}
+        {picked ? (
+          <Picked project={project} stop={picked} stat={stat} />
+        ) : (
+          <Key stat={stat} backdrop={backdrop} />
+        )}
       </div>
+      {lucky > 0 && (
+        <p id="luck" class="note left-out">
+          {lucky === 1 ? "1 step is" : `${format.number(lucky)} steps are`} not marked: another link
+          of the same code could move the count as far, and the gate passed.{" "}
+          <a href={here({ stat: CODE_STAT })}>Show {statLabel(CODE_STAT)}</a>
+        </p>
+      )}
       <LeftOut trends={trends} stat={stat} />
       {notable.length > 0 && (
         <Section

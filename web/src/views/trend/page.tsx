@@ -4,8 +4,8 @@ import { getJson } from "../../api/client";
 import { readWholeOverview } from "../../api/overview";
 import type { Overview, Reply, Trend } from "../../api/types";
 import { MOST_BRANCHES } from "../../charts/trend-plot";
-import { CODE_STAT, isIterationStat, statLabel } from "../../lib/labels";
-import { pages, projectApi } from "../../lib/urls";
+import { CODE_STAT, isIterationStat, longStatLabel } from "../../lib/labels";
+import { changeQuery, pages, projectApi, type Query } from "../../lib/urls";
 import { Select } from "../../parts/controls";
 import { PageHead } from "../../parts/page";
 import { Loaded } from "../../parts/status";
@@ -17,9 +17,15 @@ import { MoreBranches } from "../home/benchmarks";
 import { FirstJob } from "../home/page";
 import { History, NO_CHOICES } from "./history";
 
-/** Reads several trends, whose addresses are separated by spaces. */
-function readTrends(urls: string): Promise<Trend[]> {
-  return Promise.all(urls.split(" ").map((url) => getJson<Reply<"getTrend">>(url)));
+/**
+ * Reads several trends, whose addresses are separated by spaces. If the service chooses the
+ * statistic, it does so for the first.
+ */
+async function readTrends(urls: string): Promise<Trend[]> {
+  const [first = "", ...others] = urls.split(" ");
+  const lead = await getJson<Reply<"getTrend">>(first);
+  const alike = (url: string) => changeQuery(new URL(url, location.href), { stat: lead.stat });
+  return [lead, ...(await Promise.all(others.map((url) => getJson<Trend>(alike(url)))))];
 }
 
 interface TrendProps {
@@ -31,15 +37,18 @@ interface TrendProps {
 function BenchmarkTrend({ overview, benchmark }: TrendProps) {
   const { project } = overview;
   const plain = overview.benchmarks.find(({ name }) => name === benchmark);
-  const stat = useParameter("stat") || (plain?.stat ?? CODE_STAT);
+  const chosenStat = useParameter("stat");
   const asked = [...new Set(useAddress().searchParams.getAll("branch").filter(Boolean))];
   const branches = asked.length ? asked.slice(0, MOST_BRANCHES) : [overview.branch];
-  const url = (branch?: string, format?: string) =>
-    projectApi(project, "/trend", { benchmark, branch, stat, format });
-  const trends = useLoad(branches.map((branch) => url(branch)).join(" "), { read: readTrends });
+  const url = (query: Query) =>
+    projectApi(project, "/trend", { benchmark, stat: chosenStat || "judged", linked: 1, ...query });
+  const trends = useLoad(branches.map((branch) => url({ branch })).join(" "), { read: readTrends });
   // The heading stays while another statistic or branch is read.
   const last = useRef<Trend>(undefined);
   last.current = trends.value?.[0] ?? last.current;
+  const stat = chosenStat || (last.current?.stat ?? plain?.stat ?? CODE_STAT);
+  const [branch, ...overlaid] = branches;
+  const csv = url({ branch, overlay: overlaid.join("\n"), stat, format: "csv" });
   const { suite, case: name } = (!plain && last.current) || {};
   const latest = overview.suites.find((each) => each.name === suite);
   const job = last.current?.points.at(-1)?.job;
@@ -48,7 +57,7 @@ function BenchmarkTrend({ overview, benchmark }: TrendProps) {
   const trail = (
     <>
       <a href={pages.project(project)}>{project}</a>
-      {suite && <a href={pages.suite({ project, suite, branch: branches[0] })}>{suite}</a>}
+      {suite && <a href={pages.suite({ project, suite, branch })}>{suite}</a>}
     </>
   );
   const actions = (
@@ -74,7 +83,7 @@ function BenchmarkTrend({ overview, benchmark }: TrendProps) {
         choices={stats}
         onChange={(chosen) => navigate(here({ stat: chosen }))}
       />
-      <a class="button" href={url(branches[0], "csv")} download="trend.csv">
+      <a class="button" href={csv} download="trend.csv">
         CSV
       </a>
     </>
@@ -82,7 +91,7 @@ function BenchmarkTrend({ overview, benchmark }: TrendProps) {
   return (
     <>
       <PageHead title={name ?? benchmark} trail={trail} actions={actions}>
-        <span>{statLabel(stat)}</span>
+        <span>{longStatLabel(stat)}</span>
         <span>{useDescription(stat)}</span>
       </PageHead>
       <Loaded load={trends} what="the trend">

@@ -1,7 +1,8 @@
 /** A trend's points in words and in tables. */
 import * as format from "../../lib/format";
 import { comparedJobs } from "../../lib/judgement";
-import { statLabel } from "../../lib/labels";
+import { longStatLabel } from "../../lib/labels";
+import type { Outcome } from "../../lib/steps";
 import type { Stop } from "../../lib/trend";
 import { pages } from "../../lib/urls";
 import { type Column, Table } from "../../parts/table";
@@ -14,24 +15,52 @@ interface StopsProps {
   stat: string;
 }
 
-/** The latest step up, which is what a reader has mostly come for. */
-export function Headline({ project, stops, stat }: StopsProps) {
-  const { point, key } = stops.findLast((stop) => (stop.point.step?.change ?? 0) > 0) ?? {};
-  if (!point?.step || !point.step_from_job) return null;
-  const { judgement } = point;
+export function OutcomeTag({ outcome }: { outcome?: Outcome }) {
+  return outcome && outcome.state !== "open" ? (
+    <span class="tag">{format.capitalize(outcome.state)}</span>
+  ) : null;
+}
+
+function Notes({ stop: { point, outcome } }: { stop: Stop }) {
   return (
-    <div class={`notice ${judgement && toneOf(judgement.verdict) === "bad" ? "bad" : "quiet"}`}>
+    <>
+      <PointNotes point={point} />
+      {outcome?.by && (
+        <p class="note">
+          Undone by <Commit commit={outcome.by.commit} message={outcome.by.message} />
+        </p>
+      )}
+    </>
+  );
+}
+
+/** The latest step up that is still open, which is what a reader has mostly come for. */
+export function Headline({ project, stops, stat }: StopsProps) {
+  const stop =
+    stops.findLast(({ outcome }) => outcome?.state === "open") ??
+    stops.findLast(({ outcome }) => outcome);
+  const { point, key, outcome } = stop ?? {};
+  if (!stop || !point?.step || !point.step_from_job) return null;
+  const { judgement } = point;
+  const open = outcome?.state === "open";
+  const bad = open && judgement && toneOf(judgement.verdict) === "bad";
+  return (
+    <div id="headline" class={`notice ${bad ? "bad" : "quiet"}`}>
       <div>
         <strong>
-          {statLabel(stat)} {format.movement(point.step)}
-        </strong>
+          {longStatLabel(stat)} {format.movement(point.step)}
+        </strong>{" "}
+        <OutcomeTag outcome={outcome} />
         <p>
           <Commit commit={point.commit} message={point.message} />
         </p>
-        <PointNotes point={point} />
+        <Notes stop={stop} />
       </div>
-      {judgement && <VerdictLink project={project} judgement={judgement} />}
-      <a class="button primary" href={pages.compare(point.step_from_job, point.job, stat, key)}>
+      {judgement && open && <VerdictLink project={project} judgement={judgement} />}
+      <a
+        class={open ? "button primary" : "button"}
+        href={pages.compare(point.step_from_job, point.job, stat, key)}
+      >
         See why
       </a>
     </div>
@@ -43,27 +72,35 @@ export function StopTable({ project, stops, stat, branches }: StopsProps & { bra
     {
       head: "Commit",
       class: "wide",
-      cell: ({ point, branch, key }) => (
+      cell: (stop) => (
         <>
-          <a class="quiet clip" href={pages.job(point.job, { case: key })}>
-            <Commit commit={point.commit} message={point.message} />{" "}
-            {branches && <span class="tag">{branch}</span>}
+          <a class="quiet clamped" href={pages.commit(project, stop.point.commit)}>
+            <Commit commit={stop.point.commit} message={stop.point.message} />{" "}
+            {branches && <span class="tag">{stop.branch}</span>}{" "}
+            <OutcomeTag outcome={stop.outcome} />
           </a>
-          <PointNotes point={point} />
+          <Notes stop={stop} />
         </>
       ),
     },
     {
       head: <Term stat={stat} />,
       class: "number",
-      cell: ({ point }) => format.number(point.value),
+      cell: ({ point, key }) => (
+        <a class="quiet" href={pages.job(point.job, { case: key })} title="Open the job">
+          {format.number(point.value)}
+        </a>
+      ),
     },
     {
       head: "Change",
       class: "number",
-      cell: ({ point: { judgement } }) =>
+      cell: ({ point: { judgement }, outcome }) =>
         judgement?.change && (
-          <a class="quiet" href={pages.judgement(project, judgement.id)}>
+          <a
+            class={outcome && outcome.state !== "open" ? "quiet settled" : "quiet"}
+            href={pages.judgement(project, judgement.id)}
+          >
             <Delta change={judgement.change} />
           </a>
         ),
@@ -82,7 +119,7 @@ export function StopTable({ project, stops, stat, branches }: StopsProps & { bra
     },
     {
       head: "Committed",
-      class: "number note extra",
+      class: "number note spare",
       cell: ({ point }) => <When time={point.time} />,
     },
     {

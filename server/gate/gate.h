@@ -53,6 +53,17 @@ gate *gate_judge(const struct gate_query *query, GError **error);
 /* Explains the worst of the benchmarks that broke a rule. */
 bool gate_explain(gate *self, GError **error);
 
+/* The commit's message, from any of its jobs that was given one; or NULL. */
+static inline const char *gate_message(const gate *self)
+{
+    const char *message = self->newest->message;
+    for (guint i = 0; !message && i < self->judgements->len; i++) {
+        const measurement *judged = ((judgement *)self->judgements->pdata[i])->judged;
+        message = judged ? judged->message : NULL;
+    }
+    return message;
+}
+
 /* Borrowed from the gate, or NULL. */
 static inline const comparison *gate_explanation(const gate *self, const judgement *judged)
 {

@@ -17,7 +17,7 @@ static json_t *outline_to_json(const gate *self)
         accepted += each->acceptance && each->verdict == VERDICT_PASS;
     }
     return json_pack("{ss ss ss? ss ss ss so si}", "commit", self->commit, "branch", self->branch,
-                     "message", self->newest->message, "time",
+                     "message", gate_message(self), "time",
                      time_to_text(self->newest->place.time).text, "verdict",
                      verdict_names[self->verdict], "summary", self->summary, "verdicts", counts,
                      "accepted", accepted);
@@ -36,9 +36,9 @@ static json_t *row_to_json(const judgement *judged)
         json_object_set_new(changes, stat_name(STAT_L1I_CODE_MISSES),
                             change_to_json(impact.code_misses));
     json_t *row = judgement_outline_to_json(judged);
-    json_object_update_new(row, json_pack("{so so sb}", "stats", changes, "impact",
-                                          impact_to_json(judged), "skipped",
-                                          judgement_was_skipped(judged)));
+    json_object_update_new(row, json_pack("{so so so sb}", "notes", texts_to_json(judged->notes),
+                                          "stats", changes, "impact", impact_to_json(judged),
+                                          "skipped", judgement_was_skipped(judged)));
     return row;
 }
 

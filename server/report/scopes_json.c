@@ -54,7 +54,7 @@ static json_t *commit_to_json(const struct previewed_commit *commit)
                             each->stored->detail, "detail_after", each->proposed->detail));
     }
     return json_pack("{ss ss ss? ss ss si so}", "commit", stored->commit, "branch", stored->branch,
-                     "message", stored->newest->message, "before", verdict_names[stored->verdict],
+                     "message", gate_message(stored), "before", verdict_names[stored->verdict],
                      "after", verdict_names[commit->verdict], "changed", (int)commit->turned->len,
                      "benchmarks", list);
 }

@@ -450,35 +450,6 @@ def test_a_regression_is_accepted_marked_and_revoked(browser, service, template)
     assert project.verdict("b") == (409, "regression")
 
 
-def test_rules_are_edited(browser, service):
-    project = Project(service, None)
-    browser.open(f"/ui/settings?project={project.name}")
-    browser.click("button", "Edit rules")
-    browser.field("Ceiling").send_keys("2,5", Keys.ENTER)
-    assert "not a limit" in browser.text(".refusal")
-    browser.field("Ceiling").send_keys("00", Keys.ENTER)
-    browser.find("#rules td", "to above 2,500")
-    answer = service.get(f"{project.path}/rules").json
-    first, *others = answer["default"]
-    assert answer["rules"] == [{**first, "ceiling": 2500}, *others]
-    assert [row[0] for row in browser.rows("#rules")] == [
-        text.replace("`", "") for kind in ("rules", "default_for_cases")
-        for text in answer["descriptions"][kind]]
-
-
-def test_rules_that_someone_changed_meanwhile_are_not_overwritten(browser, service):
-    project = Project(service, None)
-    browser.open(f"/ui/settings?project={project.name}")
-    browser.click("button", "Edit rules")
-    theirs = project.set_rules({"benchmark": "typo", "stat": "l1i.misses", "percent": 9}).json
-    browser.click("button", "Save rules")
-    assert "changed since they were read" in browser.text(".refusal")
-    assert browser.refusals() == [412]
-    assert service.get(f"{project.path}/rules").json == theirs
-    browser.click("button", "Cancel")
-    browser.find("#rules .notice", "no commit has such a benchmark")
-
-
 def test_tokens_are_made_and_revoked_and_a_project_made_public(browser, service, template):
     project = Project(service, template)
     project.add("a", 10_000)

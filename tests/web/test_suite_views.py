@@ -161,14 +161,15 @@ def test_every_link_of_the_report_opens_its_page(browser, service, jobs):
 
 def test_the_default_rules_for_cases_are_edited_for_a_suite(browser, service, jobs):
     browser.open("/ui/settings?project=p")
-    assert [row[1] for row in browser.rows("#rules")].count("Default for cases") == 2
-    browser.click("button", "Edit rules")
-    browser.choose("for the cases of", "s")
+    browser.click(".rule-scope button", "Edit")
+    browser.find("[aria-label='Rule 3']", "Instructions")
+    browser.find("[aria-label='Rule 3'] [name=percent]").send_keys("000")
+    browser.find("#preview td", "would pass")
     browser.click("button", "Save rules")
-    browser.find("#rules td")
+    browser.find("#rules td", "5,000%")
     rules = service.get("/projects/p/rules").json
-    assert rules["rules"] == rules["default"] + [
-        {**rule, "benchmark": "s"} for rule in rules["default_for_cases"]]
+    assert rules["rules"] == [
+        {**rules["default_for_cases"][0], "benchmark": "s", "percent": 5000, "replaces": "stat"}]
 
 
 def test_a_program_that_looks_like_a_suite_says_so_and_the_form_sends_one(browser, programs):

@@ -41,12 +41,12 @@ def test_the_types_fail_wherever_the_document_and_the_dashboard_disagree(package
     del schemas["Profile"]["properties"]["miss_curve"]
     del schemas["Progress"]["properties"]["run"]
     schemas["JobState"]["enum"].append("paused")
-    schemas["NewRules"]["required"].append("default")
+    schemas["RulesChange"]["required"].append("inherit")
     (tmp_path / "server").mkdir()
     (tmp_path / "server" / "openapi.json").write_text(json.dumps(document))
     result = subprocess.run(["npm", "run", "types"], cwd=copy, capture_output=True, text=True)
     assert result.returncode != 0
-    for complaint in "'miss_curve'", "job/live.tsx", "'paused'", "settings/rules.tsx":
+    for complaint in "'miss_curve'", "job/live.tsx", "'paused'", "lib/rules.ts":
         assert complaint in result.stdout
 
 

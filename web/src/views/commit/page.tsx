@@ -122,7 +122,7 @@ function Report({ project, report, reload }: ReportProps & { reload: () => void 
           name={sortLabel}
           onChange={(name) => setQuery({ sort: name, reversed: null })}
         />
-        <Search name="q" label="Search benchmarks and cases" />
+        <Search name="q" label="Search by name" />
       </div>
       {!groups.length && <Empty title="Nothing matches" />}
       {groups.map(([suite, rows]) => (

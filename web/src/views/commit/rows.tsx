@@ -14,7 +14,7 @@ import { type Decision, DecisionButtons } from "./accept";
 
 const STATS = [CODE_STAT, MAIN_STAT, "instructions"];
 export const SORTS = ["verdict", "name", ...STATS, "time"];
-const TIME = "Run time, at most";
+const TIME = "Misses’ time, at most";
 const TIME_MEANING =
   "The most that the change in misses can add to the run time, or save. It leaves out the time of added instructions.";
 
@@ -28,7 +28,7 @@ function Subject({ project, row }: { project: string; row: CommitRow }) {
     ? pages.judgement(project, id)
     : pages.trend({ project, benchmark, branch: baseline?.branch });
   const plainPass = verdict === "pass" && !acceptance && !row.skipped;
-  const remark = verdict === "regression" ? row.headline : plainPass ? null : row.detail;
+  const remark = verdict === "regression" ? row.headline : plainPass ? row.notes[0] : row.detail;
   return (
     <>
       <a href={href}>

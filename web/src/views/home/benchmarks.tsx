@@ -83,7 +83,7 @@ function LatestRise({ benchmark }: { benchmark: BenchmarkState }) {
   return searched ? (
     <span class="note">No step up in the latest {format.plural(searched, "commit")}</span>
   ) : (
-    <span class="note extra">None</span>
+    <span class="note spare">None</span>
   );
 }
 
@@ -123,7 +123,7 @@ function columns({ overview, rows, suite }: TableProps): Column<BenchmarkState>[
         points.slice(-1).map(({ value }) => (
           <>
             {format.number(value)}
-            {stat !== shown && <p class="note">{statLabel(stat)}</p>}
+            <p class={stat === shown ? "note label" : "note"}>{statLabel(stat)}</p>
           </>
         )),
     },

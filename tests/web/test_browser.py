@@ -277,8 +277,9 @@ def test_a_trend_keeps_its_zoom_branches_and_statistic_in_its_address(browser, s
     assert len(browser.rows("#commits")) == 3
 
     browser.choose("Overlay", "call-escaping")
-    browser.find("#commits .tag", "call-escaping")
+    browser.find(".chip", "call-escaping")
     browser.choose("Statistic", "instructions")
+    browser.click("button", "All")
     browser.open(browser.path)
     newest = service.get("/projects/demo/trend", benchmark="orders/encode", branch="call-escaping",
                          stat="instructions").json["points"][-1]

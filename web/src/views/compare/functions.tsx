@@ -86,6 +86,7 @@ export function Suspects({ comparison }: { comparison: Comparison }) {
 export function FunctionChanges({ comparison }: { comparison: Comparison }) {
   const { added, removed, changed } = comparison.function_counts;
   const moved = comparison.functions.filter(({ status }) => status !== "same");
+  const stat = useParameter("stat") ? comparison.stat : MAIN_STAT;
   const rows = searchRows(moved, useParameter("q"));
   const counts = `${format.number(changed)} changed, ${format.number(added)} added, ${format.number(removed)} removed.`;
   const cut =
@@ -100,7 +101,7 @@ export function FunctionChanges({ comparison }: { comparison: Comparison }) {
       class: "number extra",
       cell: (row) => <Delta change={row.stats.instructions ?? NO_CHANGE} />,
     },
-    ...changeColumns(moved, comparison.stat),
+    ...changeColumns(moved, stat),
   ];
   return (
     <Section

@@ -104,7 +104,7 @@ export function ComparePage() {
     base_case: useParameter("base_case"),
   };
   const load = useLoad<Reply<"compare">>(
-    query.base && query.head ? withQuery("/compare", { ...query, by_stat: 1 }) : null,
+    query.base && query.head ? withQuery("/compare", { ...query, by_stat: query.stat && 1 }) : null,
   );
   if (!query.base || !query.head)
     return (

@@ -116,9 +116,7 @@ interface ExplanationProps {
 }
 
 function Explanation({ jobs: [base, head], stat, name }: ExplanationProps) {
-  const load = useLoad<Reply<"compare">>(
-    withQuery("/compare", { base, head, stat, case: name, by_stat: 1 }),
-  );
+  const load = useLoad<Reply<"compare">>(withQuery("/compare", { base, head, stat, case: name }));
   return (
     <Loaded load={load} what="the comparison">
       {(comparison) => (

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "collector/layout/order_files.h"
+#include "common/profile/layout_plan.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
 #include "common/util/text.h"
@@ -18,8 +19,9 @@ static char *respell(const char *word, bool *takes_next_word)
     size_t length = strcspn(bare, "=");
     g_autofree char *name = g_strdelimit(g_strndup(bare, length), "-", '_');
     bool option = options_is_name(name);
-    static const char *const with_value[] = {
-        "output", "o", "format", "case", "layout", "order", "load", "warmup", "tool", "t", NULL};
+    static const char *const with_value[] = {"output", "o",         "format",   "case", "layout",
+                                             "order",  "old_order", "fit_with", "load", "warmup",
+                                             "tool",   "t",         NULL};
     *takes_next_word = !bare[length] && (option || g_strv_contains(with_value, name));
     return option ? g_strconcat("--", g_strdelimit(name, "_", '-'), bare + length, NULL)
                   : g_strdup(word);
@@ -87,8 +89,19 @@ static bool split_command(const char *flag, const char *line, GStrv *words, GErr
     return true;
 }
 
+struct layout_flags {
+    GStrv orders, old_orders, fit_with; /* each may be NULL */
+};
+
+static void layout_flags_clear(struct layout_flags *flags)
+{
+    g_strfreev(flags->orders);
+    g_strfreev(flags->old_orders);
+    g_strfreev(flags->fit_with);
+}
+
 static bool parse_flags(struct arguments *arguments, char ***flags, json_t *given, char **format,
-                        char **order, char **tool, GError **error)
+                        struct layout_flags *layout, char **tool, GError **error)
 {
     g_autofree char *load = NULL, *warmup = NULL;
     const GOptionEntry entries[] = {
@@ -100,8 +113,12 @@ static bool parse_flags(struct arguments *arguments, char ***flags, json_t *give
          "Run one case of a suite, and give its profile alone", "NAME"},
         {"layout", 0, 0, G_OPTION_ARG_FILENAME, &arguments->layout,
          "Write a function order and a profile for BOLT in FOLDER", "FOLDER"},
-        {"order", 0, 0, G_OPTION_ARG_FILENAME, order,
-         "Predict the counts after a link with this order for lld", "FILE"},
+        {"order", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &layout->orders,
+         "Predict the counts after a link with this order for lld, or a folder's orders", "FILE"},
+        {"fit-with", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &layout->fit_with,
+         "Also fit the order to the benchmark whose --layout wrote FOLDER", "FOLDER"},
+        {"old-order", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &layout->old_orders,
+         "Report what is left of the gain of this order, or of a folder's orders", "FILE"},
         {"load", 0, 0, G_OPTION_ARG_FILENAME, &load,
          "Count a server while COMMAND runs beside it, and then stop it", "COMMAND"},
         {"warmup", 0, 0, G_OPTION_ARG_FILENAME, &warmup,
@@ -132,19 +149,41 @@ static bool parse_flags(struct arguments *arguments, char ***flags, json_t *give
            split_command("--warmup", warmup, &arguments->warmup, error);
 }
 
-/* --layout stands for edges=1 too, and --order for what_if=order. */
-static bool apply_layout_flags(struct arguments *arguments, const char *order, GError **error)
+static bool read_each(json_t *plan, char **paths,
+                      bool (*reader)(json_t *plan, const char *path, GError **error),
+                      GError **error)
+{
+    for (; paths && *paths; paths++)
+        if (!reader(plan, *paths, error))
+            return false;
+    return true;
+}
+
+/* --order stands for what_if=order too, and the others for edges=1. */
+static bool apply_layout_flags(struct arguments *arguments, const struct layout_flags *flags,
+                               GError **error)
 {
     struct options *options = &arguments->options;
-    if (!order && options->what_if & WHAT_IF_ORDER)
+    if (!flags->orders && options->what_if & WHAT_IF_ORDER)
         return fail(error, "bad_option",
                     "Name the order to try with --order FILE. A run with --layout writes one.");
-    options->what_if |= order ? WHAT_IF_ORDER : 0;
-    options->edges |= arguments->layout != NULL;
-    if (arguments->layout && options->what_if)
+    const char *searching = arguments->layout   ? "--layout"
+                            : flags->fit_with   ? "--fit-with"
+                            : flags->old_orders ? "--old-order"
+                                                : NULL;
+    options->what_if |= flags->orders ? WHAT_IF_ORDER : 0;
+    options->edges |= searching != NULL;
+    if (searching && options->what_if)
         return fail(error, "bad_option",
-                    "--layout needs a run of the program as it is, without --order or --what-if.");
-    return !order || (arguments->order = order_files_read(order, error));
+                    "%s needs a run of the program as it is, without --order or --what-if.",
+                    searching);
+    if (flags->fit_with && g_strv_length(flags->fit_with) > LAYOUT_MAX_FIT_WITH)
+        return fail(error, "bad_option", "--fit-with can be given at most %d times.",
+                    LAYOUT_MAX_FIT_WITH);
+    json_t *plan = arguments->layout_plan = layout_plan_new();
+    return read_each(plan, flags->orders, order_files_read, error) &&
+           read_each(plan, flags->old_orders, order_files_read, error) &&
+           read_each(plan, flags->fit_with, order_files_read_samples, error);
 }
 
 /* --case stands for harness=auto too, and for a filter, unless the name cannot be one. */
@@ -198,8 +237,9 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv, GError 
     arguments->command = argv + take_flags(argc, argv, builder);
     g_auto(GStrv) flags = g_strv_builder_end(builder);
     g_autoptr(json_t) given = json_object();
-    g_autofree char *format = NULL, *order = NULL, *tool = NULL;
-    if (!parse_flags(arguments, &flags, given, &format, &order, &tool, error))
+    g_autofree char *format = NULL, *tool = NULL;
+    __attribute__((cleanup(layout_flags_clear))) struct layout_flags layout = {0};
+    if (!parse_flags(arguments, &flags, given, &format, &layout, &tool, error))
         return false;
     if (arguments->version)
         return true;
@@ -212,7 +252,7 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv, GError 
     imply_capacity_model(arguments->format, given);
     if (!arguments->format || !apply_case_flag(arguments->case_name, given, error) ||
         !options_parse(&arguments->options, given, error) ||
-        !apply_layout_flags(arguments, order, error))
+        !apply_layout_flags(arguments, &layout, error))
         return false;
     if (arguments->case_name && !arguments->options.suite)
         return fail(error, "bad_option",
@@ -234,7 +274,7 @@ void arguments_clear(struct arguments *arguments)
     g_free(arguments->output);
     g_free(arguments->case_name);
     g_free(arguments->layout);
-    g_strfreev(arguments->order);
+    json_decref(arguments->layout_plan);
     g_strfreev(arguments->load);
     g_strfreev(arguments->warmup);
 }

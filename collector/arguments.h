@@ -9,9 +9,9 @@ struct arguments {
     char **command;
     char *output; /* NULL for none, "-" for standard output */
     const struct report_format *format;
-    char *case_name;    /* the case of a suite whose profile is wanted, or NULL */
-    char *layout;       /* the folder for the layout files, or NULL */
-    GStrv order;        /* or NULL */
+    char *case_name; /* the case of a suite whose profile is wanted, or NULL */
+    char *layout;    /* the folder for the layout files, or NULL */
+    json_t *layout_plan;
     GStrv load, warmup; /* or NULL */
     gboolean reference;
     gboolean quiet;

@@ -155,7 +155,7 @@ static int collect(const struct arguments *arguments)
     struct run_request request = {.options = &arguments->options,
                                   .argv = arguments->command,
                                   .envp = environ,
-                                  .order = arguments->order,
+                                  .layout_plan = arguments->layout_plan,
                                   .load = arguments->load,
                                   .warmup = arguments->warmup,
                                   .reference = arguments->reference,

@@ -15,6 +15,7 @@ migrations = files(
   '0012_roots.sql',
   '0013_repository.sql',
   '0014_rule_reach.sql',
+  '0015_caveats.sql',
 )
 
 embed = files('embed')

@@ -80,12 +80,12 @@ static size_t split_at(struct address_space *space, uint64_t address)
     return index + 1;
 }
 
-void address_space_map(struct address_space *space, uint64_t start, uint64_t length,
-                       const char *path, uint64_t file_offset)
+const struct module *address_space_map(struct address_space *space, uint64_t start, uint64_t length,
+                                       const char *path, uint64_t file_offset)
 {
     uint64_t end = start + MIN(length, UINT64_MAX - start);
     if (end == start)
-        return;
+        return NULL;
     size_t first = split_at(space, start), after = split_at(space, end);
     g_array_remove_range(space->mappings, first, after - first);
     struct mapping mapping = {start, end, file_offset,
@@ -93,6 +93,7 @@ void address_space_map(struct address_space *space, uint64_t start, uint64_t len
     if (mapping.module)
         g_array_insert_val(space->mappings, first, mapping);
     space->last.size = 0;
+    return mapping.module ? &mapping.module->public : NULL;
 }
 
 /* Where a byte of the file lies among its virtual addresses. */

@@ -92,9 +92,9 @@ struct address_space *address_space_new(struct codemap *codemap, const char *pro
 struct address_space *address_space_fork(const struct address_space *parent, int pid);
 void address_space_free(struct address_space *space);
 
-/* Replaces whatever lay in the range. `path` is NULL for memory that no file backs. */
-void address_space_map(struct address_space *space, uint64_t start, uint64_t length,
-                       const char *path, uint64_t file_offset);
+/* Replaces whatever lay in the range. `path`, and then the result, are NULL if no file backs it. */
+const struct module *address_space_map(struct address_space *space, uint64_t start, uint64_t length,
+                                       const char *path, uint64_t file_offset);
 
 /* Fills `instruction` for the `length` bytes at `address`. */
 void address_space_locate(struct address_space *space, uint64_t address, uint8_t length,

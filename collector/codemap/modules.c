@@ -283,7 +283,8 @@ void codemap_set_main(struct codemap *codemap, const char *path)
     codemap->has_main = true;
     if (!file || stat(path, &codemap->main_file) != 0)
         return;
-    struct module_state *chosen = module_for_file(codemap, path);
+    g_autofree char *key = key_on_disk(&codemap->main_file);
+    struct module_state *chosen = g_hash_table_lookup(codemap->by_key, key); /* if it is mapped */
     for (guint i = 0; i < codemap->modules->len; i++) {
         struct module_state *module = codemap->modules->pdata[i];
         if (module->public.main == (module == chosen))

@@ -120,7 +120,7 @@ static bool run_command(const struct job_spec *spec, struct root *root, struct r
         .options = &options,
         .argv = argv,
         .envp = environment,
-        .order = spec->order,
+        .layout_plan = spec->layout_plan,
         .load = load,
         .warmup = warmup,
         .origins = {root_is_own() ? root_origin_of : NULL, root},

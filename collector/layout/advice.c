@@ -17,7 +17,9 @@ enum {
 struct adviser {
     const struct tally *tally;
     const struct options *options;
-    enum toolchain toolchain; /* of the main program */
+    const struct module *program; /* or NULL */
+    const GArray *orders;
+    enum toolchain toolchain; /* of the program */
     GPtrArray *items;
 };
 
@@ -59,11 +61,11 @@ static void add_step(json_t *steps, const char *text, const char *flags)
 }
 
 /* `flags` are those of a C compiler that links. rustc passes each one on. */
-static void add_linker_step(const struct adviser *adviser, json_t *steps, const char *text,
+static void add_linker_step(enum toolchain toolchain, json_t *steps, const char *text,
                             const char *flags)
 {
     g_autoptr(GString) spelled = g_string_new(flags);
-    if (adviser->toolchain == TOOLCHAIN_RUST) {
+    if (toolchain == TOOLCHAIN_RUST) {
         g_string_replace(spelled, " ", " -C link-arg=", 0);
         g_string_prepend(spelled, "-C link-arg=");
     }
@@ -77,40 +79,90 @@ static void add_edges_step(const struct adviser *adviser, json_t *steps)
                  NULL);
 }
 
-static void add_link_steps(const struct adviser *adviser, json_t *steps, enum linker linker)
+/* A library, or a second program, that is the user's to link. */
+static bool is_library(const struct adviser *adviser, const struct module *module)
 {
-    if (adviser->toolchain == TOOLCHAIN_GO)
+    return module != adviser->program && !module->system && !module->run_time;
+}
+
+static const struct found_order *order_of(const struct adviser *adviser,
+                                          const struct module *module)
+{
+    for (guint i = 0; i < adviser->orders->len; i++)
+        if (g_array_index(adviser->orders, struct found_order, i).module == module)
+            return &g_array_index(adviser->orders, struct found_order, i);
+    return NULL;
+}
+
+/* The path of a module's file within the folder of --layout, as a shell needs it. */
+static char *path_of(const struct adviser *adviser, const struct module *module, const char *file)
+{
+    if (module == adviser->program)
+        return g_strdup(file);
+    g_autofree char *path = g_build_filename(module->name, file, NULL);
+    return g_regex_match_simple("^[\\w./+-]+$", path, G_REGEX_RAW, 0) ? g_steal_pointer(&path)
+                                                                      : g_shell_quote(path);
+}
+
+static void add_link_steps(const struct adviser *adviser, json_t *steps,
+                           const struct module *module)
+{
+    enum toolchain toolchain = module ? module->toolchain : TOOLCHAIN_OTHER;
+    if (toolchain == TOOLCHAIN_GO)
         return;
-    if (adviser->toolchain == TOOLCHAIN_RUST)
-        add_step(steps, "Do not strip the program.", "-C strip=none");
-    else
-        add_step(steps, "Compile each function into its own section, and do not strip the program.",
-                 "-ffunction-sections");
+    const char *subject = module == adviser->program ? "the program" : module->name;
+    g_autofree char *compile =
+        g_strdup_printf(toolchain == TOOLCHAIN_RUST
+                            ? "Do not strip %s."
+                            : "Compile each function into its own section, and do not strip %s.",
+                        subject);
+    add_step(steps, compile, toolchain == TOOLCHAIN_RUST ? "-C strip=none" : "-ffunction-sections");
     add_edges_step(adviser, steps);
-    if (linker == LINKER_GOLD)
-        add_linker_step(adviser, steps, "Link with the order file for gold (`gold`).",
-                        "-fuse-ld=gold -Wl,--section-ordering-file=gold.txt");
-    else
-        add_linker_step(
-            adviser, steps, "Link with the order file for lld (`lld`).",
-            linker == LINKER_LLD
-                ? "-fuse-ld=lld -Wl,--symbol-ordering-file=lld.txt"
-                : "-fuse-ld=lld -Wl,-z,separate-code -Wl,--symbol-ordering-file=lld.txt");
+
+    const struct found_order *found = order_of(adviser, module);
+    enum linker linker = found ? found->linker : LINKER_LLD;
+    bool by_call_graph =
+        found && !found->ranking.scores[LAYOUT_ORDER].known && linker != LINKER_GOLD;
+    const char *format = by_call_graph ? "lld-call-graph" : linker == LINKER_GOLD ? "gold" : "lld";
+    bool by_gold = g_str_equal(format, "gold");
+    g_autofree char *file = g_strconcat(format, ".txt", NULL);
+    g_autofree char *path = path_of(adviser, module, file);
+    g_autofree char *flags =
+        g_strdup_printf("-fuse-ld=%s%s -Wl,--%s-ordering-file=%s", by_gold ? "gold" : "lld",
+                        linker == LINKER_OTHER ? " -Wl,-z,separate-code" : "",
+                        by_gold         ? "section"
+                        : by_call_graph ? "call-graph"
+                                        : "symbol",
+                        path);
+    g_autofree char *link = g_strdup_printf("Link %s with the %s for %s (`%s`).", subject,
+                                            by_call_graph ? "call graph" : "order file",
+                                            by_gold ? "gold" : "lld", format);
+    add_linker_step(toolchain, steps, link, flags);
 }
 
 /* A page misses once in any order. */
-static uint64_t repeated_page_misses(const struct adviser *adviser,
-                                     const struct miss_causes *causes)
+static uint64_t repeated_page_misses(const struct adviser *adviser, const struct miss_cause *pages)
 {
     const struct tally *tally = adviser->tally;
-    return MIN(causes->main_pages.misses,
-               tally->costs.misses[LEVEL_ITLB] - tally->reuse[GRAIN_PAGE].cold);
+    return MIN(pages->misses, tally->costs.misses[LEVEL_ITLB] - tally->reuse[GRAIN_PAGE].cold);
+}
+
+/* Of the function with most of the misses, if that is a library's. Else the program. */
+static const struct module *module_to_change(const struct adviser *adviser,
+                                             const struct miss_cause *cause)
+{
+    const struct function *first = cause->functions[0].function;
+    return first && is_library(adviser, first->module) ? first->module : adviser->program;
 }
 
 static void advise_untried_order(struct adviser *adviser, const struct miss_causes *causes)
 {
-    uint64_t lines = causes->main_conflicts.misses, pages = repeated_page_misses(adviser, causes);
-    if (!is_worth_it(adviser, LEVEL_L1I, lines) && !is_worth_it(adviser, LEVEL_ITLB, pages))
+    uint64_t lines = causes->own_conflicts.misses;
+    uint64_t pages = repeated_page_misses(adviser, &causes->own_pages);
+    const struct module *module =
+        module_to_change(adviser, lines > pages ? &causes->own_conflicts : &causes->own_pages);
+    if ((module && module->toolchain == TOOLCHAIN_GO) || order_of(adviser, module) ||
+        (!is_worth_it(adviser, LEVEL_L1I, lines) && !is_worth_it(adviser, LEVEL_ITLB, pages)))
         return;
     json_t *summary = json_sprintf(
         "A function order may help: the program has %s L1i conflict misses (%.1f%%) and %s "
@@ -118,14 +170,13 @@ static void advise_untried_order(struct adviser *adviser, const struct miss_caus
         "functions.",
         text_count(lines).text, percent_of(adviser, LEVEL_L1I, lines), text_count(pages).text,
         percent_of(adviser, LEVEL_ITLB, pages));
-    add_link_steps(adviser, add_item(adviser, "order", lines + pages, NULL, summary), LINKER_LLD);
+    add_link_steps(adviser, add_item(adviser, "order", lines + pages, NULL, summary), module);
 }
 
 /* The sample's saving, scaled to the run's misses that are not cold. Negative for a rise. */
-static int64_t estimate_saving(const struct adviser *adviser, const struct proposal *proposal,
-                               enum level level)
+static int64_t estimate_saving(const struct adviser *adviser, enum level level, double before,
+                               double after)
 {
-    double before = (double)proposal->before[level], after = (double)proposal->after[level];
     uint64_t all = adviser->tally->costs.misses[level];
     uint64_t cold = adviser->tally->reuse[level == LEVEL_L1I ? GRAIN_LINE : GRAIN_PAGE].cold;
     return before ? MIN((int64_t)((double)all * (before - after) / before), (int64_t)(all - cold))
@@ -139,21 +190,36 @@ static char *describe_saving(const struct adviser *adviser, enum level level, in
                            percent_of(adviser, level, ABS(saving)));
 }
 
-static void advise_order(struct adviser *adviser, const struct proposal *proposal,
-                         enum linker linker)
+/* Where the search found nothing as good, it is lld's own order that is advised. */
+static void advise_order(struct adviser *adviser, const struct found_order *found)
 {
-    int64_t lines = estimate_saving(adviser, proposal, LEVEL_L1I);
-    int64_t pages = estimate_saving(adviser, proposal, LEVEL_ITLB);
-    if (lines + pages <= 0 || (!is_worth_it(adviser, LEVEL_L1I, MAX(lines, 0)) &&
-                               !is_worth_it(adviser, LEVEL_ITLB, MAX(pages, 0))))
+    const struct layout_score *scores = found->ranking.scores;
+    bool is_ours = scores[LAYOUT_ORDER].known, is_program = found->module == adviser->program;
+    if (!is_ours && !scores[LAYOUT_CALL_GRAPH].known)
+        return;
+    struct layout_misses before = scores[LAYOUT_LINKED].benchmarks[0],
+                         after = scores[is_ours ? LAYOUT_ORDER : LAYOUT_CALL_GRAPH].benchmarks[0];
+    int64_t lines = estimate_saving(adviser, LEVEL_L1I, (double)before.l1i, (double)after.l1i);
+    int64_t pages = estimate_saving(adviser, LEVEL_ITLB, (double)before.itlb, (double)after.itlb);
+    if (found->module->toolchain == TOOLCHAIN_GO || lines + pages <= 0 ||
+        (!is_worth_it(adviser, LEVEL_L1I, MAX(lines, 0)) &&
+         !is_worth_it(adviser, LEVEL_ITLB, MAX(pages, 0))))
         return;
     g_autofree char *on_lines = describe_saving(adviser, LEVEL_L1I, lines);
     g_autofree char *on_pages = describe_saving(adviser, LEVEL_ITLB, pages);
-    json_t *summary =
-        json_sprintf("A function order would help: it would give about %s and %s, estimated from a "
-                     "sample. Profile with `what_if=order` for a count over the whole run.",
-                     on_lines, on_pages);
-    add_link_steps(adviser, add_item(adviser, "order", lines + pages, NULL, summary), linker);
+    json_t *summary = json_sprintf(
+        "%s order%s%s would help: it would give about %s and %s, estimated from a sample.%s%s",
+        is_ours ? "A function" : "lld's own", is_program ? "" : " for ",
+        is_program ? "" : found->module->name, on_lines, on_pages,
+        is_ours ? " Profile with `what_if=order` for a count over the whole run." : "",
+        json_array_size(found->caveats)
+            ? " The relinked file may differ: see the caution on its order."
+            : "");
+    add_link_steps(adviser, add_item(adviser, "order", lines + pages, NULL, summary),
+                   found->module);
+    if (!is_program)
+        json_object_set_new(adviser->items->pdata[adviser->items->len - 1], "module",
+                            json_string(found->module->name));
 }
 
 static void advise_split(struct adviser *adviser, const struct miss_causes *causes)
@@ -163,28 +229,34 @@ static void advise_split(struct adviser *adviser, const struct miss_causes *caus
     if (!is_worth_it(adviser, LEVEL_L1I, cause->misses) ||
         cause->misses * 100 < whole * LEAST_DEAD_PERCENT)
         return;
+    const struct module *module = module_to_change(adviser, cause);
+    enum toolchain toolchain = module ? module->toolchain : TOOLCHAIN_OTHER;
     json_t *summary =
         json_sprintf("Often-used cache lines contain code that never runs. It is %.0f%% of the "
                      "bytes that capacity misses fetch, which equals about %s L1i misses. Move the "
                      "rarely run paths out of these functions%s.",
                      100 * (double)cause->misses / (double)whole, text_count(cause->misses).text,
-                     adviser->toolchain == TOOLCHAIN_GO ? "" : ", or let BOLT do it");
+                     toolchain == TOOLCHAIN_GO ? "" : ", or let BOLT do it");
     json_t *steps = add_item(adviser, "split", cause->misses, cause, summary);
-    if (adviser->toolchain == TOOLCHAIN_GO) {
+    if (toolchain == TOOLCHAIN_GO) {
         add_step(steps, "Move rare paths into functions of their own that are not inlined.",
                  "//go:noinline");
         return;
     }
     add_step(steps, "By hand, move rare paths into functions of their own, marked as cold.",
-             adviser->toolchain == TOOLCHAIN_RUST ? "#[cold] #[inline(never)]"
-                                                  : "__attribute__((cold, noinline))");
-    add_linker_step(adviser, steps,
+             toolchain == TOOLCHAIN_RUST ? "#[cold] #[inline(never)]"
+                                         : "__attribute__((cold, noinline))");
+    add_linker_step(toolchain, steps,
                     "For BOLT, keep the relocations when you link, and profile that build.",
                     "-Wl,--emit-relocs");
     add_edges_step(adviser, steps);
-    add_step(steps, "Run BOLT with the profile made for it (`bolt`).",
-             "llvm-bolt PROGRAM -o PROGRAM.bolt -data=bolt.fdata -reorder-blocks=ext-tsp "
-             "-reorder-functions=cdsort -split-functions -split-all-cold");
+    g_autofree char *data = path_of(adviser, module, "bolt.fdata");
+    const char *file = module == adviser->program ? "PROGRAM" : "LIBRARY";
+    g_autofree char *command =
+        g_strdup_printf("llvm-bolt %s -o %s.bolt -data=%s -reorder-blocks=ext-tsp "
+                        "-reorder-functions=cdsort -split-functions -split-all-cold",
+                        file, file, data);
+    add_step(steps, "Run BOLT with the profile made for it (`bolt`).", command);
 }
 
 /* A backtick would end the code span. */
@@ -196,8 +268,7 @@ static char *name_for_sentence(const struct function *function)
     return g_strconcat("`", g_strdelimit(head, "`", '\''), is_long ? "...`" : "`", NULL);
 }
 
-static void advise_conflict(struct adviser *adviser, const struct miss_cause *rivals,
-                            enum linker linker)
+static void advise_conflict(struct adviser *adviser, const struct miss_cause *rivals)
 {
     if (!is_worth_it(adviser, LEVEL_L1I, rivals->misses))
         return;
@@ -209,8 +280,10 @@ static void advise_conflict(struct adviser *adviser, const struct miss_cause *ri
         first, second, text_count(rivals->misses).text,
         percent_of(adviser, LEVEL_L1I, rivals->misses));
     json_t *steps = add_item(adviser, "conflict", rivals->misses, rivals, summary);
-    if (a->module->main || b->module->main)
-        add_link_steps(adviser, steps, linker);
+    if (a->module == adviser->program || b->module == adviser->program)
+        add_link_steps(adviser, steps, adviser->program);
+    else if (is_library(adviser, a->module) || is_library(adviser, b->module))
+        add_link_steps(adviser, steps, is_library(adviser, a->module) ? a->module : b->module);
     else
         add_step(steps,
                  "Neither function is in the main program. Change the position of one in its "
@@ -251,7 +324,7 @@ static void advise_capacity(struct adviser *adviser, const struct miss_cause *ca
 
 static void advise_huge_pages(struct adviser *adviser, const struct miss_causes *causes)
 {
-    uint64_t misses = repeated_page_misses(adviser, causes);
+    uint64_t misses = repeated_page_misses(adviser, &causes->main_pages);
     if (!is_worth_it(adviser, LEVEL_ITLB, misses))
         return;
     json_t *summary =
@@ -289,22 +362,21 @@ static int compare_items(const void *left, const void *right)
 }
 
 json_t *advice_build(const struct tally *tally, const struct options *options,
-                     const struct miss_causes *causes, const struct proposal *proposal,
-                     enum linker linker, enum toolchain toolchain)
+                     const struct miss_causes *causes, const struct module *program,
+                     const GArray *orders)
 {
     g_autoptr(GPtrArray) items = g_ptr_array_new();
-    struct adviser adviser = {tally, options, toolchain, items};
-    /* Go's linker takes no order file, and cannot align the code for huge pages. */
-    bool can_place = toolchain != TOOLCHAIN_GO;
-    if (can_place && proposal)
-        advise_order(&adviser, proposal, linker);
-    else if (can_place)
+    enum toolchain toolchain = program ? program->toolchain : TOOLCHAIN_OTHER;
+    struct adviser adviser = {tally, options, program, orders, toolchain, items};
+    for (guint i = 0; i < orders->len; i++)
+        advise_order(&adviser, &g_array_index(orders, struct found_order, i));
+    if (items->len == 0)
         advise_untried_order(&adviser, causes);
     advise_split(&adviser, causes);
     for (size_t i = 0; i < MISS_CAUSES_MAX_RIVALS; i++)
-        advise_conflict(&adviser, &causes->rivals[i], linker);
+        advise_conflict(&adviser, &causes->rivals[i]);
     advise_capacity(&adviser, &causes->capacity);
-    if (can_place)
+    if (toolchain != TOOLCHAIN_GO) /* whose linker cannot align the code for them */
         advise_huge_pages(&adviser, causes);
     if (items->len == 0)
         advise_nothing(&adviser);

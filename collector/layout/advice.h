@@ -4,9 +4,20 @@
 #include <jansson.h>
 
 #include "collector/layout/miss_causes.h"
-#include "collector/layout/search.h"
+#include "collector/layout/text_section.h"
+#include "common/profile/profile.h"
 
-/* The items, most misses first; at least one. `proposal` is NULL if no order was worked out. */
+struct found_order {
+    const struct module *module;
+    enum linker linker;
+    struct layout_ranking ranking;
+    const json_t *caveats;
+};
+
+/*
+ * The items, most misses first; at least one. `program` may be NULL. `orders` holds a struct
+ * found_order for each module that was searched.
+ */
 json_t *advice_build(const struct tally *tally, const struct options *options,
-                     const struct miss_causes *causes, const struct proposal *proposal,
-                     enum linker linker, enum toolchain toolchain);
+                     const struct miss_causes *causes, const struct module *program,
+                     const GArray *orders);

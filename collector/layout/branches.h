@@ -1,4 +1,4 @@
-/* The run's edges in the main program, in the form that BOLT needs. */
+/* The run's edges in one module, in the form that BOLT needs. */
 #pragma once
 
 #include "collector/layout/graph.h"

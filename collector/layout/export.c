@@ -16,13 +16,13 @@ enum {
     MAX_ROWS = 500000,
 };
 
-json_t *export_name_order(const struct text_section *text, const GArray *order)
+json_t *export_name_order(const struct text_section *text, const GArray *order, size_t *bytes)
 {
     json_t *names = json_array();
-    size_t bytes = LAYOUT_MAX_ORDER_BYTES;
     for (size_t i = 0; i < order->len; i++) {
-        const char *name = text->pieces[g_array_index(order, uint32_t, i)].name;
-        if (layout_is_plain_name(name) && !append_within(names, json_string(name), &bytes))
+        const struct piece *piece = &text->pieces[g_array_index(order, uint32_t, i)];
+        const char *name = piece->order_name ? piece->order_name : piece->name;
+        if (layout_is_plain_name(name) && !append_within(names, json_string(name), bytes))
             break;
     }
     return names;
@@ -31,7 +31,7 @@ json_t *export_name_order(const struct text_section *text, const GArray *order)
 static bool has_cold_part(const struct text_section *text, const char *name)
 {
     g_autofree char *cold = g_strconcat(name, ".cold", NULL);
-    return text_section_piece_named(text, cold) != NO_PIECE;
+    return text_section_named(text, cold) != NULL;
 }
 
 /* A constructor has two names, and its cold part only one of them. */
@@ -66,7 +66,7 @@ static json_t *build_symbols(const struct graph *graph, uint32_t *rows, size_t b
     json_t *symbols = json_array();
     for (uint32_t i = 0; i < graph->text->count; i++) {
         const struct piece *piece = &graph->text->pieces[i];
-        bool listed = graph->costs[piece->leader].instructions && piece->name &&
+        bool listed = graph->costs[i].instructions && piece->name &&
                       layout_is_plain_name(piece->name) &&
                       append_within(symbols, symbol_to_json(graph->text, piece), &bytes);
         rows[i] = listed ? json_array_size(symbols) - 1 : NO_PIECE;

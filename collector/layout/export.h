@@ -5,8 +5,8 @@
 
 #include "collector/layout/graph.h"
 
-/* The names of `order`, as far as they fit in LAYOUT_MAX_ORDER_BYTES. */
-json_t *export_name_order(const struct text_section *text, const GArray *order);
+/* The names of `order`, as far as they fit in `*bytes`, which then shrinks. */
+json_t *export_name_order(const struct text_section *text, const GArray *order, size_t *bytes);
 
 /* Adds `symbols`, `calls` and `branches`. The lightest are left out to stay within `bytes`. */
 void export_add_edges(json_t *layout, const struct graph *graph, size_t bytes);

@@ -37,18 +37,14 @@ uint64_t pair_conflicts(const struct results *results, const struct pair *pair)
                       (double)costs.misses[LEVEL_L1I]);
 }
 
-static uint32_t movable_leader(const struct graph *graph, uint32_t site)
-{
-    uint32_t piece = graph->site_pieces[site];
-    bool movable = piece != NO_PIECE && graph->text->pieces[piece].movable;
-    return movable ? graph->text->pieces[piece].leader : NO_PIECE;
-}
-
 static void add_arc(const struct graph *graph, GArray *arcs, uint32_t from_site, uint32_t to_site,
                     uint64_t weight)
 {
-    struct arc arc = {movable_leader(graph, from_site), movable_leader(graph, to_site), weight};
-    if (weight && arc.from != arc.to && arc.from != NO_PIECE && arc.to != NO_PIECE)
+    struct arc arc = {graph->site_pieces[from_site], graph->site_pieces[to_site], weight};
+    if (!weight || arc.from == NO_PIECE || arc.to == NO_PIECE)
+        return;
+    const struct piece *from = &graph->text->pieces[arc.from], *to = &graph->text->pieces[arc.to];
+    if (from->is_function && to->is_function && from->leader != to->leader)
         g_array_append_val(arcs, arc);
 }
 
@@ -77,7 +73,7 @@ static GArray *find_conflicts(const struct graph *graph)
 }
 
 void graph_init(struct graph *graph, const struct text_section *text, const struct results *results,
-                const struct codemap *codemap)
+                uint32_t module)
 {
     *graph = (struct graph){.text = text,
                             .results = results,
@@ -85,12 +81,12 @@ void graph_init(struct graph *graph, const struct text_section *text, const stru
                             .costs = g_new0(struct costs, text->count)};
     for (uint32_t id = 0; id < results->site_count; id++) {
         const struct site *site = &results->sites[id];
-        bool in_main = id != NO_SITE && codemap_module(codemap, site->module)->main;
-        uint32_t piece = in_main ? text_section_piece_at(text, site->offset) : NO_PIECE;
+        bool is_own = id != NO_SITE && site->module == module;
+        uint32_t piece = is_own ? text_section_piece_at(text, site->offset) : NO_PIECE;
         graph->site_pieces[id] = piece;
         if (piece != NO_PIECE) {
             struct costs costs = results_site_costs(results, id);
-            costs_add(&graph->costs[text->pieces[piece].leader], &costs);
+            costs_add(&graph->costs[piece], &costs);
         }
     }
     graph->calls = find_calls(graph);

@@ -1,10 +1,9 @@
-/* What a run counted, summed by the pieces of the main program. */
+/* What a run counted, summed by the pieces of one module. */
 #pragma once
 
 #include "collector/codemap/codemap.h"
 #include "collector/layout/text_section.h"
 
-/* Between two leaders. */
 struct arc {
     uint32_t from, to;
     uint64_t weight;
@@ -14,15 +13,15 @@ struct graph {
     const struct text_section *text;
     const struct results *results;
     uint32_t *site_pieces; /* by site; NO_PIECE for other modules */
-    struct costs *costs;   /* by leader */
+    struct costs *costs;   /* by piece */
 
-    /* Of struct arc between distinct movable functions, heaviest first. */
+    /* Of struct arc between functions in distinct sections, heaviest first. */
     GArray *calls;     /* calls, and jumps from one function into another */
     GArray *conflicts; /* L1i conflict misses of `to` that evicted `from` */
 };
 
 void graph_init(struct graph *graph, const struct text_section *text, const struct results *results,
-                const struct codemap *codemap);
+                uint32_t module);
 void graph_clear(struct graph *graph);
 
 /* Sorts arcs by their ends, adds up those that share both, and sorts the sums heaviest first. */

@@ -1,5 +1,7 @@
 #include "collector/layout/initial_order.h"
 
+#include <math.h>
+
 #include "common/util/sorting.h"
 
 /* By leader. `last`, `bytes` and `heat` hold for the chain, in the leader that heads it. */
@@ -20,12 +22,12 @@ static uint32_t head_of(struct member *members, uint32_t leader)
     return leader;
 }
 
-static void try_to_join(struct member *members, const struct arc *call, struct chain_rule rule)
+static void try_to_join(struct member *members, uint32_t from, uint32_t to, struct chain_rule rule)
 {
-    if (!members[call->from].bytes || !members[call->to].bytes)
+    if (!members[from].bytes || !members[to].bytes)
         return; /* not being arranged */
-    struct member *caller = &members[head_of(members, call->from)];
-    struct member *callee = &members[head_of(members, call->to)];
+    struct member *caller = &members[head_of(members, from)];
+    struct member *callee = &members[head_of(members, to)];
     double low = MIN(density(caller), density(callee)),
            high = MAX(density(caller), density(callee));
     if (caller == callee || caller->bytes + callee->bytes > rule.max_bytes ||
@@ -47,7 +49,7 @@ static int compare_heads(const void *left, const void *right, void *data)
 }
 
 void initial_order_arrange(const struct graph *graph, const uint64_t *heat, struct chain_rule rule,
-                           uint32_t *order, size_t count)
+                           const uint32_t *followers, uint32_t *order, size_t count)
 {
     g_autofree struct member *members = g_new0(struct member, graph->text->count);
     for (size_t i = 0; i < count; i++) {
@@ -55,8 +57,15 @@ void initial_order_arrange(const struct graph *graph, const uint64_t *heat, stru
         members[leader] = (struct member){
             leader, NO_PIECE, leader, text_section_bytes_moved(graph->text, leader), heat[leader]};
     }
-    for (size_t i = 0; i < graph->calls->len; i++)
-        try_to_join(members, &g_array_index(graph->calls, struct arc, i), rule);
+    for (size_t i = 0; followers && i < count; i++)
+        if (followers[order[i]] != NO_PIECE)
+            try_to_join(members, order[i], followers[order[i]],
+                        (struct chain_rule){UINT64_MAX, INFINITY});
+    for (size_t i = 0; i < graph->calls->len; i++) {
+        const struct arc *call = &g_array_index(graph->calls, struct arc, i);
+        try_to_join(members, graph->text->pieces[call->from].leader,
+                    graph->text->pieces[call->to].leader, rule);
+    }
 
     g_autoptr(GArray) heads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (size_t i = 0; i < count; i++)

@@ -10,8 +10,9 @@ struct chain_rule {
 };
 
 /*
- * Rearranges the leaders in `order`. Calls join chains, the heaviest first. A chain's density is
- * the `heat` of its leaders, for each of its bytes.
+ * Rearranges the leaders in `order`. Each is joined to its follower, if `followers` is given. Then
+ * calls join chains, the heaviest first. A chain's density is the `heat` of its leaders, for each
+ * of its bytes.
  */
 void initial_order_arrange(const struct graph *graph, const uint64_t *heat, struct chain_rule rule,
-                           uint32_t *order, size_t count);
+                           const uint32_t *followers, uint32_t *order, size_t count);

@@ -1,7 +1,7 @@
 /*
- * Layout's part in a run. In a what-if run it moves the main program's instructions before the
- * analyser sees them. After any other it gives advice, and with the `edges` option an order of the
- * functions and the edges that linkers and BOLT take.
+ * Layout's part in a run. In a what-if run it moves instructions before the analyser sees them.
+ * After any other it gives advice, and with the `edges` option, for the program and each of its own
+ * libraries, an order of the functions and the edges that linkers and BOLT take.
  */
 #pragma once
 
@@ -11,19 +11,19 @@
 
 struct layout;
 
-/* `order` is the linker names that what_if=order puts first. Both must outlast the layout. */
-struct layout *layout_new(const struct options *options, char *const *order);
+/* `plan` is as common/profile/layout_plan.h describes it, or NULL. Both must outlast the layout. */
+struct layout *layout_new(const struct options *options, const json_t *plan);
 void layout_free(struct layout *layout);
 
-/*
- * Reads the main program, before it runs, if the options need it. Fails with "bad_order" if there
- * is an order to try and the program has none of its functions. A later call replaces the program.
- */
-bool layout_open(struct layout *layout, const char *path, GError **error);
+/* A process that is counted has mapped a file, which is its program or a library. */
+void layout_note_file(struct layout *layout, const struct module *module, const char *path,
+                      bool is_program);
 
 /* Changes where the model fetches an instruction that the code map has located. */
-void layout_move(struct layout *layout, const struct codemap *codemap,
-                 struct instruction *instruction);
+void layout_move(struct layout *layout, struct instruction *instruction);
+
+/* After the run. Fails with "bad_order" if orders were given, and none names a function of it. */
+bool layout_check_orders(const struct layout *layout, GError **error);
 
 /* As below, for one case of a suite. An order is found only for the whole suite. */
 void layout_report_case(const struct layout *layout, const struct results *results,

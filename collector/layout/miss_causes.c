@@ -7,7 +7,8 @@
 enum kind {
     DEAD_BYTES,
     CAPACITY,
-    MAIN_CONFLICTS,
+    OWN_CONFLICTS,
+    OWN_PAGES,
     MAIN_PAGES,
     KINDS,
 };
@@ -43,7 +44,7 @@ static void find_live_bytes(struct flat_map *lines, const struct results *result
 }
 
 static void charge(struct account *account, struct flat_map *lines, const struct site *site,
-                   const struct costs *costs)
+                   const struct costs *costs, const struct module *program)
 {
     /* An instruction across two lines is reached through the first, so it misses on the second. */
     const uint64_t *bytes =
@@ -52,9 +53,12 @@ static void charge(struct account *account, struct flat_map *lines, const struct
     uint64_t capacity = costs->l1i_misses[MISS_CAPACITY];
     account->sixty_fourths[DEAD_BYTES] += capacity * (LINE_BYTES - live);
     account->sixty_fourths[CAPACITY] += capacity * live;
-    if (account->function->module->main) {
-        account->sixty_fourths[MAIN_CONFLICTS] += costs->l1i_misses[MISS_CONFLICT] * LINE_BYTES;
+    const struct module *module = account->function->module;
+    if (module == program)
         account->sixty_fourths[MAIN_PAGES] += costs->misses[LEVEL_ITLB] * LINE_BYTES;
+    if (module == program || (!module->system && !module->run_time)) {
+        account->sixty_fourths[OWN_CONFLICTS] += costs->l1i_misses[MISS_CONFLICT] * LINE_BYTES;
+        account->sixty_fourths[OWN_PAGES] += costs->misses[LEVEL_ITLB] * LINE_BYTES;
     }
 }
 
@@ -137,7 +141,7 @@ static void find_rivals(struct miss_causes *causes, const struct results *result
 }
 
 struct miss_causes miss_causes_find(const struct results *results, const struct codemap *codemap,
-                                    const struct options *options)
+                                    const struct options *options, const struct module *program)
 {
     struct miss_causes causes = {0};
     __attribute__((cleanup(flat_map_clear))) struct flat_map lines = {0};
@@ -151,11 +155,12 @@ struct miss_causes miss_causes_find(const struct results *results, const struct 
             continue;
         const struct function *function = codemap_function(codemap, &results->sites[id]);
         accounts[function->index].function = function;
-        charge(&accounts[function->index], &lines, &results->sites[id], &costs);
+        charge(&accounts[function->index], &lines, &results->sites[id], &costs, program);
     }
     causes.dead_bytes = sum_accounts(accounts, count, DEAD_BYTES);
     causes.capacity = sum_accounts(accounts, count, CAPACITY);
-    causes.main_conflicts = sum_accounts(accounts, count, MAIN_CONFLICTS);
+    causes.own_conflicts = sum_accounts(accounts, count, OWN_CONFLICTS);
+    causes.own_pages = sum_accounts(accounts, count, OWN_PAGES);
     causes.main_pages = sum_accounts(accounts, count, MAIN_PAGES);
     if (!options->capacity_pairs)
         find_rivals(&causes, results, codemap);

@@ -23,12 +23,13 @@ struct miss_cause {
 struct miss_causes {
     struct miss_cause
         dead_bytes; /* L1i misses, each weighed by the share of its line that never ran */
-    struct miss_cause capacity; /* capacity misses, weighed by the share that did */
-    struct miss_cause main_conflicts,
-        main_pages; /* L1i conflict and iTLB misses in the main program */
+    struct miss_cause capacity;   /* capacity misses, weighed by the share that did */
+    struct miss_cause main_pages; /* iTLB misses in the program */
+    /* L1i conflict and iTLB misses in the program and its own libraries. */
+    struct miss_cause own_conflicts, own_pages;
     struct miss_cause
         rivals[MISS_CAUSES_MAX_RIVALS]; /* two functions each, that evict one another */
 };
 
 struct miss_causes miss_causes_find(const struct results *results, const struct codemap *codemap,
-                                    const struct options *options);
+                                    const struct options *options, const struct module *program);

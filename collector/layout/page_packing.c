@@ -34,15 +34,23 @@ struct epochs {
 };
 
 struct chunk {
-    uint32_t leader;
-    uint32_t offset, last; /* of the bytes that ran, from the leader's address */
+    uint32_t item;
+    uint32_t offset, last; /* of the bytes that ran, from the item's address */
     struct epochs used;
 };
 
-/* A leader with its namesakes. */
+/* Leaders that stay together. */
 struct item {
-    uint32_t leader, bytes;
+    uint32_t first, count; /* in the order that was given */
+    uint32_t bytes;
     const struct chunk *chunks, *chunks_end;
+};
+
+/* The item that a leader is in. */
+struct home {
+    bool is_ordered;
+    uint32_t item;
+    uint64_t address;
 };
 
 struct annealer {
@@ -76,18 +84,18 @@ static GArray *cut_epochs(const struct trace *trace, uint32_t entries, const uin
 static int compare_chunks(const void *left, const void *right)
 {
     const struct chunk *a = left, *b = right;
-    return a->leader != b->leader ? ORDER(a->leader, b->leader) : ORDER(a->offset, b->offset);
+    return a->item != b->item ? ORDER(a->item, b->item) : ORDER(a->offset, b->offset);
 }
 
-static struct chunk *chunk_at(GArray *chunks, struct flat_map *known, uint32_t leader,
+static struct chunk *chunk_at(GArray *chunks, struct flat_map *known, uint32_t item,
                               uint32_t offset)
 {
-    const uint64_t *found = flat_map_find(known, leader, offset / CHUNK_BYTES);
+    const uint64_t *found = flat_map_find(known, item, offset / CHUNK_BYTES);
     size_t number = found ? *found : 0;
     if (!number) {
-        struct chunk added = {.leader = leader, .offset = offset};
+        struct chunk added = {.item = item, .offset = offset};
         number = g_array_append_val(chunks, added)->len;
-        flat_map_insert(known, leader, offset / CHUNK_BYTES, number);
+        flat_map_insert(known, item, offset / CHUNK_BYTES, number);
     }
     struct chunk *chunk = &g_array_index(chunks, struct chunk, number - 1);
     chunk->offset = MIN(chunk->offset, offset);
@@ -95,9 +103,9 @@ static struct chunk *chunk_at(GArray *chunks, struct flat_map *known, uint32_t l
     return chunk;
 }
 
-/* Sorted by leader and offset. Of too many epochs, evenly spread words of them are taken. */
+/* Sorted by item and offset. Of too many epochs, evenly spread words of them are taken. */
 static GArray *find_chunks(const struct text_section *text, const struct trace *trace,
-                           const GArray *ends, const uint64_t *addresses)
+                           const GArray *ends, const uint64_t *addresses, const struct home *homes)
 {
     GArray *chunks = g_array_new(FALSE, FALSE, sizeof(struct chunk));
     __attribute__((cleanup(flat_map_clear))) struct flat_map known = {0};
@@ -110,32 +118,32 @@ static GArray *find_chunks(const struct text_section *text, const struct trace *
             const struct point *point = &g_array_index(trace->points, struct point, i);
             if (point->piece == text->count)
                 continue;
-            uint32_t leader = text->pieces[point->piece].leader;
-            uint32_t offset = addresses[point->piece] - addresses[leader] + point->offset;
-            chunk_at(chunks, &known, leader, offset)->used.words[bit / 64] |= held << bit % 64;
+            const struct home *home = &homes[text->pieces[point->piece].leader];
+            if (!home->is_ordered)
+                continue;
+            uint32_t offset = addresses[point->piece] - home->address + point->offset;
+            chunk_at(chunks, &known, home->item, offset)->used.words[bit / 64] |= held << bit % 64;
         }
     }
     g_array_sort(chunks, compare_chunks);
     return chunks;
 }
 
-static struct item *make_items(const struct text_section *text, const GArray *chunks,
-                               const uint32_t *order, size_t count)
+/* Returns how many there are. */
+static size_t make_items(const struct text_section *text, const uint64_t *addresses,
+                         const uint32_t *followers, const uint32_t *order, size_t count,
+                         struct item *items, struct home *homes)
 {
-    g_autofree struct item *by_leader = g_new0(struct item, text->count);
-    for (size_t i = 0; i < chunks->len; i++) {
-        const struct chunk *chunk = &g_array_index(chunks, struct chunk, i);
-        struct item *item = &by_leader[chunk->leader];
-        item->chunks = item->chunks ? item->chunks : chunk;
-        item->chunks_end = chunk + 1;
-    }
-    struct item *items = g_new(struct item, count);
+    size_t made = 0;
     for (size_t i = 0; i < count; i++) {
-        items[i] = by_leader[order[i]];
-        items[i].leader = order[i];
-        items[i].bytes = text_section_bytes_moved(text, order[i]);
+        if (i == 0 || followers[order[i - 1]] != order[i])
+            items[made++].first = i;
+        struct item *item = &items[made - 1];
+        item->count++;
+        item->bytes += text_section_bytes_moved(text, order[i]);
+        homes[order[i]] = (struct home){true, made - 1, addresses[order[item->first]]};
     }
-    return items;
+    return made;
 }
 
 INLINED int64_t page_cost(const struct epochs *epochs)
@@ -228,13 +236,24 @@ static void try_move(struct annealer *annealer, GRand *random, double temperatur
 
 bool page_packing_anneal(const struct text_section *text, const struct trace *trace,
                          uint32_t entries, const uint64_t *addresses, GRand *random, double heat,
-                         uint32_t *order, size_t count)
+                         const uint32_t *followers, uint32_t *order, size_t count)
 {
     g_autoptr(GArray) ends = cut_epochs(trace, entries, addresses);
-    if (ends->len == 0 || count < 2)
+    if (ends->len == 0 || count == 0)
         return false;
-    g_autoptr(GArray) chunks = find_chunks(text, trace, ends, addresses);
-    g_autofree struct item *items = make_items(text, chunks, order, count);
+    g_autofree struct home *homes = g_new0(struct home, text->count);
+    g_autofree struct item *items = g_new0(struct item, count);
+    g_autofree uint32_t *given = g_memdup2(order, count * sizeof *order);
+    count = make_items(text, addresses, followers, given, count, items, homes);
+    if (count < 2)
+        return false;
+    g_autoptr(GArray) chunks = find_chunks(text, trace, ends, addresses, homes);
+    for (size_t i = 0; i < chunks->len; i++) {
+        const struct chunk *chunk = &g_array_index(chunks, struct chunk, i);
+        struct item *item = &items[chunk->item];
+        item->chunks = item->chunks ? item->chunks : chunk;
+        item->chunks_end = chunk + 1;
+    }
     g_autofree struct item *trial = g_memdup2(items, count * sizeof *items);
     g_autofree uint64_t *starts = g_new(uint64_t, count + 1);
     struct annealer annealer = {items, trial, starts, count, 0};
@@ -247,7 +266,7 @@ bool page_packing_anneal(const struct text_section *text, const struct trace *tr
         done = fmax((double)annealer.work / MAX_WORK,
                     (double)moves / (double)(MOVES_PER_FUNCTION * count));
     }
-    for (size_t i = 0; i < count; i++)
-        order[i] = items[i].leader;
+    for (size_t i = 0; i < count; order += items[i++].count)
+        memcpy(order, given + items[i].first, items[i].count * sizeof *order);
     return true;
 }

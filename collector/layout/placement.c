@@ -42,9 +42,12 @@ static uint32_t harmless_points(const struct geometry *l1i)
 static struct experiment prepare(const struct own_code *code, const uint64_t *linked,
                                  const struct results *results, const struct options *options)
 {
-    struct traced_code traced = {results->sites, code->site_pieces,
-                                 (const struct piece *)code->pieces->data, code->pieces->len,
-                                 linked};
+    struct traced_code traced = {results->sites,
+                                 code->site_pieces,
+                                 (const struct piece *)code->pieces->data,
+                                 code->pieces->len,
+                                 linked,
+                                 NULL};
     struct tracer *tracer =
         tracer_new(&traced, options, LEVEL_L1I, harmless_points(&options->caches[LEVEL_L1I]));
     const struct sample *sample = &results->samples[SAMPLE_PLACEMENT];

@@ -145,13 +145,9 @@ uint64_t replay_window(struct replay *replay, const uint64_t *addresses, size_t 
 {
     if (window == 0)
         empty(replay);
-    const struct trace *trace = &replay->trace;
-    const guint *ends = (const guint *)trace->window_ends->data;
-    size_t start = window ? ends[window - 1] : 0, end = ends[window];
-    if (start == end)
-        return 0;
-    const struct point *points = (const struct point *)trace->points->data;
-    replay->work += end - start;
-    return (replay->level == LEVEL_L1I ? run_cache : run_tlb)(replay, addresses, points + start,
-                                                              points + end);
+    size_t count;
+    const struct point *points = trace_window(&replay->trace, window, &count);
+    replay->work += count;
+    return (replay->level == LEVEL_L1I ? run_cache : run_tlb)(replay, addresses, points,
+                                                              points + count);
 }

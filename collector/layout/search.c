@@ -1,12 +1,14 @@
 /*
- * The order is found in three steps, and a replay of the sample judges each.
+ * The order is found in steps, and a replay of the samples in four shifted copies judges each.
  *
- *   start   the best of several chainings of callers to callees (chains.h)
- *   pages   functions that run at the same times go on the same pages (pages.h)
+ *   lines   functions are paired so that they share lines (line_sharing.h)
+ *   start   the best of several chainings of callers to callees (initial_order.h)
+ *   pages   functions that run at the same times go on the same pages (page_packing.h)
  *   sets    functions move among their neighbours, and next to those that they call or evict, for
  *           as long as that saves L1i misses and costs few iTLB misses
  *
- * Only functions in the sample are searched. The others that ran follow them.
+ * Only functions in the samples are searched. The others that ran follow them. Last, the order is
+ * held against the linker's at its real addresses, and moves go on there until it is ahead.
  */
 #include "collector/layout/search.h"
 
@@ -14,12 +16,12 @@
 #include <string.h>
 
 #include "collector/layout/initial_order.h"
+#include "collector/layout/line_sharing.h"
 #include "collector/layout/page_packing.h"
-#include "collector/layout/replay.h"
 
 enum {
     ANNEALING_ROUNDS = 4,
-    /* Points replayed for each window of the sample. A full sample takes about two seconds. */
+    /* Points replayed for each window of a sample. A full sample takes about two seconds. */
     SETS_WORK = 20 * 1000 * 1000,
     MOVES_PER_FUNCTION = 100,
     NEIGHBOURHOOD = 6,
@@ -28,61 +30,39 @@ enum {
     /* 1% of the iTLB misses weighs a quarter of 1% of the L1i misses, within limits. */
     PAGE_SHARE_DIVISOR = 4,
     MAX_PAGE_WEIGHT = 64,
-    MODULE_ALIGNMENT = 1 << 20,
-};
-
-/* By window of the sample. */
-struct score {
-    uint64_t lines[SAMPLE_MAX_WINDOWS], pages[SAMPLE_MAX_WINDOWS];
+    /* The lead over the linker to try for, since the sample may not be the whole run. */
+    LEAD_DIVISOR = 100,
 };
 
 struct search {
+    const struct search_request *request;
     const struct graph *graph;
     const struct text_section *text;
-    struct replay lines, pages;
+    struct scorer *scorer;
     GRand *random;
     size_t count, sampled; /* the leaders in an order, and those at its start that are searched */
     uint32_t *order, *trial;
     uint32_t *positions; /* by leader, in `order` */
-    uint64_t *addresses; /* by piece, and last for the other modules */
+    uint32_t *followers; /* by leader */
     struct score score;  /* of `order` */
     uint64_t page_weight;
 };
 
-static uint64_t total(const uint64_t *by_window)
+typedef uint64_t cost_function(const struct search *search, struct layout_misses misses);
+
+static uint64_t page_cost(const struct search *search, struct layout_misses misses)
 {
-    uint64_t sum = 0;
-    for (size_t window = 0; window < SAMPLE_MAX_WINDOWS; window++)
-        sum += by_window[window];
-    return sum;
+    return search->page_weight * misses.itlb;
 }
 
-typedef uint64_t cost_function(const struct search *search, const struct score *score);
-
-static uint64_t page_cost(const struct search *search, const struct score *score)
+static uint64_t whole_cost(const struct search *search, struct layout_misses misses)
 {
-    return search->page_weight * total(score->pages);
+    return misses.l1i + page_cost(search, misses);
 }
 
-static uint64_t whole_cost(const struct search *search, const struct score *score)
+static struct layout_misses misses_now(const struct search *search)
 {
-    return total(score->lines) + page_cost(search, score);
-}
-
-/* Replays the whole sample at `addresses`. */
-static struct score measure(struct search *search)
-{
-    uint64_t end = 0;
-    for (uint32_t i = 0; i < search->text->count; i++)
-        end = MAX(end, search->addresses[i] + search->text->pieces[i].size);
-    search->addresses[search->text->count] = (end / MODULE_ALIGNMENT + 2) * MODULE_ALIGNMENT;
-
-    struct score score = {0};
-    for (size_t window = 0; window < search->lines.trace.window_ends->len; window++) {
-        score.lines[window] = replay_window(&search->lines, search->addresses, window);
-        score.pages[window] = replay_window(&search->pages, search->addresses, window);
-    }
-    return score;
+    return scorer_total(search->scorer, &search->score);
 }
 
 static void adopt_trial(struct search *search, const struct score *score)
@@ -98,19 +78,27 @@ static void restart_trial(struct search *search)
     memcpy(search->trial, search->order, search->count * sizeof *search->order);
 }
 
-static struct score measure_trial(struct search *search)
+static void measure_trial(struct search *search, struct score *score)
 {
-    text_section_place(search->text, search->trial, search->count, search->addresses);
-    return measure(search);
+    scorer_place(search->scorer, search->trial, search->count);
+    scorer_run(search->scorer, score);
+}
+
+static void keep_trial(struct search *search)
+{
+    struct score score = {0};
+    measure_trial(search, &score);
+    adopt_trial(search, &score);
 }
 
 static void keep_trial_if_better(struct search *search, cost_function *cost)
 {
-    struct score score = measure_trial(search);
-    if (cost(search, &score) < cost(search, &search->score))
+    struct score score = {0};
+    measure_trial(search, &score);
+    if (cost(search, scorer_total(search->scorer, &score)) < cost(search, misses_now(search)))
         adopt_trial(search, &score);
     restart_trial(search);
-    text_section_place(search->text, search->order, search->count, search->addresses);
+    scorer_place(search->scorer, search->order, search->count);
 }
 
 /* By leader. Unlike instructions run, this does not rate a tight loop above all else. */
@@ -125,11 +113,21 @@ static uint64_t *count_points(const struct text_section *text, const struct trac
     return points;
 }
 
-static void add_leaders(struct search *search, const uint64_t *points, bool sampled)
+/* By leader. One that only another benchmark ran counts as one instruction. */
+static uint64_t *count_instructions(const struct search *search)
+{
+    uint64_t *instructions = g_new0(uint64_t, search->text->count);
+    for (uint32_t i = 0; i < search->text->count; i++)
+        instructions[search->text->pieces[i].leader] +=
+            MAX(search->graph->costs[i].instructions, search->request->ran[i]);
+    return instructions;
+}
+
+static void add_leaders(struct search *search, const uint64_t *instructions, const uint64_t *points,
+                        bool sampled)
 {
     for (uint32_t i = 0; i < search->text->count; i++)
-        if (search->text->pieces[i].movable && search->graph->costs[i].instructions &&
-            (points[i] > 0) == sampled)
+        if (search->text->pieces[i].order_name && instructions[i] && (points[i] > 0) == sampled)
             search->trial[search->count++] = i;
 }
 
@@ -138,25 +136,25 @@ static void start(struct search *search)
     static const struct chain_rule rules[] = {
         {PAGE_BYTES, 8}, {0, 1}, {PAGE_BYTES, 2}, {4 * PAGE_BYTES, 4}, {256 * PAGE_BYTES, 8}};
     const struct graph *graph = search->graph;
-    g_autofree uint64_t *points = count_points(search->text, &search->pages.trace);
-    g_autofree uint64_t *instructions = g_new(uint64_t, search->text->count);
-    for (uint32_t i = 0; i < search->text->count; i++)
-        instructions[i] = graph->costs[i].instructions;
-
-    add_leaders(search, points, true);
+    g_autofree uint64_t *points = count_points(search->text, &search->scorer->pages.trace);
+    g_autofree uint64_t *instructions = count_instructions(search);
+    add_leaders(search, instructions, points, true);
     search->sampled = search->count;
-    add_leaders(search, points, false);
-    initial_order_arrange(graph, instructions, rules[0], search->trial + search->sampled,
+    add_leaders(search, instructions, points, false);
+    initial_order_arrange(graph, instructions, rules[0], NULL, search->trial + search->sampled,
                           search->count - search->sampled);
+    const struct replay *lines = &search->scorer->lines;
+    search->followers = line_sharing_pair(search->text, &lines->trace, lines->sets * lines->ways,
+                                          search->trial, search->sampled);
 
     /* First as they lie now, which is hard to beat in a program that has had an order before. */
-    struct score score = measure_trial(search);
-    adopt_trial(search, &score);
-    search->page_weight = CLAMP(total(score.lines) / (PAGE_SHARE_DIVISOR * total(score.pages) + 1),
-                                1, MAX_PAGE_WEIGHT);
+    keep_trial(search);
+    struct layout_misses misses = misses_now(search);
+    search->page_weight =
+        CLAMP(misses.l1i / (PAGE_SHARE_DIVISOR * misses.itlb + 1), 1, MAX_PAGE_WEIGHT);
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(rules); i++) {
-        initial_order_arrange(graph, i % 2 ? instructions : points, rules[i / 2], search->trial,
-                              search->sampled);
+        initial_order_arrange(graph, i % 2 ? instructions : points, rules[i / 2], search->followers,
+                              search->trial, search->sampled);
         keep_trial_if_better(search, whole_cost);
     }
 }
@@ -167,11 +165,12 @@ static void start(struct search *search)
  */
 static void pack_pages(struct search *search)
 {
-    for (int round = 0; round < ANNEALING_ROUNDS; round++) {
-        if (!page_packing_anneal(search->text, &search->pages.trace, search->pages.ways,
-                                 search->addresses, search->random,
-                                 1 - (double)round / ANNEALING_ROUNDS, search->trial,
-                                 search->sampled))
+    const struct scorer *scorer = search->scorer;
+    int rounds = (int)ceil(ANNEALING_ROUNDS * search->request->effort);
+    for (int round = 0; round < rounds; round++) {
+        if (!page_packing_anneal(search->text, &scorer->pages.trace, scorer->pages.ways,
+                                 scorer->addresses[0], search->random, 1 - (double)round / rounds,
+                                 search->followers, search->trial, search->sampled))
             return;
         keep_trial_if_better(search, page_cost);
     }
@@ -198,10 +197,10 @@ static const struct arc *pick_arc(GRand *random, const GArray *arcs)
  * Neighbours share a line, and do not fight over a set. So a function moves a short way, or to one
  * that it calls or evicts. False if that changes nothing.
  */
-static bool make_move(struct search *search)
+static bool make_move(struct search *search, size_t movable)
 {
     GRand *random = search->random;
-    size_t from = g_rand_int_range(random, 0, (int)search->sampled);
+    size_t from = g_rand_int_range(random, 0, (int)movable);
     size_t to = from + g_rand_int_range(random, -NEIGHBOURHOOD, NEIGHBOURHOOD + 1);
     int kind = g_rand_int_range(random, 0, 8);
     const struct arc *arc = kind == 0   ? pick_arc(random, search->graph->calls)
@@ -209,10 +208,10 @@ static bool make_move(struct search *search)
                                         : NULL;
     if (arc) {
         bool forward = g_rand_boolean(random);
-        from = search->positions[forward ? arc->from : arc->to];
-        to = search->positions[forward ? arc->to : arc->from];
+        from = search->positions[search->text->pieces[forward ? arc->from : arc->to].leader];
+        to = search->positions[search->text->pieces[forward ? arc->to : arc->from].leader];
     }
-    if (from == to || from >= search->sampled || to >= search->sampled)
+    if (from == to || from >= movable || to >= movable)
         return false;
     move(search->trial, from, to);
     return true;
@@ -221,71 +220,101 @@ static bool make_move(struct search *search)
 /* Most moves are bad, and show it in the first few windows. */
 static bool is_gain(struct search *search, struct score *score)
 {
-    text_section_place_ordered(search->text, search->trial, search->sampled, search->addresses);
     int64_t gain = 0;
-    for (size_t window = 0; window < search->lines.trace.window_ends->len; window++) {
-        score->lines[window] = replay_window(&search->lines, search->addresses, window);
-        score->pages[window] = replay_window(&search->pages, search->addresses, window);
+    for (size_t window = 0; window < search->scorer->windows; window++) {
+        scorer_run_window(search->scorer, window, score);
         gain += search->score.lines[window] - score->lines[window] +
                 search->page_weight * (search->score.pages[window] - score->pages[window]);
-        if (window + 1 >= TRIAL_WINDOWS && gain <= 0)
+        if (window + 1 >= MAX(TRIAL_WINDOWS, search->request->benchmarks) && gain <= 0)
             break;
     }
     return gain > 0;
 }
 
-static void balance_sets(struct search *search)
+/* Until the work is done, or both counts are down to `goal`. With a goal, placing is exact. */
+static void make_moves(struct search *search, const struct layout_misses *goal)
 {
-    uint64_t limit = search->lines.work + search->pages.work +
-                     SETS_WORK * (search->lines.trace.window_ends->len + 1);
-    for (size_t moves = 0; moves < MOVES_PER_FUNCTION * search->sampled; moves++) {
-        if (search->lines.work + search->pages.work + moves * search->count > limit)
+    struct scorer *scorer = search->scorer;
+    size_t windows = MIN(scorer->windows, SAMPLE_MAX_WINDOWS) + 1;
+    size_t movable = goal ? search->count : search->sampled;
+    size_t placed = scorer->copies * (goal ? search->text->count : movable);
+    uint64_t limit =
+        scorer_work(scorer) + (uint64_t)(search->request->effort * SETS_WORK) * windows;
+    struct score score = {0};
+    for (size_t moves = 0; moves < MOVES_PER_FUNCTION * movable; moves++) {
+        struct layout_misses misses = misses_now(search);
+        if (scorer_work(scorer) + moves * placed > limit ||
+            (goal && misses.l1i <= goal->l1i && misses.itlb <= goal->itlb))
             break;
-        struct score score = {0};
-        if (make_move(search) && is_gain(search, &score))
+        if (!make_move(search, movable))
+            continue;
+        (goal ? scorer_place : scorer_place_ordered)(scorer, search->trial, movable);
+        if (is_gain(search, &score))
             adopt_trial(search, &score);
         else
             restart_trial(search);
     }
-    search->score = measure_trial(search);
 }
 
-static void note_misses(uint64_t misses[LEVELS], struct score score)
+static bool is_level_with(const struct search *search, struct layout_misses other)
 {
-    misses[LEVEL_L1I] = total(score.lines);
-    misses[LEVEL_ITLB] = total(score.pages);
+    struct layout_misses own = misses_now(search);
+    return own.l1i <= other.l1i && whole_cost(search, own) <= whole_cost(search, other);
 }
 
-struct proposal search_order(const struct graph *graph, const struct options *options)
+/* True if the order ends level with both of the linker's layouts, or ahead of them. */
+static bool overtake_linker(struct search *search)
 {
-    const struct text_section *text = graph->text;
+    const struct search_request *request = search->request;
+    struct layout_misses best = {MIN(request->linked.l1i, request->by_lld.l1i),
+                                 MIN(request->linked.itlb, request->by_lld.itlb)};
+    struct layout_misses goal = {best.l1i - best.l1i / LEAD_DIVISOR, best.itlb};
+    keep_trial(search);
+    uint64_t page_weight = search->page_weight;
+    if (misses_now(search).itlb <= goal.itlb)
+        search->page_weight = 1;
+    make_moves(search, &goal);
+    search->page_weight = page_weight;
+    return is_level_with(search, request->linked) && is_level_with(search, request->by_lld);
+}
+
+/* Starts again from those of `leaders` that an order can name. */
+static bool overtake_from(struct search *search, const GArray *leaders)
+{
+    for (size_t i = 0; i < search->count; i++)
+        search->positions[search->order[i]] = NO_PIECE;
+    search->count = 0;
+    for (guint i = 0; i < leaders->len; i++)
+        if (search->text->pieces[g_array_index(leaders, uint32_t, i)].order_name)
+            search->trial[search->count++] = g_array_index(leaders, uint32_t, i);
+    return search->count > 0 && overtake_linker(search);
+}
+
+GArray *search_order(const struct search_request *request)
+{
+    const struct text_section *text = request->graph->text;
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
     g_autofree uint32_t *order = g_new(uint32_t, text->count + 1);
     g_autofree uint32_t *trial = g_new(uint32_t, text->count + 1);
     g_autofree uint32_t *positions = g_new(uint32_t, text->count);
-    g_autofree uint64_t *addresses = g_new(uint64_t, text->count + 1);
-    struct search search = {.graph = graph,
+    struct search search = {.request = request,
+                            .graph = request->graph,
                             .text = text,
+                            .scorer = request->fitting,
                             .random = random,
                             .order = order,
                             .trial = trial,
-                            .positions = positions,
-                            .addresses = addresses};
-    replay_init(&search.lines, trace_of_graph(graph, options, LEVEL_L1I), options, LEVEL_L1I);
-    replay_init(&search.pages, trace_of_graph(graph, options, LEVEL_ITLB), options, LEVEL_ITLB);
-    for (uint32_t i = 0; i < text->count; i++) {
-        addresses[i] = text->pieces[i].start;
+                            .positions = positions};
+    for (uint32_t i = 0; i < text->count; i++)
         positions[i] = NO_PIECE;
-    }
-
-    struct proposal proposal = {.order = g_array_new(FALSE, FALSE, sizeof *order)};
-    note_misses(proposal.before, measure(&search));
     start(&search);
     pack_pages(&search);
-    balance_sets(&search);
-    note_misses(proposal.after, search.score);
-    g_array_append_vals(proposal.order, order, search.count);
-    replay_clear(&search.lines);
-    replay_clear(&search.pages);
-    return proposal;
+    make_moves(&search, NULL);
+    g_free(search.followers);
+
+    search.scorer = request->judging;
+    bool found = overtake_linker(&search) || overtake_from(&search, text->earlier_order) ||
+                 overtake_from(&search, request->lld_order);
+    return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *order), order,
+                               found ? search.count : 0);
 }

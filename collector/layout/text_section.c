@@ -17,9 +17,27 @@ uint32_t text_section_piece_at(const struct text_section *text, uint64_t offset)
                                                                                     : NO_PIECE;
 }
 
-uint32_t text_section_piece_named(const struct text_section *text, const char *name)
+const GSList *text_section_named(const struct text_section *text, const char *name)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(text->by_name, name)) - 1;
+    return g_hash_table_lookup(text->by_name, name);
+}
+
+GArray *text_section_find_order(const struct text_section *text, char *const *names)
+{
+    GArray *order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autofree bool *taken = g_new0(bool, text->count);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (; *names; names++) {
+        if (!g_hash_table_add(seen, *names))
+            continue;
+        for (const GSList *each = text_section_named(text, *names); each; each = each->next) {
+            uint32_t leader = text->pieces[GPOINTER_TO_UINT(each->data)].leader;
+            if (!taken[leader])
+                g_array_append_val(order, leader);
+            taken[leader] = true;
+        }
+    }
+    return order;
 }
 
 static uint64_t aligned(uint64_t address, uint64_t alignment)
@@ -29,40 +47,52 @@ static uint64_t aligned(uint64_t address, uint64_t alignment)
 
 uint64_t text_section_bytes_moved(const struct text_section *text, uint32_t leader)
 {
-    uint64_t bytes = 0;
-    for (uint32_t piece = leader; piece != NO_PIECE; piece = text->pieces[piece].next_namesake)
-        bytes += aligned(text->pieces[piece].size, text->pieces[piece].alignment);
-    return bytes;
+    const struct piece *first = &text->pieces[leader], *last = first;
+    while (last + 1 < text->pieces + text->count && last[1].leader == leader)
+        last++;
+    return aligned(last->start + last->size - first->start, first->alignment);
 }
 
-static uint64_t place(const struct text_section *text, uint32_t index, uint64_t end,
+static uint64_t place(const struct text_section *text, uint32_t leader, uint64_t end,
                       uint64_t *addresses)
 {
-    addresses[index] = aligned(end, text->pieces[index].alignment);
-    return addresses[index] + text->pieces[index].size;
-}
-
-uint64_t text_section_place_ordered(const struct text_section *text, const uint32_t *order,
-                                    size_t count, uint64_t *addresses)
-{
-    /* An order does not move the start of .text, but another linker does. */
-    uint64_t end = text->linker == LINKER_OTHER ? aligned(text->start, PAGE_BYTES) : text->start;
-    for (size_t i = 0; i < count; i++)
-        for (uint32_t piece = order[i]; piece != NO_PIECE;
-             piece = text->pieces[piece].next_namesake)
-            end = place(text, piece, end, addresses);
+    uint64_t move = aligned(end, text->pieces[leader].alignment) - text->pieces[leader].start;
+    for (uint32_t i = leader; i < text->count && text->pieces[i].leader == leader; i++) {
+        addresses[i] = text->pieces[i].start + move;
+        end = addresses[i] + text->pieces[i].size;
+    }
     return end;
 }
 
+uint64_t text_section_place_ordered(const struct text_section *text, const uint32_t *order,
+                                    size_t count, uint64_t shift, uint64_t *addresses)
+{
+    /* An order does not move the start of .text, but another linker does. */
+    uint64_t end = text->linker == LINKER_OTHER ? aligned(text->start, PAGE_BYTES) : text->start;
+    end += shift;
+    for (size_t i = 0; i < count; i++)
+        end = place(text, order[i], end, addresses);
+    return end;
+}
+
+void text_section_place_as_linked(const struct text_section *text, uint64_t shift,
+                                  uint64_t *addresses)
+{
+    for (uint32_t i = 0; i < text->count; i++)
+        addresses[i] = text->pieces[i].start + (text->pieces[i].start < text->start ? 0 : shift);
+}
+
 void text_section_place(const struct text_section *text, const uint32_t *order, size_t count,
-                        uint64_t *addresses)
+                        uint64_t shift, uint64_t *addresses)
 {
     for (uint32_t i = 0; i < text->count; i++)
         addresses[i] = UNPLACED;
-    uint64_t end = text_section_place_ordered(text, order, count, addresses);
-    for (uint32_t i = 0; i < text->count; i++)
-        if (text->pieces[i].in_text && addresses[i] == UNPLACED)
-            end = place(text, i, end, addresses);
+    uint64_t end = text_section_place_ordered(text, order, count, shift, addresses);
+    for (guint i = 0; i < text->link_order->len; i++) {
+        uint32_t leader = g_array_index(text->link_order, uint32_t, i);
+        if (addresses[leader] == UNPLACED)
+            end = place(text, leader, end, addresses);
+    }
 
     /* lld puts the other sections of code after .text, wherever another linker had them. */
     for (uint32_t i = 0; i < text->count; i++) {

@@ -1,7 +1,8 @@
 /* Cuts a linked program back into the sections that it was linked from, by its symbols. */
 #include <string.h>
 
-#include "collector/layout/text_section.h"
+#include "collector/layout/link_order.h"
+#include "common/profile/report/layout.h"
 #include "common/util/cleanup.h"
 #include "common/util/sorting.h"
 
@@ -15,12 +16,14 @@ enum {
     NEIGHBOURS = 3,                /* on each side */
     MAX_SECTION_BYTES = INT32_MAX, /* as far as a call reaches */
     MAX_FUNCTION_BYTES = 64 << 20,
+    TRAP = 0xcc, /* what lld fills the gaps between sections with */
 };
 
 struct function_symbol {
     uint64_t start, size;
     const char *name;
     bool local;
+    uint32_t index;
 };
 
 static enum linker find_linker(const struct elf_file *file)
@@ -60,7 +63,7 @@ static GArray *read_symbols(struct text_section *text, const struct section *tab
             continue;
         struct function_symbol symbol = {entry->st_value, entry->st_size,
                                          g_string_chunk_insert(text->names, name),
-                                         ELF64_ST_BIND(entry->st_info) == STB_LOCAL};
+                                         ELF64_ST_BIND(entry->st_info) == STB_LOCAL, i};
         g_array_append_val(symbols, symbol);
     }
     g_array_sort(symbols, compare_symbols);
@@ -96,11 +99,24 @@ static void add_nameless(GArray *pieces, uint64_t start, uint64_t end)
         g_array_append_val(pieces, piece);
 }
 
+/* gold may align a group of sections, and then one of them again. It fills with a jump over no-ops.
+ */
+static bool is_golds_fill(const struct text_section *text, const uint8_t *code, uint64_t start,
+                          uint64_t end)
+{
+    static const uint8_t jump = 0xe9, jump_bytes = 5, no_op = 0x90;
+    bool is_fill = code && text->linker == LINKER_GOLD && end - start > jump_bytes &&
+                   code[start - text->start] == jump;
+    for (uint64_t at = start + jump_bytes; is_fill && at < end; at++)
+        is_fill = code[at - text->start] == no_op || code[at - text->start] == 0;
+    return is_fill;
+}
+
 /*
  * The start-up code of the C library shares its sections. It is the entry point, and functions
  * whose symbols have no size; those reach to the next symbol.
  */
-static GArray *cut_text(const struct text_section *text, const GArray *symbols)
+static GArray *cut_text(const struct text_section *text, const uint8_t *code, const GArray *symbols)
 {
     GArray *pieces = g_array_new(FALSE, FALSE, sizeof(struct piece));
     g_autoptr(GHashTable) copies = g_hash_table_new(g_str_hash, g_str_equal);
@@ -126,9 +142,11 @@ static GArray *cut_text(const struct text_section *text, const GArray *symbols)
                                   alignment_for_padding(text, symbol->start, symbol->start - end),
                               .name = symbol->name,
                               .copy = copy,
+                              .symbol = symbol->index,
                               .in_text = true,
-                              .movable = symbol->size > 0 && symbol->start != entry};
-        if (symbol->start - end >= piece.alignment)
+                              .is_function = symbol->size > 0 && symbol->start != entry};
+        if (symbol->start - end >= piece.alignment &&
+            !is_golds_fill(text, code, end, symbol->start))
             add_nameless(pieces, end, symbol->start);
         g_array_append_val(pieces, piece);
         end = symbol->start + symbol->size;
@@ -172,8 +190,8 @@ static uint32_t usual_alignment(const struct text_section *text, const GArray *p
         size_t aligned = 0, twice = 0;
         for (size_t i = 0; i < pieces->len; i++) {
             const struct piece *piece = &g_array_index(pieces, struct piece, i);
-            aligned += piece->movable && piece->start % alignment == 0;
-            twice += piece->movable && piece->start % (2 * alignment) == 0;
+            aligned += piece->is_function && piece->start % alignment == 0;
+            twice += piece->is_function && piece->start % (2 * alignment) == 0;
         }
         if (100 * twice <= MOST_PERCENT * aligned)
             break;
@@ -228,24 +246,91 @@ static void add_other_sections(const struct text_section *text, GArray *pieces)
     g_array_sort(pieces, compare_pieces);
 }
 
-/* From the last piece back, so that each name ends up with the first that has it. */
-static void index_names(struct text_section *text)
+enum padding {
+    PADDING_UNKNOWN,
+    PADDING_LINKER,
+    PADDING_ASSEMBLER,
+};
+
+/*
+ * An assembler pads with no-ops, and lld with traps. The other linkers use no-ops too, but only GNU
+ * as follows its longest one with another.
+ */
+static enum padding padding_before(const struct text_section *text, const uint8_t *code,
+                                   uint32_t index)
 {
-    for (uint32_t i = text->count; i-- > 0;) {
-        struct piece *piece = &text->pieces[i];
-        piece->next_namesake =
-            piece->movable ? text_section_piece_named(text, piece->name) : NO_PIECE;
-        if (piece->movable)
-            g_hash_table_insert(text->by_name, (char *)piece->name, GUINT_TO_POINTER(i + 1));
+    static const uint8_t longest[] = {0x66, 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0};
+    const struct piece *piece = &text->pieces[index], *before = piece - 1;
+    if (!code || index == 0 || !piece->is_function || !before->is_function)
+        return PADDING_LINKER;
+    uint64_t start = before->start + before->size, length = piece->start - start;
+    const uint8_t *gap = code + (start - text->start);
+    if (text->linker == LINKER_LLD && length > 0)
+        return gap[length - 1] == TRAP ? PADDING_LINKER : PADDING_ASSEMBLER;
+    if (length <= sizeof longest || length >= DEFAULT_ALIGNMENT)
+        return PADDING_UNKNOWN;
+    return memcmp(gap, longest, sizeof longest) == 0 ? PADDING_ASSEMBLER : PADDING_LINKER;
+}
+
+/*
+ * Finds the functions that were compiled without a section each. Where the padding does not tell,
+ * they share one if the nearest padding on both sides is the assembler's. Only lld's padding shows
+ * where every section ends, so only there do they get one leader.
+ */
+static void join_sections(struct text_section *text, const uint8_t *code)
+{
+    enum padding last = PADDING_LINKER;
+    for (uint32_t i = 0, unsettled = 0; i < text->count; i++) {
+        enum padding padding = padding_before(text, code, i);
+        if (padding == PADDING_UNKNOWN)
+            continue;
+        for (; unsettled <= i; unsettled++)
+            text->pieces[unsettled].joined =
+                padding == PADDING_ASSEMBLER && (unsettled == i || last == PADDING_ASSEMBLER);
+        last = padding;
     }
     for (uint32_t i = 0; i < text->count; i++) {
         struct piece *piece = &text->pieces[i];
-        piece->leader = piece->movable ? text_section_piece_named(text, piece->name) : i;
-        for (size_t j = 0; piece->movable && piece->aliases && j < piece->aliases->len; j++)
-            if (!g_hash_table_contains(text->by_name, piece->aliases->pdata[j]))
-                g_hash_table_insert(text->by_name, piece->aliases->pdata[j],
-                                    GUINT_TO_POINTER(piece->leader + 1));
+        piece->leader = piece->joined && text->linker == LINKER_LLD ? piece[-1].leader : i;
+        struct piece *leader = &text->pieces[piece->leader];
+        if (leader->start % piece->alignment == 0)
+            leader->alignment = MAX(leader->alignment, piece->alignment);
     }
+}
+
+static void index_name(struct text_section *text, const char *name, uint32_t index)
+{
+    GSList *others = g_hash_table_lookup(text->by_name, name);
+    g_hash_table_steal(text->by_name, name);
+    g_hash_table_insert(text->by_name, (char *)name,
+                        g_slist_prepend(others, GUINT_TO_POINTER(index)));
+}
+
+static void offer_order_name(struct text_section *text, const char *name, uint32_t index)
+{
+    struct piece *leader = &text->pieces[text->pieces[index].leader];
+    if (!text_section_named(text, name)->next && layout_is_plain_name(name))
+        leader->order_name = name;
+}
+
+/* From the last function back, so that lists are by address and first names are chosen. */
+static void visit_names(struct text_section *text,
+                        void (*visit)(struct text_section *text, const char *name, uint32_t index))
+{
+    for (uint32_t i = text->count; i-- > 0;) {
+        const struct piece *piece = &text->pieces[i];
+        if (!piece->is_function)
+            continue;
+        for (size_t j = piece->aliases ? piece->aliases->len : 0; j-- > 0;)
+            visit(text, piece->aliases->pdata[j], i);
+        visit(text, piece->name, i);
+    }
+}
+
+static void index_names(struct text_section *text)
+{
+    visit_names(text, index_name);
+    visit_names(text, offer_order_name);
 }
 
 struct text_section *text_section_read(const char *path)
@@ -263,17 +348,23 @@ struct text_section *text_section_read(const char *path)
                                   .end = code.header->sh_addr + code.header->sh_size,
                                   .alignment = MIN(code.header->sh_addralign, MAX_ALIGNMENT),
                                   .file_offset = code.header->sh_offset,
-                                  .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                                  .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                                   (GDestroyNotify)g_slist_free),
                                   .names = g_string_chunk_new(1 << 16)};
     text->file = g_steal_pointer(&file);
 
     g_autoptr(GArray) symbols = read_symbols(text, &table);
-    GArray *pieces = cut_text(text, symbols);
+    size_t size;
+    const uint8_t *bytes = section_read(&code, &size);
+    bytes = size == text->end - text->start ? bytes : NULL;
+    GArray *pieces = cut_text(text, bytes, symbols);
     settle_alignments(text, pieces);
     add_other_sections(text, pieces);
     text->count = pieces->len;
     text->pieces = (struct piece *)g_array_free(pieces, FALSE);
+    join_sections(text, bytes);
     index_names(text);
+    link_order_find(text);
     elf_file_rest(text->file);
     return text;
 }
@@ -296,6 +387,8 @@ void text_section_free(struct text_section *text)
         g_clear_pointer(&text->pieces[i].aliases, g_ptr_array_unref);
     g_free(text->pieces);
     g_hash_table_unref(text->by_name);
+    g_array_unref(text->earlier_order);
+    g_array_unref(text->link_order);
     g_string_chunk_free(text->names);
     elf_file_close(text->file);
     g_free(text);

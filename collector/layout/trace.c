@@ -74,15 +74,17 @@ static void add_bytes(struct tracer *tracer, struct point first, uint32_t last)
 }
 
 /* Pages of other modules are numbered as they turn up, and keep their offsets within the page. */
-static void add_foreign_bytes(struct tracer *tracer, const struct site *site, uint32_t length)
+static void add_foreign_bytes(struct tracer *tracer, uint32_t id, uint32_t length)
 {
-    void *key = GSIZE_TO_POINTER(site->offset / PAGE_BYTES ^ (uint64_t)site->module << 40);
+    const struct site *site = &tracer->code.sites[id];
+    uint64_t offset = site->offset + (tracer->code.site_moves ? tracer->code.site_moves[id] : 0);
+    void *key = GSIZE_TO_POINTER(offset / PAGE_BYTES ^ (uint64_t)site->module << 40);
     uint32_t page = GPOINTER_TO_UINT(g_hash_table_lookup(tracer->foreign_pages, key));
     if (!page) {
         page = g_hash_table_size(tracer->foreign_pages) + 1;
         g_hash_table_insert(tracer->foreign_pages, key, GUINT_TO_POINTER(page));
     }
-    uint32_t start = (page - 1) * PAGE_BYTES, within = site->offset % PAGE_BYTES;
+    uint32_t start = (page - 1) * PAGE_BYTES, within = offset % PAGE_BYTES;
     add_bytes(tracer, (struct point){tracer->code.piece_count, start + within},
               start + MIN(within + length, PAGE_BYTES) - 1);
 }
@@ -96,7 +98,7 @@ void tracer_add(struct tracer *tracer, const struct sampled_block *block)
         return;
     uint32_t index = code->site_pieces[block->first];
     if (index == NO_PIECE) {
-        add_foreign_bytes(tracer, first, length);
+        add_foreign_bytes(tracer, block->first, length);
         return;
     }
     const struct piece *piece = &code->pieces[index];
@@ -109,8 +111,7 @@ struct tracer *tracer_new(const struct traced_code *code, const struct options *
 {
     const struct geometry *l1i = &options->caches[LEVEL_L1I];
     struct tracer *tracer = g_new0(struct tracer, 1);
-    tracer->trace = (struct trace){g_array_new(FALSE, FALSE, sizeof(struct point)),
-                                   g_array_new(FALSE, FALSE, sizeof(guint))};
+    tracer->trace = trace_new();
     tracer->code = *code;
     tracer->unit_bytes = level == LEVEL_L1I ? LINE_BYTES : PAGE_BYTES;
     tracer->recent = recent;
@@ -138,16 +139,15 @@ struct trace tracer_finish(struct tracer *tracer)
 }
 
 struct trace trace_of_graph(const struct graph *graph, const struct options *options,
-                            enum level level)
+                            const int32_t *site_moves, bool exact)
 {
     struct traced_code code = {.sites = graph->results->sites,
                                .site_pieces = graph->site_pieces,
                                .pieces = graph->text->pieces,
-                               .piece_count = graph->text->count};
-    uint32_t recent = level == LEVEL_L1I
-                          ? options->caches[LEVEL_L1I].bytes / LINE_BYTES / RECENT_LINES_DIVISOR
-                          : options->capacities[LEVEL_ITLB];
-    struct tracer *tracer = tracer_new(&code, options, level, recent);
+                               .piece_count = graph->text->count,
+                               .site_moves = site_moves};
+    uint32_t recent = options->caches[LEVEL_L1I].bytes / LINE_BYTES / RECENT_LINES_DIVISOR;
+    struct tracer *tracer = tracer_new(&code, options, LEVEL_L1I, exact ? 0 : recent);
     const GArray *blocks = graph->results->samples[SAMPLE_ORDER].blocks;
     for (size_t i = 0; i < blocks->len; i++) {
         tracer_add(tracer, &g_array_index(blocks, struct sampled_block, i));
@@ -155,6 +155,51 @@ struct trace trace_of_graph(const struct graph *graph, const struct options *opt
             tracer_end_window(tracer);
     }
     return tracer_finish(tracer);
+}
+
+struct trace trace_of_pages(const struct trace *lines, const struct options *options)
+{
+    struct tracer *tracer =
+        tracer_new(&(struct traced_code){0}, options, LEVEL_ITLB, options->capacities[LEVEL_ITLB]);
+    for (size_t window = 0, count; window < lines->window_ends->len; window++) {
+        const struct point *points = trace_window(lines, window, &count);
+        for (size_t i = 0; i < count; i++)
+            add_bytes(tracer, points[i], points[i].offset);
+        tracer_end_window(tracer);
+    }
+    return tracer_finish(tracer);
+}
+
+struct trace trace_new(void)
+{
+    return (struct trace){g_array_sized_new(FALSE, FALSE, sizeof(struct point), 1),
+                          g_array_new(FALSE, FALSE, sizeof(guint))};
+}
+
+const struct point *trace_window(const struct trace *trace, size_t window, size_t *count)
+{
+    const guint *ends = (const guint *)trace->window_ends->data;
+    size_t start = window ? ends[window - 1] : 0;
+    *count = ends[window] - start;
+    return (const struct point *)trace->points->data + start;
+}
+
+void trace_add_window(struct trace *trace, const struct point *points, size_t count)
+{
+    g_array_append_vals(trace->points, points, count);
+    g_array_append_val(trace->window_ends, trace->points->len);
+}
+
+/* A step of about 0.38 of the way round, with no factor in common, visits each window once. */
+size_t trace_spread_window(size_t turn, size_t count)
+{
+    for (size_t step = count * 38 / 100 + 1;; step++) {
+        size_t a = step, b = count;
+        for (size_t rest; b; a = b, b = rest)
+            rest = a % b;
+        if (a == 1)
+            return (count / 2 + turn * step) % count;
+    }
 }
 
 void trace_clear(struct trace *trace)

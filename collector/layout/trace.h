@@ -27,6 +27,7 @@ struct traced_code {
     uint32_t piece_count;
     /* If given, each piece's real address. No point that misses the L1i there is left out. */
     const uint64_t *addresses;
+    const int32_t *site_moves; /* if given, how far each site of the other code has been moved */
 };
 
 struct tracer;
@@ -40,8 +41,23 @@ void tracer_end_window(struct tracer *tracer);
 /* Frees the tracer. */
 struct trace tracer_finish(struct tracer *tracer);
 
-/* The trace of the order search. It has at most SAMPLE_MAX_WINDOWS windows. */
+/*
+ * The L1i's trace for the order search, with at most SAMPLE_MAX_WINDOWS windows. An `exact` one
+ * leaves out no point.
+ */
 struct trace trace_of_graph(const struct graph *graph, const struct options *options,
-                            enum level level);
+                            const int32_t *site_moves, bool exact);
+
+/* The iTLB's trace from the L1i's. */
+struct trace trace_of_pages(const struct trace *lines, const struct options *options);
+
+struct trace trace_new(void);
+
+/* The points of a window, and their number. */
+const struct point *trace_window(const struct trace *trace, size_t window, size_t *count);
+void trace_add_window(struct trace *trace, const struct point *points, size_t count);
+
+/* The window to take `turn`th of `count`, so that any first few are spread over the run. */
+size_t trace_spread_window(size_t turn, size_t count);
 
 void trace_clear(struct trace *trace);

@@ -73,6 +73,8 @@ static bool run(const struct run_request *request, struct destination *destinati
     if (!destination->started && !WIFSIGNALED(ending.wait_status))
         return fail(error, "bad_program", "Valgrind could not load %s. See its message above.",
                     request->argv[0]);
+    if (ending.wait_status == 0 && !failure && !layout_check_orders(destination->layout, error))
+        return false;
 
     int64_t start = g_get_monotonic_time();
     json_t *profile = profile_build(destination->analysis, destination->codemap, request->options);
@@ -117,10 +119,9 @@ bool run_profile(const struct run_request *request, struct run_outcome *outcome,
     struct destination destination = {.options = request->options,
                                       .analysis = analysis_new(request->options, &limits),
                                       .codemap = codemap_new(request->options),
-                                      .layout = layout_new(request->options, request->order)};
+                                      .layout = layout_new(request->options, request->layout_plan)};
     codemap_set_origins(destination.codemap, request->origins);
-    struct server server = {
-        .options = request->options, .codemap = destination.codemap, .layout = destination.layout};
+    struct server server = {.codemap = destination.codemap};
     if (request->load) {
         destination.server = &server;
         destination.variation = VARIATION_LOAD;

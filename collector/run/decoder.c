@@ -121,7 +121,6 @@ static bool start_image(struct decoder *decoder, uint64_t cpu, struct bytes tail
     if (decoder->space || cpu >= CPU_MODELS)
         return corrupt(error, "an unexpected program record");
     struct destination *destination = decoder->destination;
-    bool first = !destination->started;
     destination->started = true;
     destination->cpu = cpu;
 
@@ -135,10 +134,12 @@ static bool start_image(struct decoder *decoder, uint64_t cpu, struct bytes tail
     if (!glob[0] || fnmatch(glob, given_name, 0) == 0 || fnmatch(glob, file_name, 0) == 0)
         decoder->image = image_start(destination->analysis, given_name);
     decoder->file = g_strdup(file);
-    if (destination->server)
-        return !decoder->image ||
-               server_note_program(destination->server, decoder->pid, file, error);
-    return !first || layout_open(destination->layout, file, error);
+    if (decoder->image && destination->server)
+        server_note_program(destination->server, decoder->pid, file);
+    else if (decoder->image && glob[0] && !destination->matched)
+        codemap_set_main(destination->codemap, file);
+    destination->matched |= decoder->image != NULL;
+    return true;
 }
 
 static bool add_mapping(struct decoder *decoder, uint64_t start, struct bytes tail, GError **error)
@@ -149,8 +150,11 @@ static bool add_mapping(struct decoder *decoder, uint64_t start, struct bytes ta
         return corrupt(error, "an invalid mapping");
     g_autofree char *path = take_text(&tail);
     evidence_add_file(&decoder->destination->evidence, path);
-    address_space_map(decoder->space, start, mapping.length, path[0] ? path : NULL,
-                      mapping.file_offset);
+    const struct module *module = address_space_map(decoder->space, start, mapping.length,
+                                                    path[0] ? path : NULL, mapping.file_offset);
+    if (module && decoder->image)
+        layout_note_file(decoder->destination->layout, module, path,
+                         module->main || g_str_equal(path, decoder->file));
     return true;
 }
 
@@ -194,7 +198,7 @@ static bool describe_block(struct decoder *decoder, const struct record *record,
         if (tail.start[i] == 0 || tail.start[i] > STREAM_MAX_INSTRUCTION_BYTES)
             return corrupt(error, "an invalid instruction length");
         address_space_locate(decoder->space, address, tail.start[i], &instructions[i]);
-        layout_move(decoder->destination->layout, decoder->destination->codemap, &instructions[i]);
+        layout_move(decoder->destination->layout, &instructions[i]);
     }
     struct block_description description = {.instructions = instructions,
                                             .count = tail.length,

@@ -19,6 +19,7 @@ struct destination {
     struct evidence evidence;
     struct warnings warnings;
     bool started; /* some image has */
+    bool matched; /* one that the option `process` does not leave out */
     enum cpu_model cpu;
     unsigned variation; /* bits of enum variation */
     uint64_t translated_blocks;

@@ -200,15 +200,14 @@ static void report_progress(struct follower *follower)
     follower->next_progress = g_get_monotonic_time() + PROGRESS_MICROSECONDS;
 }
 
-static bool advance_load(struct follower *follower, GError **error)
+static void advance_load(struct follower *follower)
 {
     if (!follower->load || follower->stopping || program_pid == 0)
-        return true;
+        return;
     const char *stage = load_stage(follower->load);
-    bool advanced = load_advance(follower->load, error);
+    load_advance(follower->load);
     if (!g_str_equal(stage, load_stage(follower->load)))
         follower->next_progress = 0;
-    return advanced;
 }
 
 static bool read_streams(struct follower *follower, GError **error)
@@ -224,8 +223,7 @@ static bool read_streams(struct follower *follower, GError **error)
         enforce_signal(follower);
         if (getpid() == 1)
             reap(follower, WNOHANG);
-        if (!advance_load(follower, error))
-            return false;
+        advance_load(follower);
         report_progress(follower);
     }
     return true;

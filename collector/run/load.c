@@ -166,19 +166,18 @@ static bool is_grace_over(const struct load *load)
     return g_get_monotonic_time() - load->step_began > (int64_t)GRACE_SECONDS * G_USEC_PER_SEC;
 }
 
-bool load_advance(struct load *load, GError **error)
+void load_advance(struct load *load)
 {
     if (load->step == STEP_SERVING)
         await_client(load);
     int64_t since_last_look = g_get_monotonic_time() - load->last_look;
     if (since_last_look < (int64_t)LOAD_LOOK_MILLISECONDS * 1000)
-        return true;
+        return;
 
     if (load->step == STEP_STARTING) {
         await_socket(load, since_last_look);
     } else if (load->step == STEP_SETTLING && has_settled(load, BUSY_SECONDS_BEFORE_CLIENT)) {
-        if (!server_note_ready(load->server, error))
-            return false;
+        server_note_ready(load->server);
         start_client(load);
     } else if (load->step == STEP_FINISHING &&
                (load->restless || has_settled(load, BUSY_SECONDS_AFTER_LOAD))) {
@@ -188,7 +187,6 @@ bool load_advance(struct load *load, GError **error)
         kill(load->server->pid, SIGKILL);
     }
     load->last_look = g_get_monotonic_time();
-    return true;
 }
 
 /* A load may end by shutting the server down, and then has little left to do. */

@@ -17,7 +17,7 @@ struct load *load_new(const struct run_request *request, struct destination *des
                       const GPtrArray *links);
 
 /* Does what is due, without waiting. Only for a server that still runs. */
-bool load_advance(struct load *load, GError **error);
+void load_advance(struct load *load);
 
 /* Readable when load_advance() has work to do, or -1. */
 int load_descriptor(const struct load *load);

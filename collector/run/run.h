@@ -12,12 +12,12 @@ struct run_request {
     const struct options *options;
     char *const *argv;
     char *const *envp;
-    char *const *order;       /* linker names, for what_if=order; else it may be NULL */
-    char *const *load;        /* for a server, the command during which it is counted; else NULL */
-    char *const *warmup;      /* the one before that, or NULL */
-    bool reference;           /* take the analyser's plain path */
-    struct origins origins;   /* or zero */
-    bool inherit_descriptors; /* also those above the standard three, unless close-on-exec */
+    const json_t *layout_plan; /* see common/profile/layout_plan.h; or NULL */
+    char *const *load;         /* for a server, the command during which it is counted; else NULL */
+    char *const *warmup;       /* the one before that, or NULL */
+    bool reference;            /* take the analyser's plain path */
+    struct origins origins;    /* or zero */
+    bool inherit_descriptors;  /* also those above the standard three, unless close-on-exec */
 
     /* Called about once a second with profile_snapshot(), and with a load its `stage`. May be NULL.
      */

@@ -2,13 +2,10 @@
 
 #include <time.h>
 
-#include "common/util/error.h"
-
 void server_clear(struct server *server)
 {
     g_free(server->main);
     g_free(server->acceptor);
-    g_clear_error(&server->layout_error);
 }
 
 static void choose_main(struct server *server, const char *file)
@@ -17,23 +14,12 @@ static void choose_main(struct server *server, const char *file)
     server->main = g_strdup(file);
     server->main_accepts = false;
     codemap_set_main(server->codemap, file);
-    g_clear_error(&server->layout_error);
-    layout_open(server->layout, file, &server->layout_error);
 }
 
-static bool check_layout(struct server *server, GError **error)
-{
-    if (!server->layout_error)
-        return true;
-    g_propagate_error(error, g_steal_pointer(&server->layout_error));
-    return false;
-}
-
-bool server_note_program(struct server *server, pid_t pid, const char *file, GError **error)
+void server_note_program(struct server *server, pid_t pid, const char *file)
 {
     if (!server->main || (pid == server->pid && !server->ready))
         choose_main(server, file);
-    return !server->ready || check_layout(server, error);
 }
 
 void server_note_accepting(struct server *server, const char *file)
@@ -44,21 +30,11 @@ void server_note_accepting(struct server *server, const char *file)
         server->acceptor = g_strdup(file);
 }
 
-bool server_note_ready(struct server *server, GError **error)
+void server_note_ready(struct server *server)
 {
-    if (server->ready)
-        return true;
-    server->ready = true;
-    if (server->acceptor && !server->main_accepts) {
-        /* Code is moved as it first runs, and much of the server's has run by now. */
-        if (server->options->what_if)
-            return fail(error, "bad_order",
-                        "A prediction must know the server from its start. Start %s with `exec`, "
-                        "or name it in the option `process`.",
-                        server->acceptor);
+    if (!server->ready && server->acceptor && !server->main_accepts)
         choose_main(server, server->acceptor);
-    }
-    return check_layout(server, error);
+    server->ready = true;
 }
 
 static uint64_t now(void)

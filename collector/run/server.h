@@ -10,32 +10,29 @@
 
 #include <sys/types.h>
 
-#include "collector/layout/layout.h"
+#include "collector/codemap/codemap.h"
 
 struct server {
-    const struct options *options;
     struct codemap *codemap;
-    struct layout *layout;
     pid_t pid; /* of the command */
 
     bool accepting, ready;
     char *main;           /* the main program's file, or NULL */
     bool main_accepts;    /* that program takes connections */
     char *acceptor;       /* the first counted program that did */
-    GError *layout_error; /* why the main program cannot be laid out */
     uint64_t from, until; /* the load's span on the monotonic clock, in ns; 0 is yet to come */
 };
 
 void server_clear(struct server *server);
 
 /* A process has started to run `file`, and `process` does not leave it out. */
-bool server_note_program(struct server *server, pid_t pid, const char *file, GError **error);
+void server_note_program(struct server *server, pid_t pid, const char *file);
 
 /* A process waits for connections. `file` is its program, or NULL if `process` leaves it out. */
 void server_note_accepting(struct server *server, const char *file);
 
-/* The server has started up, which decides its main program. Fails with "bad_order". */
-bool server_note_ready(struct server *server, GError **error);
+/* The server has started up, which decides its main program. */
+void server_note_ready(struct server *server);
 
 /* Each takes effect from this moment in the server's life, however late its streams are read. */
 void server_start_counting(struct server *server);

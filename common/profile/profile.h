@@ -24,6 +24,9 @@ enum {
     PROFILE_MAX_SECTIONS = 8192, /* threads, and regions; the collector writes no more */
     PROFILE_MAX_STACK = 1024,    /* frames */
     ROW_STATS = 10,
+    LAYOUT_MAX_LIBRARIES = 16, /* that get an order, besides the program */
+    LAYOUT_MAX_FIT_WITH = 8,   /* other benchmarks that an order is fitted to */
+    LAYOUT_MAX_CAVEATS = 32,
 };
 
 /* The large tables. One that is not asked for costs nothing, and reads as empty. */
@@ -34,7 +37,7 @@ enum profile_parts {
     PROFILE_CONTEXT_PAIRS = 1 << 2,
     PROFILE_CALLS = 1 << 3,
     PROFILE_THREADS = 1 << 4,
-    PROFILE_LAYOUT_GRAPH = 1 << 5, /* the layout's order, symbols, calls and branches */
+    PROFILE_LAYOUT_GRAPH = 1 << 5, /* each order's names, sample, symbols and edges */
     PROFILE_EVERYTHING = (1 << 6) - 1,
 };
 
@@ -155,6 +158,7 @@ struct profile_advice_step {
 
 struct profile_advice {
     const char *kind, *summary;
+    const char *module; /* of the library that an `order` item is for */
     uint64_t misses;
     const struct profile_advised_function *functions;
     const struct profile_advice_step *steps;
@@ -179,14 +183,53 @@ struct profile_edge {
     uint64_t from_offset, to_offset, count;
 };
 
-struct profile_layout {
-    const struct profile_advice *advice;
-    size_t advice_count;
-    bool has_graph; /* the JSON has symbols, whether or not they were asked for */
-    struct profile_strings order;
+struct layout_misses {
+    uint64_t l1i, itlb;
+};
+
+enum ranked_layout {
+    LAYOUT_LINKED,
+    LAYOUT_CALL_GRAPH, /* lld's own order */
+    LAYOUT_ORDER,
+    LAYOUT_OLD_ORDER, /* one that was given, or that the module was linked with */
+    LAYOUT_NO_ORDER,  /* known whenever the old order is */
+    LAYOUTS_RANKED,
+};
+
+extern const char *const ranked_layout_names[LAYOUTS_RANKED];
+
+/* A layout's misses on the samples. `shifted` is the mean of copies that start a little later. */
+struct layout_score {
+    bool known;
+    struct layout_misses in_place, shifted, benchmarks[1 + LAYOUT_MAX_FIT_WITH];
+};
+
+struct layout_ranking {
+    size_t benchmarks; /* at most 1 + LAYOUT_MAX_FIT_WITH */
+    struct layout_score scores[LAYOUTS_RANKED];
+};
+
+/* What a run with edges gives for one module. */
+struct profile_order {
+    const char *module;
+    bool is_program;
+    struct layout_ranking ranking;
+    struct profile_strings caveats;
+    uint64_t left_out; /* functions that ran, and have no name of their own */
+
+    /* With PROFILE_LAYOUT_GRAPH. */
+    struct profile_strings names;
+    const char *sample;
     const struct profile_symbol *symbols;
     const struct profile_edge *calls, *branches;
     size_t symbol_count, call_count, branch_count;
+};
+
+struct profile_layout {
+    const struct profile_advice *advice;
+    const struct profile_order *orders; /* the program's first, if it has one */
+    size_t advice_count, order_count;
+    struct profile_strings caveats; /* of a what-if run */
 };
 
 /* The range of the whole run's `l1i.misses` under ordinary layouts of the same code. */

@@ -11,6 +11,9 @@ enum {
     STRING_CHUNK_BYTES = 16 << 10,
 };
 
+const char *const ranked_layout_names[LAYOUTS_RANKED] = {"linked", "call_graph", "order",
+                                                         "old_order", "no_order"};
+
 static const double MAX_SECONDS = 1e12; /* its microseconds fit in an int64_t */
 
 static const struct profile_frame unknown_frame = {
@@ -330,6 +333,7 @@ static void read_advice(struct profile *profile, const json_t *json, void *row)
     struct profile_advice *advice = row;
     advice->kind = get_text(profile, json, "kind");
     advice->summary = get_text(profile, json, "summary");
+    advice->module = get_text(profile, json, "module");
     advice->misses = get_count(json, "misses");
     READ_ROWS(profile, json_object_get(json, "functions"), advice->functions,
               advice->function_count, read_advised_function);
@@ -347,11 +351,11 @@ static void read_symbol(struct profile *profile, const json_t *json, void *row)
     };
 }
 
+/* Among those of the order that is being read. */
 static const struct profile_symbol *symbol_at(const struct profile *profile, const json_t *index)
 {
-    const struct profile_layout *layout = &profile->layout;
-    return is_index(index, layout->symbol_count) ? &layout->symbols[json_integer_value(index)]
-                                                 : NULL;
+    const struct profile_order *order = &profile->layout.orders[profile->layout.order_count - 1];
+    return is_index(index, order->symbol_count) ? &order->symbols[json_integer_value(index)] : NULL;
 }
 
 static void read_layout_call(struct profile *profile, const json_t *json, void *row)
@@ -374,25 +378,78 @@ static void read_layout_branch(struct profile *profile, const json_t *json, void
     };
 }
 
+static struct layout_misses read_layout_misses(const json_t *json)
+{
+    return (struct layout_misses){get_count(json, "l1i.misses"), get_count(json, "itlb.misses")};
+}
+
+static void read_ranking(const json_t *json, struct layout_ranking *ranking)
+{
+    for (int kind = 0; kind < LAYOUTS_RANKED; kind++) {
+        const json_t *row = json_object_get(json, ranked_layout_names[kind]);
+        const json_t *benchmarks = json_object_get(row, "benchmarks");
+        struct layout_score *score = &ranking->scores[kind];
+        score->known = json_is_object(row);
+        score->in_place = read_layout_misses(row);
+        score->shifted = read_layout_misses(json_object_get(row, "shifted"));
+        size_t count = MIN(json_array_size(benchmarks), G_N_ELEMENTS(score->benchmarks));
+        for (size_t i = 0; i < count; i++)
+            score->benchmarks[i] = read_layout_misses(json_array_get(benchmarks, i));
+        ranking->benchmarks = MAX(ranking->benchmarks, count);
+    }
+}
+
+static struct profile_strings read_caveats(struct profile *profile, const json_t *json)
+{
+    struct profile_strings caveats = read_strings(profile, json_object_get(json, "caveats"));
+    caveats.count = MIN(caveats.count, LAYOUT_MAX_CAVEATS);
+    return caveats;
+}
+
+static void read_order(struct profile *profile, const json_t *json, unsigned parts,
+                       struct profile_order *order)
+{
+    const char *module = get_text(profile, json, "module");
+    order->module = *module ? module : "main";
+    order->caveats = read_caveats(profile, json);
+    order->left_out = get_count(json, "left_out");
+    order->sample = "";
+    read_ranking(json_object_get(json, "misses"), &order->ranking);
+    if (!(parts & PROFILE_LAYOUT_GRAPH))
+        return;
+    order->names = read_strings(profile, json_object_get(json, "order"));
+    order->sample = get_text(profile, json, "sample");
+    READ_ROWS(profile, json_object_get(json, "symbols"), order->symbols, order->symbol_count,
+              read_symbol);
+    const json_t *calls = json_object_get(json, "calls");
+    order->call_count = count_rows(calls, JSON_ARRAY);
+    order->calls =
+        read_rows(profile, calls, order->call_count, sizeof *order->calls, read_layout_call);
+    const json_t *branches = json_object_get(json, "branches");
+    order->branch_count = count_rows(branches, JSON_ARRAY);
+    order->branches = read_rows(profile, branches, order->branch_count, sizeof *order->branches,
+                                read_layout_branch);
+}
+
+/* The program's order is in the layout itself. */
 static void read_layout(struct profile *profile, const json_t *json, unsigned parts)
 {
     struct profile_layout *layout = &profile->layout;
     READ_ROWS(profile, json_object_get(json, "advice"), layout->advice, layout->advice_count,
               read_advice);
-    const json_t *symbols = json_object_get(json, "symbols");
-    layout->has_graph = json_is_array(symbols);
-    if (!(parts & PROFILE_LAYOUT_GRAPH))
-        return;
-    layout->order = read_strings(profile, json_object_get(json, "order"));
-    READ_ROWS(profile, symbols, layout->symbols, layout->symbol_count, read_symbol);
-    const json_t *calls = json_object_get(json, "calls");
-    layout->call_count = count_rows(calls, JSON_ARRAY);
-    layout->calls =
-        read_rows(profile, calls, layout->call_count, sizeof *layout->calls, read_layout_call);
-    const json_t *branches = json_object_get(json, "branches");
-    layout->branch_count = count_rows(branches, JSON_ARRAY);
-    layout->branches = read_rows(profile, branches, layout->branch_count, sizeof *layout->branches,
-                                 read_layout_branch);
+    layout->caveats = read_caveats(profile, json);
+    const json_t *libraries = json_object_get(json, "libraries");
+    size_t most = 1 + MIN(json_array_size(libraries), LAYOUT_MAX_LIBRARIES);
+    struct profile_order *orders = new_array(profile, most, sizeof *orders);
+    layout->orders = orders;
+    for (size_t i = 0; i < most; i++) {
+        const json_t *row = i ? json_array_get(libraries, i - 1) : json;
+        if (!json_is_array(json_object_get(row, "symbols")))
+            continue;
+        struct profile_order *order = &orders[layout->order_count++];
+        order->is_program = i == 0;
+        read_order(profile, row, parts, order);
+    }
 }
 
 struct profile_placement profile_read_placement(const json_t *json)

@@ -1,5 +1,6 @@
 #include "common/protocol/job_spec.h"
 
+#include "common/profile/layout_plan.h"
 #include "common/util/error.h"
 
 /* A member that is null counts as absent. */
@@ -55,6 +56,7 @@ bool job_spec_parse(struct job_spec *spec, const json_t *job, GError **error)
     *spec = (struct job_spec){
         .command = g_strdup(json_string_value(member(job, "command"))),
         .options = json_incref(member(job, "options")),
+        .layout_plan = layout_plan_from_packet(member(job, "order")),
         .repeat = 1,
         .timeout = 1800,
         .memory = INT64_C(4) << 30,
@@ -63,6 +65,8 @@ bool job_spec_parse(struct job_spec *spec, const json_t *job, GError **error)
     };
     if (member(job, "command") && !spec->command)
         return malformed("command", error);
+    if (spec->layout_plan && !json_is_object(spec->layout_plan))
+        return malformed("order", error);
     return take_number(job, "id", 0, &spec->id, error) &&
            take_number(job, "upload_bytes", 0, &spec->upload_bytes, error) &&
            take_number(job, "stdin_bytes", 0, &spec->stdin_bytes, error) &&
@@ -73,7 +77,6 @@ bool job_spec_parse(struct job_spec *spec, const json_t *job, GError **error)
            take_words(job, "inputs", &spec->inputs, error) &&
            take_words(job, "args", &spec->args, error) &&
            take_words(job, "env", &spec->env, error) &&
-           take_words(job, "order", &spec->order, error) &&
            take_number(job, "repeat", 1, &spec->repeat, error) &&
            take_number(job, "timeout", 1, &spec->timeout, error) &&
            take_number(job, "memory", 1, &spec->memory, error) &&
@@ -90,7 +93,7 @@ void job_spec_clear(struct job_spec *spec)
     g_strfreev(spec->inputs);
     g_strfreev(spec->args);
     g_strfreev(spec->env);
-    g_strfreev(spec->order);
+    json_decref(spec->layout_plan);
     json_decref(spec->options);
     *spec = (struct job_spec){0};
 }

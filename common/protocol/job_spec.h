@@ -21,14 +21,14 @@ struct job_spec {
     enum job_root root;
 
     char *command; /* NULL for a lone binary, or for an image's own command */
-    GStrv setup;   /* these seven are never NULL, but may be empty */
+    GStrv setup;   /* these six are never NULL, but may be empty */
     GStrv load;
     GStrv warmup;
     GStrv inputs;
     GStrv args;
     GStrv env;
-    GStrv order;
-    json_t *options; /* may be NULL */
+    json_t *layout_plan; /* may be NULL */
+    json_t *options;     /* may be NULL */
     int64_t repeat;
 
     int64_t timeout; /* seconds */

@@ -25,7 +25,7 @@ enum packet_type {
      * JSON: id, upload_bytes, stdin_bytes, command (null for a lone binary, else the path in the
      * bundle), setup (words, or null), inputs (paths), args (words), env (NAME=VALUE strings),
      * options (for options_parse()), repeat, timeout (seconds), memory and disk (bytes), order
-     * (linker names for what_if=order, or null); for a server also load and warmup (words).
+     * (see common/profile/layout_plan.h, or null); for a server also load and warmup (words).
      * With a runtime or an image: root ("runtime" or "image"), and root_bytes, which is 0 if the
      * upload is the image.
      */

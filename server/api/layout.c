@@ -1,5 +1,6 @@
 /* The advice on layout, and the files for linkers and BOLT. */
 #include "common/profile/report/layout.h"
+#include "common/profile/report/ranking.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
 #include "common/util/text.h"
@@ -14,7 +15,9 @@ static bool reply_file(struct request *request, const struct layout_file *file,
 {
     if (!reruns_has_layout_files(request->job_id, profile, error))
         return false;
-    g_autoptr(GBytes) bytes = layout_render(file, &profile->layout, error);
+    const struct profile_order *order =
+        layout_find_order(&profile->layout, request_query(request, "module"), error);
+    g_autoptr(GBytes) bytes = order ? layout_render(file, order, error) : NULL;
     if (!bytes)
         return false;
     reply_bytes(request, 200, TYPE_TEXT, bytes);
@@ -30,10 +33,10 @@ static json_t *describe(const measurement *of, const struct profile *profile, GE
     json_t *predictions = edges_job ? reruns_predictions(id, of->case_name, error) : NULL;
     if (!predictions)
         return NULL;
-    return json_pack("{sI sb sO ss so so}", "job", (json_int_t)id, "edges",
+    return json_pack("{sI sb sO ss so so so}", "job", (json_int_t)id, "edges",
                      layout_has_files(profile, NULL), "edges_job", edges_job, "what_if",
-                     profile->what_if, "advice", layout_advice_to_json(&profile->layout),
-                     "predictions", predictions);
+                     profile->what_if, "advice", layout_advice_to_json(&profile->layout), "orders",
+                     layout_orders_to_json(&profile->layout), "predictions", predictions);
 }
 
 static void write_change(GString *out, const char *level, const json_t *change)
@@ -63,6 +66,9 @@ static void write_predictions(const json_t *predictions, GString *out)
             write_change(out, "L1i", json_object_get(stats, "l1i.misses"));
             write_change(out, "iTLB", json_object_get(stats, "itlb.misses"));
         }
+        const json_t *caveats = json_object_get(prediction, "caveats");
+        for (size_t j = 0; j < json_array_size(caveats); j++)
+            layout_write_caveat(json_string_value(json_array_get(caveats, j)), out);
     }
 }
 
@@ -75,7 +81,9 @@ static bool reply_advice(struct request *request, const measurement *of,
     if (!as_text)
         return reply_json(request, 200, description);
     g_autoptr(GString) out = g_string_new(NULL);
-    layout_write_advice(profile, false, out);
+    struct profile shown = *profile;
+    shown.layout.caveats.count = 0; /* they stand beside its prediction */
+    layout_write_advice(&shown, false, out);
     write_predictions(json_object_get(description, "predictions"), out);
     return reply_text(request, 200, TYPE_TEXT, g_strchug(out->str));
 }
@@ -91,6 +99,10 @@ bool get_layout(struct request *request, GError **error)
     if (!file && !as_text && g_ascii_strcasecmp(format, "json") != 0)
         return fail(error, "bad_format",
                     "The format must be one of json, text, lld, lld-call-graph, gold, bolt.");
+    if (!file && request_query(request, "module"))
+        return fail(error, "bad_format",
+                    "The advice covers every module. module goes only with the formats lld, "
+                    "lld-call-graph, gold and bolt.");
 
     g_autoptr(measurement) of = query_case(request, error);
     if (!of)

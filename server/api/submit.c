@@ -146,6 +146,9 @@ bool post_rerun(struct request *request, GError **error)
     if (!waiter_check(request, error) || !read_key(request, &key, error))
         return false;
     g_autoptr(json_t) options = request_fields(request, error);
-    int64_t id = options ? job_rerun(request->job_id, JOB_TRACKED, options, key, error) : 0;
+    struct layout_sources sources;
+    if (!options || !reruns_take_sources(&sources, options, error))
+        return false;
+    int64_t id = job_rerun(request->job_id, &sources, options, key, error);
     return id && acknowledge(request, id);
 }

@@ -296,7 +296,8 @@ static enum job_kind kind_of_rerun(enum job_kind wanted, const PGresult *old, bo
  * takes its runtime or image from `root_job`.
  */
 static int64_t add_rerun(int64_t id, enum job_kind kind, const json_t *options, const char *key,
-                         int runs, int64_t root_job, GError **error)
+                         int runs, int64_t root_job, const struct layout_sources *sources,
+                         GError **error)
 {
     g_autoptr(PGresult) old = db_query(
         error,
@@ -313,12 +314,13 @@ static int64_t add_rerun(int64_t id, enum job_kind kind, const json_t *options, 
         json_object_del(own, "isa");
     }
     g_autoptr(json_t) changed = change_options(own, options, error);
-    g_autoptr(json_t) order = changed ? reruns_order(id, changed, error) : NULL;
+    g_autoptr(json_t) order = changed ? reruns_layout_plan(id, changed, sources, error) : NULL;
     if (!order)
         return 0;
 
     g_autofree char *subject = g_strdup_printf("%" PRId64, id);
-    g_autofree char *hash = key ? hash_request(changed, subject, NULL) : NULL;
+    g_autofree char *plan = reruns_has_sources(sources) ? json_dumps(order, JSON_SORT_KEYS) : NULL;
+    g_autofree char *hash = key ? hash_request(changed, subject, plan) : NULL;
     int64_t earlier = 0;
     g_autoptr(GPtrArray) uploads = db_get_texts(old, 0, "uploads");
     g_autoptr(db_transaction) transaction = db_begin(error);
@@ -344,10 +346,11 @@ static int64_t add_rerun(int64_t id, enum job_kind kind, const json_t *options, 
     return commit_job(transaction, inserted, error);
 }
 
-int64_t job_rerun(int64_t id, enum job_kind kind, const json_t *options, const char *key,
-                  GError **error)
+int64_t job_rerun(int64_t id, const struct layout_sources *sources, const json_t *options,
+                  const char *key, GError **error)
 {
-    return add_rerun(id, kind, options, key, 0, id, error);
+    return add_rerun(id, reruns_has_sources(sources) ? JOB_EXPERIMENT : JOB_TRACKED, options, key,
+                     0, id, sources, error);
 }
 
 /* A shard keeps its own cases. */
@@ -358,7 +361,8 @@ bool job_rerun_for_gate(const struct rerun *rerun, GError **error)
     if (json_is_null(options))
         return project_fail_unknown_job(rerun->options_job, error);
     return options && add_rerun(rerun->job, JOB_BASELINE, options, rerun->key, rerun->runs,
-                                rerun->root_job ? rerun->root_job : rerun->job, error);
+                                rerun->root_job ? rerun->root_job : rerun->job,
+                                &(struct layout_sources){0}, error);
 }
 
 bool job_check_waiting(int64_t id, bool *waiting, GError **error)

@@ -3,6 +3,7 @@
 
 #include "server/core/rebaseline.h"
 #include "server/runtime/spool.h"
+#include "server/store/layout_reruns.h"
 #include "server/store/projects.h"
 
 /* The job as GET /jobs/ID shows it. Fails with "not_found". This checks no access. */
@@ -12,13 +13,13 @@ bool job_has_ended(const json_t *job);
 
 /*
  * Queues the job's stored upload again, and returns the new job's id, or 0. `options` holds profile
- * options that replace the job's own, and may be NULL. JOB_TRACKED is lowered to JOB_EXPERIMENT if
- * they change anything or the job is not tracked itself. Calls with the same `key`, unless it is
- * NULL, make one job between them. Fails with "upload_expired", "bad_option" or "queue_full",
- * and for what_if=order as reruns_order() does.
+ * options that replace the job's own, and may be NULL. The new job is JOB_EXPERIMENT if
+ * they change anything, if it has `sources`, or if the job is not tracked itself. Calls with the
+ * same `key`, unless it is NULL, make one job between them. Fails with "upload_expired",
+ * "bad_option" or "queue_full", and as reruns_layout_plan() does.
  */
-int64_t job_rerun(int64_t id, enum job_kind kind, const json_t *options, const char *key,
-                  GError **error);
+int64_t job_rerun(int64_t id, const struct layout_sources *sources, const json_t *options,
+                  const char *key, GError **error);
 
 /* Makes a rerun that a judgement wants, unless it has been made. Fails as job_rerun() does. */
 bool job_rerun_for_gate(const struct rerun *rerun, GError **error);

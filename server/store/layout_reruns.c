@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "common/profile/layout_plan.h"
 #include "common/profile/options.h"
 #include "common/profile/report/layout.h"
 #include "common/util/cleanup.h"
@@ -12,13 +13,16 @@
 
 enum {
     MAX_PREDICTIONS = 20,
+    MAX_PLAN_BYTES = LAYOUT_MAX_ORDER_BYTES + (32 << 10), /* it goes into a packet */
+    LEAST_SAMPLE_BYTES = 2048,
 };
 
 json_t *reruns_edges_job(int64_t id, GError **error)
 {
     return db_query_json(error,
                          "SELECT to_json(other.id) FROM jobs own JOIN jobs other"
-                         "   ON other.id = own.id OR other.rerun_of = own.id"
+                         "   ON other.id = own.id"
+                         "     OR (other.rerun_of = own.id AND other.function_order IS NULL)"
                          " WHERE own.id = $1 AND other.state NOT IN ('failed', 'canceled')"
                          "   AND other.options = own.options || '{\"edges\": 1}'"
                          "   AND other.options ->> 'what_if' = 'none'"
@@ -48,37 +52,148 @@ bool reruns_has_layout_files(int64_t id, const struct profile *profile, GError *
     return false;
 }
 
-/* The order goes into a packet, so its size and its names are limited. */
-static json_t *order_to_json(struct profile_strings names, GError **error)
+/* A field's ids: a number, an array of them, or text with commas or spaces between them. */
+static bool take_ids(json_t *fields, const char *name, int64_t *ids, size_t most, size_t *count,
+                     GError **error)
 {
-    g_autoptr(json_t) order = json_array();
-    for (size_t i = 0; i < names.count && layout_is_plain_name(names.items[i]); i++)
-        json_array_append_new(order, json_string(names.items[i]));
-    if (names.count > 0 && json_array_size(order) == names.count &&
-        json_dumpb(order, NULL, 0, JSON_COMPACT) <= LAYOUT_MAX_ORDER_BYTES + strlen("[]"))
-        return g_steal_pointer(&order);
-    error_set(error, "no_symbols",
-              "The job has no order to try: none of its main program's "
-              "named functions was counted.");
+    const json_t *value = json_object_get(fields, name);
+    g_autofree char *text = json_is_string(value)           ? g_strdup(json_string_value(value))
+                            : value && !json_is_null(value) ? json_dumps(value, JSON_ENCODE_ANY)
+                                                            : g_strdup("");
+    json_object_del(fields, name);
+    *count = 0;
+    for (char *rest = text, *word; (word = strsep(&rest, "[], \n"));) {
+        if (*word && (*count == most ||
+                      !g_ascii_string_to_signed(word, 10, 1, INT64_MAX, &ids[(*count)++], NULL)))
+            return most == 1 ? fail(error, "bad_field", "%s must be the id of one job.", name)
+                             : fail(error, "bad_field",
+                                    "%s must be the ids of up to %zu jobs, with commas between.",
+                                    name, most);
+    }
+    return true;
+}
+
+bool reruns_has_sources(const struct layout_sources *sources)
+{
+    return sources->order_from || sources->fit_count;
+}
+
+bool reruns_take_sources(struct layout_sources *sources, json_t *fields, GError **error)
+{
+    *sources = (struct layout_sources){0};
+    size_t count;
+    if (!take_ids(fields, "order_from", &sources->order_from, 1, &count, error) ||
+        !take_ids(fields, "fit_with", sources->fit_with, LAYOUT_MAX_FIT_WITH, &sources->fit_count,
+                  error))
+        return false;
+    if (reruns_has_sources(sources) && !json_object_get(fields, "edges"))
+        json_object_set_new(fields, "edges", json_string("1"));
+    return true;
+}
+
+/* The profile of `source`, which must have layout files and be in the same project as job `id`. */
+static struct profile *load_source(int64_t id, int64_t source, GError **error)
+{
+    g_autoptr(json_t) found =
+        db_query_json(error,
+                      "SELECT to_json(other.id) FROM jobs own JOIN jobs other USING (project_id)"
+                      " WHERE own.id = $1 AND other.id = $2",
+                      db_int(id), db_int(source));
+    if (json_is_null(found))
+        error_set(error, "not_found", "The project of job %" PRId64 " has no job %" PRId64 ".", id,
+                  source);
+    if (!json_is_integer(found))
+        return NULL;
+    g_autoptr(profile_t) profile = profile_load(source, NULL, PROFILE_LAYOUT_GRAPH, error);
+    if (profile && reruns_has_layout_files(source, profile, error))
+        return g_steal_pointer(&profile);
+    if (source != id)
+        g_prefix_error(error, "Job %" PRId64 " cannot be used. ", source);
     return NULL;
 }
 
-json_t *reruns_order(int64_t id, const json_t *options, GError **error)
+static bool add_orders(json_t *plan, int64_t id, int64_t source, GError **error)
+{
+    g_autoptr(profile_t) profile = load_source(id, source, error);
+    for (size_t i = 0; profile && i < profile->layout.order_count; i++) {
+        const struct profile_order *order = &profile->layout.orders[i];
+        json_t *names = json_array();
+        for (size_t j = 0; j < order->names.count; j++)
+            if (layout_is_plain_name(order->names.items[j]))
+                json_array_append_new(names, json_string(order->names.items[j]));
+        layout_plan_add_order(plan, g_str_equal(order->module, "main") ? NULL : order->module,
+                              names);
+    }
+    return profile != NULL;
+}
+
+static bool add_samples(json_t *plan, int64_t id, int64_t source, GError **error)
+{
+    g_autoptr(profile_t) profile = load_source(id, source, error);
+    for (size_t i = 0; profile && i < profile->layout.order_count; i++) {
+        const struct profile_order *order = &profile->layout.orders[i];
+        if (!*order->sample || !g_str_is_ascii(order->sample))
+            return fail(error, "edges_needed",
+                        "Job %" PRId64 " is older than the samples that fit_with needs. Run it "
+                        "again with edges=1.",
+                        source);
+        layout_plan_add_sample(plan, order->is_program ? NULL : order->module, order->sample,
+                               MIN(strlen(order->sample), LAYOUT_MAX_SAMPLE_BYTES));
+    }
+    return profile != NULL;
+}
+
+/* Any start of a sample is a sample, so the longest are cut until the plan fits. */
+static bool cut_to_fit(json_t *plan, GError **error)
+{
+    const json_t *samples = json_object_get(plan, "samples");
+    for (size_t most = LAYOUT_MAX_SAMPLE_BYTES;
+         json_dumpb(plan, NULL, 0, JSON_COMPACT) > MAX_PLAN_BYTES; most -= most / 8) {
+        if (most < LEAST_SAMPLE_BYTES || json_array_size(samples) == 0)
+            return fail(error, "too_large", "The orders and samples of a rerun exceed %d KiB.",
+                        MAX_PLAN_BYTES >> 10);
+        for (size_t i = 0; i < json_array_size(samples); i++) {
+            json_t *sample = json_object_get(json_array_get(samples, i), "sample");
+            if (json_string_length(sample) > most)
+                json_string_setn(sample, json_string_value(sample), most);
+        }
+    }
+    return true;
+}
+
+json_t *reruns_layout_plan(int64_t id, const json_t *options, const struct layout_sources *sources,
+                           GError **error)
 {
     struct options parsed;
     if (!options_parse(&parsed, options, error))
         return NULL;
-    if (!(parsed.what_if & WHAT_IF_ORDER))
+    bool tries = parsed.what_if & WHAT_IF_ORDER, searches = parsed.edges && !parsed.what_if;
+    if (!searches && (sources->fit_count || (sources->order_from && !tries))) {
+        error_set(error, "bad_field",
+                  "fit_with needs edges=1 and no what_if. order_from needs the same, or else "
+                  "what_if=order.");
+        return NULL;
+    }
+    if (!tries && !searches)
         return json_null();
-    json_t *own = db_query_json(error, "SELECT function_order FROM jobs WHERE id = $1", db_int(id));
-    if (!json_is_null(own))
-        return own;
+    if (!reruns_has_sources(sources)) {
+        json_t *own = db_query_json(error,
+                                    "SELECT function_order FROM jobs WHERE id = $1"
+                                    " AND (options ->> 'what_if' <> 'none') = $2",
+                                    db_int(id), db_bool(tries));
+        if (!json_is_null(own) || searches)
+            return own;
+    }
 
     pass_turnstile(&profile_readers);
-    g_autoptr(profile_t) profile = profile_load(id, NULL, PROFILE_LAYOUT_GRAPH, error);
-    if (!profile || !reruns_has_layout_files(id, profile, error))
+    g_autoptr(json_t) plan = layout_plan_new();
+    if ((tries || sources->order_from) &&
+        !add_orders(plan, id, sources->order_from ? sources->order_from : id, error))
         return NULL;
-    return order_to_json(profile->layout.order, error);
+    for (size_t i = 0; i < sources->fit_count; i++)
+        if (!add_samples(plan, id, sources->fit_with[i], error))
+            return NULL;
+    return cut_to_fit(plan, error) ? layout_plan_to_packet(plan) : NULL;
 }
 
 /* The statistic `stat` of a job, or of its case $3. */
@@ -96,6 +211,7 @@ static const char predictions_sql[] =
     "     WHERE rerun.rerun_of = $1),"
     " predictions AS ("
     "   SELECT run.id AS job, base.id AS base, run.state, run.options ->> 'what_if' AS what_if,"
+    "     coalesce(run.caveats, '[]') AS caveats,"
     "     (SELECT json_object_agg(stat, json_build_object('base', counted, 'predicted', predicted))"
     "      FROM unnest('{l1i.misses,itlb.misses}'::text[]) stat, LATERAL (SELECT"
     "       " STAT_OF("base.id") " AS counted, " STAT_OF("run.id") " AS predicted) figures"

@@ -4,11 +4,27 @@
 #include "common/profile/profile.h"
 #include "server/store/db.h"
 
+/* Other jobs of the project that a rerun learns from. */
+struct layout_sources {
+    int64_t order_from; /* the job whose orders are tried or reported on, or 0 */
+    int64_t fit_with[LAYOUT_MAX_FIT_WITH];
+    size_t fit_count;
+};
+
 /*
- * The function order that a rerun of the job with these canonical options must be given: an array
- * of names, or JSON null if it needs none. Fails as reruns_has_layout_files() does.
+ * Takes `order_from` and `fit_with` out of a rerun's fields, and adds `edges` if they need it.
+ * Fails with "bad_field".
  */
-json_t *reruns_order(int64_t id, const json_t *options, GError **error);
+bool reruns_take_sources(struct layout_sources *sources, json_t *fields, GError **error);
+bool reruns_has_sources(const struct layout_sources *sources);
+
+/*
+ * The plan (common/profile/layout_plan.h) that a rerun of the job with these canonical options must
+ * be given, as its packet has it, or JSON null. Fails with "not_found", "bad_field" or "too_large",
+ * and as profile_load() and reruns_has_layout_files() do.
+ */
+json_t *reruns_layout_plan(int64_t id, const json_t *options, const struct layout_sources *sources,
+                           GError **error);
 
 /*
  * layout_has_files() on the job's profile. For "edges_needed" the message says how to get a run

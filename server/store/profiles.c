@@ -169,6 +169,16 @@ static json_t *compiler_of(const struct profile *profile)
     return json_null();
 }
 
+/* NULL unless it is a what-if run that has some. */
+static json_t *caveats_of(const struct profile *profile)
+{
+    struct profile_strings caveats = profile->layout.caveats;
+    json_t *array = profile->options.what_if && caveats.count ? json_array() : NULL;
+    for (size_t i = 0; array && i < caveats.count; i++)
+        json_array_append_new(array, json_string(caveats.items[i]));
+    return array;
+}
+
 static bool check_text(struct checked_profile *checked, const void *text, size_t size,
                        GError **error)
 {
@@ -185,6 +195,7 @@ static bool check_text(struct checked_profile *checked, const void *text, size_t
                   "placement", json_object_get(json, "placement"), "variation",
                   json_object_get(json, "variation"), "libraries", system_libraries(profile));
     json_object_set_new(rows, "compiler", compiler_of(profile));
+    json_object_set_new(rows, "caveats", caveats_of(profile));
     const char *harness = profile_looks_like_suite(json);
     if (harness)
         json_object_set_new(rows, "looks_like_suite", json_string(harness));
@@ -248,7 +259,7 @@ static const char store_sql[] =
     "     variation = $2 -> 'variation', is_sum = $4, suite = CASE WHEN $4 THEN suite END"
     "   WHERE job_id = $1)"
     " UPDATE jobs SET engine = $2 -> 'engine', libraries = $2 -> 'libraries',"
-    "   compiler = $2 ->> 'compiler',"
+    "   compiler = $2 ->> 'compiler', caveats = $2 -> 'caveats',"
     "   model = CASE WHEN jsonb_typeof($2 #> '{model,options}') = 'object'"
     "     THEN ($2 -> 'model') #- '{options,cases}' ELSE $2 -> 'model' END,"
     "   looks_like_suite = CASE WHEN NOT $4 THEN $2 ->> 'looks_like_suite' END"

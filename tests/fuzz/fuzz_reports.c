@@ -1,6 +1,7 @@
 /* Any JSON that a sandbox might send is either refused, or can be written in every format. */
 #include "common/profile/report/cases.h"
 #include "common/profile/report/layout.h"
+#include "common/profile/report/ranking.h"
 #include "common/util/cleanup.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/least_profile.h"
@@ -16,10 +17,15 @@ static void write_reports(const struct profile *profile)
             report_render(report_format_find(formats[i], NULL), profile, NULL);
         g_assert_nonnull(report);
     }
-    for (size_t i = 0; layout_file_at(i); i++) {
-        g_autoptr(GBytes) file = layout_render(layout_file_at(i), &profile->layout, NULL);
-        g_assert_nonnull(file);
+    for (size_t order = 0; order < profile->layout.order_count; order++) {
+        for (size_t i = 0; layout_file_at(i); i++) {
+            g_autoptr(GBytes) file =
+                layout_render(layout_file_at(i), &profile->layout.orders[order], NULL);
+            g_assert_nonnull(file);
+        }
     }
+    g_autoptr(json_t) orders = layout_orders_to_json(&profile->layout);
+    g_assert_cmpuint(json_array_size(orders), ==, profile->layout.order_count);
     g_autoptr(json_t) advice = layout_advice_to_json(&profile->layout);
     g_assert_cmpuint(json_array_size(advice), ==, profile->layout.advice_count);
 }

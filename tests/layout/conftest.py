@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from support import layout_programs
-from support.relink import LLD, Program, Run
+from support.relink import LLD, RELOCATIONS, LibraryProgram, Program, Run
 
 
 class Profiled(NamedTuple):
@@ -24,3 +24,16 @@ def scattered(tmp_path_factory):
     program = layout_programs.scattered(tmp_path_factory.mktemp("scattered"))
     binary = program.link("base", *LLD)
     return Profiled(program, binary, program.profile(binary, "--layout", binary.parent))
+
+
+@pytest.fixture(scope="session")
+def library(tmp_path_factory):
+    """The same code, but less of it, in a shared library. Its files are in the folder `layout`."""
+    folder = tmp_path_factory.mktemp("library")
+    work = layout_programs.scattered(folder, "-fPIC", "-fvisibility=protected", "-Dmain=work",
+                                     tasks=8)
+    (folder / "main.c").write_text(
+        "int work(int, char **); int main(int n, char **words) { return work(n, words); }")
+    program = LibraryProgram(folder, work.inputs, main=["main.c"])
+    binary = program.link("base", *LLD, *RELOCATIONS)
+    return Profiled(program, binary, program.profile(binary, "--layout", folder / "layout"))

@@ -110,11 +110,10 @@ def test_linkers_follow_the_order_for_aliases_namesakes_and_cold_parts(tmp_path,
     program.profile(binary, "--layout", tmp_path)
     order = (tmp_path / "lld.txt").read_text().split()
     assert sorted(order) == ["_Z4rarel", "_Z5otherl", "_Z5splitl", "_Z5splitl.cold", "_Z7alignedl",
-                             "_ZL8namesakel", "_ZN7CounterC1El", "main"]
+                             "_ZN7CounterC1El", "main"]
 
     relinked = program.link("order", *linker, flag(tmp_path))
-    linked = [name for name in functions_by_address(relinked) if name in order]
-    assert linked == [twice for name in order for twice in [name] * (1 + ("namesake" in name))]
+    assert [name for name in functions_by_address(relinked) if name in order] == order
     assert_predicts(program.profile(binary, "--order", tmp_path / "lld.txt"),
                     program.profile(relinked))
 

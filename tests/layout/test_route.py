@@ -1,5 +1,6 @@
 """The layout route, what-if reruns and the client, on a real service."""
 
+import json
 import os
 import subprocess
 
@@ -123,3 +124,56 @@ def test_client_makes_the_rerun_once_and_prints_files_and_predictions(service, s
     assert "Predicted for both" in predicted.stdout, predicted.stderr
     assert "iTLB misses, from " in predicted.stdout
     assert client(service, "--what-if", "order", "--format", "lld", job).returncode == 2
+
+
+@pytest.fixture(scope="module")
+def halves(service, library):
+    """Two benchmarks of a program whose work is in a library."""
+    bundle = library.program.folder / "bundle.tar"
+    run(["tar", "-cf", bundle, "program", "libwork.so"], library.binary.parent)
+    return [service.run(bundle=bundle, command="program", args=args, edges=1, itlb_cap=16)
+            for args in ("0 4", "4 4")]
+
+
+def test_library_has_files_and_a_prediction_of_its_own(service, halves):
+    job = halves[0]
+    assert [order["module"] for order in layout(service, job).json["orders"]] == [
+        "main", "libwork.so"]
+    assert layout(service, job, format="lld").text == "main\n"
+    assert "task_0" in layout(service, job, format="lld", module="libwork.so").text.split()
+    refusal = layout(service, job, format="bolt", module="libc.so.6").expect(404)
+    assert "main, libwork.so" in refusal.json["detail"]
+    predicted = rerun(service, job, what_if="order")
+    assert predicted["stats"]["itlb.misses"] < job["stats"]["itlb.misses"] / 2
+
+
+def test_client_fits_an_order_to_several_jobs_and_reports_on_an_old_one(service, halves, tmp_path):
+    first, second = (job["id"] for job in halves)
+    result = client(service, "--folder", tmp_path, "--order-from", first, second, first)
+    assert "On a sample of 2 benchmarks" in result.stdout, result.stderr
+    assert "The old order still has" in result.stdout
+    assert {"task_0", "task_7"} <= set((tmp_path / "libwork.so/lld.txt").read_text().split())
+    assert (tmp_path / "lld.txt").read_text() == "main\n"
+    assert layout(service, halves[1]).json["edges_job"] == second
+
+    tried = client(service, "--what-if", "order", "--order-from", first, "--format", "json", second)
+    [library] = service.profile(json.loads(tried.stdout)["job"])["layout"]["libraries"]
+    assert "task_0" in library["order"] and "task_7" not in library["order"]
+
+
+def test_other_jobs_must_be_of_the_project_and_have_edges(service, plain, counted, halves):
+    for fields, status, words in (
+            ({"fit_with": halves[0]["id"]}, 404, "has no job"),
+            ({"order_from": plain["id"]}, 409, f"Job {plain['id']} cannot be used"),
+            ({"fit_with": "1,x"}, 400, "ids of up to 8 jobs"),
+            ({"fit_with": ",".join("1" * 9)}, 400, "ids of up to 8 jobs"),
+            ({"fit_with": counted["id"], "what_if": "order"}, 400, "no what_if")):
+        refusal = service.post(f"/jobs/{counted['id']}/rerun", form=fields).expect(status)
+        assert words in refusal.json["detail"]
+
+
+def test_caution_stands_beside_a_prediction_that_may_not_hold(service, scattered):
+    job = service.run(binary=scattered.program.link("gnu", "-fuse-ld=bfd"), args="0 2", edges=1)
+    assert client(service, "--what-if", "order", job["id"]).stdout.count("Caution: Neither") == 1
+    answer = layout(service, job).json
+    assert answer["predictions"][0]["caveats"] == answer["orders"][0]["caveats"] != []

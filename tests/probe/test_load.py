@@ -73,24 +73,20 @@ def test_collect_narrows_the_load(serve):
     assert run.stats["instructions"] == SERVED
 
 
-@pytest.mark.parametrize("script, options, predicts", [
-    ("./app nothing; exec env A=1 ./app forking", [], True),
-    ("./app forking; true", ["--process", "app"], True),
-    ("./app forking; true", [], False),
+@pytest.mark.parametrize("script, options", [
+    ("./app nothing; exec env A=1 ./app forking", []),
+    ("./app forking; true", ["--process", "app"]),
+    ("./app forking; true", []),
 ], ids=["exec", "named", "child"])
-def test_the_server_is_the_main_program_under_a_script(serve, tmp_path, script, options, predicts):
+def test_the_server_is_the_main_program_under_a_script(serve, tmp_path, script, options):
     run = serve(None, "--layout", tmp_path, *options, script=script)
     modules = {row["name"]: row["module"] for row in run.profile["functions"]}
     assert (modules["work"], run.instructions("work")) == ("main", SERVED)
     assert [module["name"] for module in run.profile["modules"]].count("main") == 1
     assert {"work", "handle"} <= set(run.profile["layout"]["order"])
 
-    moved = serve(None, "--order", tmp_path / "lld.txt", *options, script=script,
-                  status=0 if predicts else 125)
-    if predicts:
-        assert moved.profile["layout"]["order"] == run.profile["layout"]["order"]
-    else:
-        assert "with `exec`, or name it in the option `process`" in moved.stderr
+    moved = serve(None, "--order", tmp_path / "lld.txt", *options, script=script)
+    assert moved.profile["layout"]["order"] == run.profile["layout"]["order"]
 
 
 @pytest.mark.parametrize("field", ["load", "warmup"])

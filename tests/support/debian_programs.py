@@ -1,10 +1,13 @@
 """Real programs for the benchmarks, compiled file by file from Debian's source packages."""
 
+import re
+import shlex
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from support import criterion
 from support.relink import Program, run
 from support.tree import WORKLOADS
 
@@ -97,3 +100,75 @@ def lua(cache: Path, rounds: int) -> Sources:
     files = [file for file in sorted(source.glob("*.c")) if file.stem != "luac"]
     return Sources(source, files, ["-DLUA_USE_POSIX"], ["-lm"], ["-", str(rounds)],
                    WORKLOADS / "templates.lua")
+
+
+def shared_lua(cache: Path, rounds: int) -> tuple[Sources, Sources]:
+    """The interpreter's main program, and the library that does its work."""
+    whole = lua(cache, rounds)
+    folder = whole.folder / "shared"
+    folder.mkdir(exist_ok=True)
+    main = whole.folder / "lua.c"
+    return (replace(whole, folder=folder, files=[main]),
+            replace(whole, folder=folder, files=[file for file in whole.files if file != main],
+                    flags=[*whole.flags, "-fPIC"]))
+
+
+def ninja(cache: Path) -> Sources:
+    """It plans a build of 300 files, and runs none of it."""
+    source = debian_source("ninja-build", cache)
+    unwanted = re.compile(r"test|bench|win32|\.in$|^browse$")
+    files = [file for file in sorted(source.glob("src/*.cc")) if not unwanted.search(file.stem)]
+    plan = source / "plan"
+    plan.mkdir(exist_ok=True)
+    lines = ["flags = -O2 -Wall", "rule cc", "  command = cc $flags $extra -c $in -o $out",
+             "  description = CC $out", "rule link", "  command = cc $in -o $out"]
+    for index in range(300):
+        lines += [f"build part{index}.c: phony", f"build out/{index % 9}/part{index}.o: cc "
+                  f"part{index}.c | part{index // 2}.c", f"  extra = -DPART={index}"]
+    lines.append("build all: link " + " ".join(f"out/{i % 9}/part{i}.o" for i in range(300)))
+    (plan / "build.ninja").write_text("\n".join(lines) + "\n")
+    return Sources(source, files, ["-DNDEBUG", "-DUSE_PPOLL"], ["-lstdc++", "-lm"],
+                   ["-C", str(plan), "-n", "-j1"])
+
+
+RUST_MANIFEST = """
+package = { name = "search", version = "0.1.0", edition = "2021" }
+dependencies = { regex = "*", serde_json = "*" }
+"""
+
+
+def rust_search(cache: Path, folder: Path, rounds: int) -> Program:
+    """Debian's crates regex and serde_json, as `cargo build --release` compiles them."""
+    crate = cache / "search"
+    if not (crate / "link.txt").exists():
+        for name, text in {".cargo/config.toml": criterion.CONFIG, "Cargo.toml": RUST_MANIFEST,
+                           "src/main.rs": (WORKLOADS / "search.rs").read_text()}.items():
+            (crate / name).parent.mkdir(parents=True, exist_ok=True)
+            (crate / name).write_text(text)
+        link = run(["cargo", "rustc", "--offline", "--release", "-j1", "--", "-Csave-temps",
+                    "--print", "link-args"], crate).stdout
+        (crate / "link.txt").write_bytes(link)
+    words = shlex.split((crate / "link.txt").read_text())
+    words = words[words.index("cc") + 1:]
+    del words[words.index("-o"):words.index("-o") + 2]
+    return Program(folder, [word for word in words if not word.startswith(("-B", "-fuse-ld"))],
+                   [str(rounds)])
+
+
+def postgresql(cache: Path, folder: Path) -> tuple[Program, Path]:
+    """The server's objects, and the folder that this build is installed in."""
+    version = max(int(path.name) for path in Path("/usr/lib/postgresql").iterdir())
+    source = debian_source(f"postgresql-{version}", cache)
+    installed, backend = source / "installed", source / "src/backend"
+    if not installed.exists():
+        run(["./configure", f"--prefix={installed}", "--without-readline", "--without-zlib",
+             "--without-icu", "CFLAGS=-O2 -ffunction-sections"], source)
+        run(["make", "-C", "src/backend", "generated-headers"], source)
+        for part in ("backend", "backend/snowball", "include", "timezone", "pl/plpgsql",
+                     "bin/initdb"):
+            run(["make", "-C", f"src/{part}", "install"], source)
+    objects = [source / name for listing in sorted(backend.glob("*/objfiles.txt"))
+               for name in listing.read_text().split()]
+    objects += [source / name for name in (source / "src/timezone/objfiles.txt").read_text().split()]
+    libraries = [source / "src/common/libpgcommon_srv.a", source / "src/port/libpgport_srv.a"]
+    return Program(folder, [*objects, *libraries, "-Wl,-E", "-lm", "-pthread"]), installed

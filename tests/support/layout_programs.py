@@ -7,6 +7,8 @@ from support.relink import Program, run
 
 PRELUDE = """
 #include <stdio.h>
+#include <stdlib.h>
+#include <valgrind/callgrind.h>
 /* Seven bytes for each step. */
 #define WORK(steps) __asm__ volatile(".rept " #steps "; addq $0x10001, %0; .endr" : "+c"(x))
 #define FUNCTION __attribute__((noipa)) long
@@ -23,6 +25,9 @@ def build(folder: Path, source: str, *flags: str) -> Program:
 
 def scattered(folder: Path, *flags: str, tasks: int = 12, steps: int = 20) -> Program:
     """Tasks run in random order, and each calls its own steps.
+
+    Two arguments give the first task that may run, and how many may. With a third, all tasks run
+    first, and then the program zeroes the counts.
 
     The steps lie shuffled among functions that never run, and have paths that never run in line.
     """
@@ -41,13 +46,19 @@ def scattered(folder: Path, *flags: str, tasks: int = 12, steps: int = 20) -> Pr
     table = ", ".join(f"task_{task}" for task in range(tasks))
     parts.append(f"""
         static long (*const tasks[])(long) = {{{table}}};
-        int main(void) {{
+        int main(int argc, char **argv) {{
             long x = 0;
+            int first = argc > 2 ? atoi(argv[1]) : 0, count = argc > 2 ? atoi(argv[2]) : {tasks};
+            for (int i = 0; argc > 3 && i < 3000; i++)
+                x = tasks[i % {tasks}](x);
+            if (argc > 3)
+                CALLGRIND_ZERO_STATS;
             for (unsigned i = 0, state = 1; i < 1500; i++) {{
                 state = state * 1103515245 + 12345;
-                x = tasks[(state >> 16) % {tasks}](x);
+                x = tasks[first + (state >> 16) % count](x);
             }}
             printf("%ld\\n", x);
+            return 0;
         }}""")
     return build(folder, "\n".join(parts), *flags)
 
@@ -92,3 +103,43 @@ def methods(folder: Path) -> Program:
         calls += f"x = Class{index}(x).get();" * (index % 2)
     parts.append(f'int main() {{ long x = 0; while (x < 9000) {{ {calls} }} printf("%ld", x); }}')
     return build(folder, "\n".join(parts), "-xc++")
+
+
+def shifted(folder: Path, order: Path, size: int) -> list[str]:
+    """Flags for a link with this order, after a new function of `size` bytes."""
+    (folder / "shift.s").write_text(f"""
+        .section .text.shift, "axR"
+        .type shift, @function
+        shift: .skip {size}, 0xc3
+        .size shift, {size}
+        .section .note.GNU-stack, ""
+    """)
+    (folder / "shift.txt").write_text("shift\n" + order.read_text())
+    return ["-Wl,--symbol-ordering-file=shift.txt", "shift.s"]
+
+
+def namesakes(folder: Path) -> Program:
+    """Many files have a hot static function of one name, each of another size."""
+    chance, objects = random.Random(3), []
+    source = "".join(f"""
+        #if PART == {part}
+        static FUNCTION helper(long x) {{ WORK({chance.randint(3, 60)}); return x; }}
+        """ + "".join(f"FUNCTION own_{part}_{index}(long x) {{ WORK({chance.randint(3, 30)}); "
+                      f"return helper(x) + 1; }} FUNCTION unused_{part}_{index}(long x) "
+                      f"{{ WORK({chance.randint(50, 200)}); return x; }}" for index in range(6))
+                     + "\n#endif\n" for part in range(6))
+    names = [f"own_{part}_{index}" for part in range(6) for index in range(6)]
+    source += f"""
+        #if PART == 0
+        long {", ".join(f"{name}(long)" for name in names)};
+        int main(void) {{
+            long x = 0;
+            for (int i = 0; i < 300; i++) {{ {"".join(f"x = {name}(x);" for name in names)} }}
+            printf("%ld\\n", x);
+        }}
+        #endif
+    """
+    for part in range(6):
+        build(folder, source, f"-DPART={part}", "-fcommon")
+        objects.append((folder / "program.o").rename(folder / f"part{part}.o"))
+    return Program(folder, objects, options=["--l1i=8K,2"])

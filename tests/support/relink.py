@@ -1,6 +1,7 @@
 """Links one program in several ways, and counts the misses of each with fetchline-collect."""
 
 import json
+import shutil
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -53,6 +54,10 @@ class Program:
         run([self.driver, "-o", binary, *flags, *self.inputs], self.folder)
         return binary
 
+    def files(self, layout: Path) -> Path:
+        """Where in a folder of --layout the files for what link() links are."""
+        return layout
+
     def profile(self, binary: Path, *flags) -> Run:
         report = binary.parent / "profile.json"
         command = ["env", "-i", BIN / "fetchline-collect", "--quiet", "--clock=virtual", "--output",
@@ -74,3 +79,29 @@ class Program:
                                 f"-instrumentation-file={data}")
         run(["env", "-i", "./program", *self.args], counting.parent)
         return data
+
+
+@dataclass
+class LibraryProgram(Program):
+    """`inputs` make a shared library, which gets the flags, and `main` a program that uses it."""
+
+    main: list = field(default_factory=list)
+    library: str = "libwork.so"
+
+    def link(self, name: str, *flags: str) -> Path:
+        binary = self.folder / name / "program"
+        binary.parent.mkdir(exist_ok=True)
+        run([self.driver, "-shared", "-o", binary.parent / self.library, *flags, *self.inputs],
+            self.folder)
+        run([self.driver, *LLD, "-o", binary, *self.main, f"-L{binary.parent}",
+             f"-l:{self.library}", "-Wl,-rpath,$ORIGIN"], self.folder)
+        return binary
+
+    def files(self, layout: Path) -> Path:
+        return layout / self.library
+
+    def bolt(self, binary: Path, name: str, *flags: str) -> tuple[Path, str]:
+        rewritten, said = super().bolt(binary.parent / self.library, name, *flags)
+        rewritten.rename(rewritten.parent / self.library)
+        shutil.copy(binary, rewritten)
+        return rewritten, said

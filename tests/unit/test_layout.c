@@ -51,7 +51,11 @@ static void check_replay(enum level level, uint32_t sets, uint32_t ways)
                               .capacities[LEVEL_ITLB] = ways};
 
     struct replay replay;
-    replay_init(&replay, trace_of_graph(&graph, &options, level), &options, level);
+    struct trace lines = trace_of_graph(&graph, &options, NULL, level != LEVEL_L1I);
+    replay_init(&replay, level == LEVEL_L1I ? lines : trace_of_pages(&lines, &options), &options,
+                level);
+    if (level != LEVEL_L1I)
+        trace_clear(&lines);
     for (uint64_t address = 0; address < 3 * 4112; address += 4112) {
         uint64_t misses = count_misses(replay.trace.points, &address, unit_bytes, sets, ways);
         assert_true(misses > POINTS / 10);
@@ -73,12 +77,12 @@ static void replay_counts_what_plain_lists_count(G_GNUC_UNUSED void **state)
 static void the_ordered_function_goes_first_and_the_rest_follow_apart(G_GNUC_UNUSED void **state)
 {
     struct text_section *text = text_section_read("/proc/self/exe");
-    uint32_t own = text_section_piece_named(text, "main");
+    uint32_t own = GPOINTER_TO_UINT(text_section_named(text, "main")->data);
     assert_int_equal(
         text_section_piece_at(text, text->pieces[own].start + text->pieces[own].size - 1), own);
 
     g_autofree uint64_t *addresses = g_new(uint64_t, text->count);
-    text_section_place(text, &own, 1, addresses);
+    text_section_place(text, &own, 1, 0, addresses);
     uint64_t end = addresses[own] + text->pieces[own].size;
     for (uint32_t i = 0; i < text->count; i++) {
         if (i == own || !text->pieces[i].in_text)
@@ -110,7 +114,7 @@ static void files_leave_out_names_and_rows_that_would_break_them(G_GNUC_UNUSED v
     };
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
         g_autoptr(GString) out = g_string_new(NULL);
-        layout_file_at(i)->write(&profile->layout, out);
+        layout_file_at(i)->write(profile->layout.orders, out);
         assert_string_equal(out->str, expected[i]);
     }
 }

@@ -34,7 +34,7 @@ static void the_least_profile_reads_as_empty_elsewhere(G_GNUC_UNUSED void **stat
     assert_string_equal(profile->program, "");
     assert_string_equal(profile->what_if, "none");
     assert_int_equal(profile->function_count + profile->context_count + profile->thread_count, 0);
-    assert_false(profile->layout.has_graph);
+    assert_int_equal(profile->layout.order_count, 0);
     assert_false(profile->stats.known[STAT_L1I_CODE_MISSES]);
     assert_int_equal(profile->placement.layouts + profile->variation, 0);
 }
@@ -132,7 +132,7 @@ static void an_edge_to_no_symbol_leaves_the_module(G_GNUC_UNUSED void **state)
     g_autoptr(profile_t) profile =
         read_with("{'layout': {'symbols': [{'name': 'f'}],"
                   " 'calls': [[1, 0, 5]], 'branches': [[0, 2, null, 0, 9]]}}");
-    const struct profile_layout *layout = &profile->layout;
+    const struct profile_order *layout = profile->layout.orders;
     assert_null(layout->calls[0].from);
     assert_string_equal(layout->calls[0].to->name, "f");
     assert_null(layout->branches[0].to);

@@ -4,6 +4,7 @@
 
 #include "common/profile/report/formats.h"
 #include "common/profile/report/names.h"
+#include "common/profile/report/ranking.h"
 #include "common/util/error.h"
 #include "common/util/text.h"
 
@@ -28,17 +29,17 @@ static bool has_plain_name(const struct profile_symbol *symbol)
     return symbol && layout_is_plain_name(symbol->name);
 }
 
-static void write_lld(const struct profile_layout *layout, GString *out)
+static void write_lld(const struct profile_order *order, GString *out)
 {
-    for (size_t i = 0; i < layout->order.count; i++)
-        if (layout_is_plain_name(layout->order.items[i]))
-            g_string_append_printf(out, "%s\n", layout->order.items[i]);
+    for (size_t i = 0; i < order->names.count; i++)
+        if (layout_is_plain_name(order->names.items[i]))
+            g_string_append_printf(out, "%s\n", order->names.items[i]);
 }
 
-static void write_call_graph(const struct profile_layout *layout, GString *out)
+static void write_call_graph(const struct profile_order *order, GString *out)
 {
-    for (size_t i = 0; i < layout->call_count && !report_is_full(out); i++) {
-        const struct profile_edge *call = &layout->calls[i];
+    for (size_t i = 0; i < order->call_count && !report_is_full(out); i++) {
+        const struct profile_edge *call = &order->calls[i];
         if (has_plain_name(call->from) && has_plain_name(call->to))
             g_string_append_printf(out, "%s %s %" G_GUINT64_FORMAT "\n", call->from->name,
                                    call->to->name, call->count);
@@ -63,14 +64,14 @@ static void write_sections(const char *name, bool split, GString *out)
         g_string_append_printf(out, ".text.unlikely.%s\n", name);
 }
 
-static void write_gold(const struct profile_layout *layout, GString *out)
+static void write_gold(const struct profile_order *order, GString *out)
 {
     g_autoptr(GHashTable) symbols = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < layout->symbol_count; i++)
-        g_hash_table_insert(symbols, (void *)layout->symbols[i].name, (void *)&layout->symbols[i]);
+    for (size_t i = 0; i < order->symbol_count; i++)
+        g_hash_table_insert(symbols, (void *)order->symbols[i].name, (void *)&order->symbols[i]);
 
-    for (size_t i = 0; i < layout->order.count; i++) {
-        const char *name = layout->order.items[i];
+    for (size_t i = 0; i < order->names.count; i++) {
+        const char *name = order->names.items[i];
         if (!layout_is_plain_name(name))
             continue;
         const struct profile_symbol *symbol = g_hash_table_lookup(symbols, name);
@@ -98,10 +99,10 @@ static void write_place(const struct profile_symbol *symbol, uint64_t offset, GS
 }
 
 /* A line is two places, the mispredictions, which the model has none of, and the count. */
-static void write_bolt(const struct profile_layout *layout, GString *out)
+static void write_bolt(const struct profile_order *order, GString *out)
 {
-    for (size_t i = 0; i < layout->branch_count && !report_is_full(out); i++) {
-        const struct profile_edge *branch = &layout->branches[i];
+    for (size_t i = 0; i < order->branch_count && !report_is_full(out); i++) {
+        const struct profile_edge *branch = &order->branches[i];
         write_place(branch->from, branch->from_offset, out);
         write_place(branch->to, branch->to_offset, out);
         g_string_append_printf(out, "0 %" G_GUINT64_FORMAT "\n", branch->count);
@@ -127,7 +128,7 @@ static bool is_what_if(const struct profile *profile)
 
 bool layout_has_files(const struct profile *profile, GError **error)
 {
-    if (profile->layout.has_graph)
+    if (profile->layout.order_count)
         return true;
     if (is_what_if(profile))
         error_set(error, "what_if_run",
@@ -144,11 +145,33 @@ bool layout_has_files(const struct profile *profile, GError **error)
     return false;
 }
 
-GBytes *layout_render(const struct layout_file *file, const struct profile_layout *layout,
+const struct profile_order *layout_find_order(const struct profile_layout *layout,
+                                              const char *module, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < layout->order_count; i++) {
+        const struct profile_order *order = &layout->orders[i];
+        if (module ? g_str_equal(module, order->module) : order->is_program)
+            return order;
+        g_string_append(names, i ? ", " : "");
+        append_name(names, order->module, ADVICE_NAME_BYTES, "");
+    }
+    if (module)
+        error_set(error, "not_found", "That module has no layout files. These have: %s.",
+                  names->str);
+    else
+        error_set(error, "no_symbols",
+                  "The program has no symbol table, or none of its own code was counted. These "
+                  "modules have layout files: %s.",
+                  names->str);
+    return NULL;
+}
+
+GBytes *layout_render(const struct layout_file *file, const struct profile_order *order,
                       GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    file->write(layout, out);
+    file->write(order, out);
     if (!report_is_full(out))
         return g_string_free_to_bytes(g_steal_pointer(&out));
     error_set(error, "report_too_large",
@@ -181,12 +204,14 @@ static void write_details(const struct profile_advice *advice, GString *out)
 
 void layout_write_advice(const struct profile *profile, bool brief, GString *out)
 {
+    const struct profile_layout *layout = &profile->layout;
     if (is_what_if(profile)) {
         g_string_append(out, "\nThis is a what-if run: the counts are a prediction for ");
         append_name(out, profile->what_if, ADVICE_NAME_BYTES, "");
         g_string_append(out, ".\n");
+        for (size_t i = 0; i < layout->caveats.count; i++)
+            layout_write_caveat(layout->caveats.items[i], out);
     }
-    const struct profile_layout *layout = &profile->layout;
     if (layout->advice_count)
         g_string_append(out, "\nAdvice, ranked by the number of misses involved\n");
     for (size_t i = 0; i < MIN(layout->advice_count, MAX_ADVICE_ROWS); i++) {
@@ -195,6 +220,7 @@ void layout_write_advice(const struct profile *profile, bool brief, GString *out
         if (!brief)
             write_details(advice, out);
     }
+    layout_write_orders(layout, brief, out);
 }
 
 static json_t *advice_to_json(const struct profile_advice *advice)
@@ -211,8 +237,9 @@ static json_t *advice_to_json(const struct profile_advice *advice)
         json_array_append_new(steps, json_pack("{ss ss?}", "text", step->text, "flags",
                                                *step->flags ? step->flags : NULL));
     }
-    return json_pack("{ss sI ss so so}", "kind", advice->kind, "misses", (json_int_t)advice->misses,
-                     "summary", advice->summary, "functions", functions, "steps", steps);
+    return json_pack("{ss sI ss so so ss*}", "kind", advice->kind, "misses",
+                     (json_int_t)advice->misses, "summary", advice->summary, "functions", functions,
+                     "steps", steps, "module", *advice->module ? advice->module : NULL);
 }
 
 json_t *layout_advice_to_json(const struct profile_layout *layout)

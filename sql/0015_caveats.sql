@@ -1,0 +1,3 @@
+-- Why the prediction of a what-if run may not hold: an array of sentences, or null.
+
+ALTER TABLE jobs ADD caveats jsonb;

@@ -12,8 +12,8 @@
 #include "common/util/sorting.h"
 
 struct position {
-    uint32_t leader, symbol;
-    uint64_t place; /* twice the leader that it is or follows, and one less to come before it */
+    uint32_t piece, symbol;
+    uint64_t place; /* twice the piece that it is or follows, and one less to come before it */
 };
 
 static uint32_t find_start_up_code(const struct text_section *text)
@@ -38,7 +38,8 @@ static uint32_t find_hot_part(const struct text_section *text, const struct piec
     for (const GSList *each = text_section_named(text, name); each; each = each->next) {
         const struct piece *hot = &text->pieces[GPOINTER_TO_UINT(each->data)];
         int64_t distance = llabs((int64_t)hot->symbol - cold->symbol);
-        nearest = distance < least ? hot->leader : nearest;
+        if (distance < least)
+            nearest = text->linker == LINKER_LLD ? hot->leader : GPOINTER_TO_UINT(each->data);
         least = MIN(least, distance);
     }
     return nearest;
@@ -63,7 +64,7 @@ void link_order_find(struct text_section *text)
     text->link_order = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) positions = g_array_new(FALSE, FALSE, sizeof(struct position));
     for (uint32_t i = 0; i < text->count; i++) {
-        if (!text->pieces[i].in_text || text->pieces[i].leader != i)
+        if (!text->pieces[i].in_text || !text_section_starts_section(text, i))
             continue;
         g_array_append_vals(positions, &(struct position){i, text->pieces[i].symbol, 0}, 1);
         if (i < text->displaced && text->linker == LINKER_LLD)
@@ -72,14 +73,14 @@ void link_order_find(struct text_section *text)
     g_array_sort(positions, compare_symbols);
     for (guint i = 0, last = text->displaced; i < positions->len; i++) {
         struct position *position = &g_array_index(positions, struct position, i);
-        bool is_displaced = position->leader < text->displaced;
+        bool is_displaced = position->piece < text->displaced;
         uint32_t hot =
-            is_displaced ? find_hot_part(text, &text->pieces[position->leader]) : NO_PIECE;
-        last = is_displaced ? last : position->leader;
+            is_displaced ? find_hot_part(text, &text->pieces[position->piece]) : NO_PIECE;
+        last = is_displaced ? last : position->piece;
         position->place =
             hot != NO_PIECE && hot >= text->displaced ? 2 * (uint64_t)hot - 1 : 2 * (uint64_t)last;
     }
     g_array_sort(positions, compare_places); /* stable */
     for (guint i = 0; i < positions->len; i++)
-        g_array_append_val(text->link_order, g_array_index(positions, struct position, i).leader);
+        g_array_append_val(text->link_order, g_array_index(positions, struct position, i).piece);
 }

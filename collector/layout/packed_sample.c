@@ -85,7 +85,8 @@ char *packed_sample_write(const struct graph *graph, const struct trace *lines)
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_autofree uint32_t *numbers = g_new0(uint32_t, graph->text->count + 1);
     put_functions(bytes, graph, numbers);
-    for (size_t turn = 0, count; flush(stream, bytes, &out) && turn < windows; turn++) {
+    for (size_t turn = 0, count;
+         flush(stream, bytes, &out) && turn < MIN(windows, PACKED_SAMPLE_WINDOWS); turn++) {
         const struct point *points =
             trace_window(lines, trace_spread_window(turn, windows), &count);
         put_number(bytes, count);
@@ -168,7 +169,7 @@ struct trace packed_sample_read(const char *packed, const struct text_section *t
         return trace;
     g_autoptr(GArray) starts = take_functions(&reader, text, ran);
     g_autoptr(GArray) window = g_array_new(FALSE, FALSE, sizeof(struct point));
-    while (!reader.failed && trace.window_ends->len < SAMPLE_MAX_WINDOWS) {
+    while (!reader.failed && trace.window_ends->len < PACKED_SAMPLE_WINDOWS) {
         g_array_set_size(window, 0);
         for (uint32_t count = take_number(&reader); count && !reader.failed; count--) {
             uint32_t function = take_number(&reader), offset = take_number(&reader);

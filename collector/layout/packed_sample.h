@@ -7,6 +7,10 @@
 
 #include "collector/layout/trace.h"
 
+enum {
+    PACKED_SAMPLE_WINDOWS = 32,
+};
+
 /* At most LAYOUT_MAX_SAMPLE_BYTES long. The caller frees it. */
 char *packed_sample_write(const struct graph *graph, const struct trace *lines);
 

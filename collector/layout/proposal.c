@@ -5,8 +5,8 @@
 #include "collector/layout/search.h"
 
 enum {
-    /* To fit to, shared equally among the benchmarks. */
-    FITTED_WINDOWS = 2 * SAMPLE_MAX_WINDOWS,
+    /* Of a trace to fit to. The windows that are left over still have a say in the ranking. */
+    FITTED_POINTS = 1000 * 1000,
 };
 
 /* This run is the first. */
@@ -26,7 +26,8 @@ static void copy_window(struct trace *whole, const struct trace *part, size_t wi
 static struct trace take_turns(const struct benchmarks *benchmarks)
 {
     struct trace whole = trace_new();
-    for (size_t turn = 0; turn < FITTED_WINDOWS / benchmarks->count; turn++) {
+    size_t turns = benchmarks->count > 1 ? PACKED_SAMPLE_WINDOWS : SAMPLE_MAX_WINDOWS;
+    for (size_t turn = 0; turn < turns && whole.points->len < FITTED_POINTS; turn++) {
         for (size_t i = 0; i < benchmarks->count; i++) {
             size_t windows = benchmarks->traces[i].window_ends->len;
             if (turn < windows)

@@ -1,13 +1,14 @@
 /* Counts the misses that a layout of one module has on a trace, in several shifted copies. */
 #pragma once
 
+#include "collector/layout/packed_sample.h"
 #include "collector/layout/replay.h"
 #include "common/profile/profile.h"
 
 enum {
     /* One for each place in a line at which a function can start. */
     SCORER_MAX_COPIES = 4,
-    SCORER_MAX_WINDOWS = (1 + LAYOUT_MAX_FIT_WITH) * SAMPLE_MAX_WINDOWS,
+    SCORER_MAX_WINDOWS = SAMPLE_MAX_WINDOWS + LAYOUT_MAX_FIT_WITH * PACKED_SAMPLE_WINDOWS,
 };
 
 /* By window, and summed over the copies. */

@@ -23,15 +23,17 @@ enum {
     ANNEALING_ROUNDS = 4,
     /* Points replayed for each window of a sample. A full sample takes about two seconds. */
     SETS_WORK = 20 * 1000 * 1000,
+    MAX_PAID_WINDOWS = 32,
     MOVES_PER_FUNCTION = 100,
     NEIGHBOURHOOD = 6,
-    /* A move is given up once it has been no gain over this many windows or more. */
+    /* A move is given up once it has been no gain over this many windows and points. */
     TRIAL_WINDOWS = 2,
+    TRIAL_POINTS = 20 * 1000,
     /* 1% of the iTLB misses weighs a quarter of 1% of the L1i misses, within limits. */
     PAGE_SHARE_DIVISOR = 4,
     MAX_PAGE_WEIGHT = 64,
     /* The lead over the linker to try for, since the sample may not be the whole run. */
-    LEAD_DIVISOR = 100,
+    LEAD_DIVISOR = 50,
 };
 
 struct search {
@@ -225,7 +227,8 @@ static bool is_gain(struct search *search, struct score *score)
         scorer_run_window(search->scorer, window, score);
         gain += search->score.lines[window] - score->lines[window] +
                 search->page_weight * (search->score.pages[window] - score->pages[window]);
-        if (window + 1 >= MAX(TRIAL_WINDOWS, search->request->benchmarks) && gain <= 0)
+        if (gain <= 0 && window + 1 >= MAX(TRIAL_WINDOWS, search->request->benchmarks) &&
+            g_array_index(search->scorer->lines.trace.window_ends, guint, window) >= TRIAL_POINTS)
             break;
     }
     return gain > 0;
@@ -235,7 +238,7 @@ static bool is_gain(struct search *search, struct score *score)
 static void make_moves(struct search *search, const struct layout_misses *goal)
 {
     struct scorer *scorer = search->scorer;
-    size_t windows = MIN(scorer->windows, SAMPLE_MAX_WINDOWS) + 1;
+    size_t windows = MIN(scorer->windows, MAX_PAID_WINDOWS) + 1;
     size_t movable = goal ? search->count : search->sampled;
     size_t placed = scorer->copies * (goal ? search->text->count : movable);
     uint64_t limit =

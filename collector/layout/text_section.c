@@ -45,22 +45,33 @@ static uint64_t aligned(uint64_t address, uint64_t alignment)
     return (address + alignment - 1) & -alignment;
 }
 
-uint64_t text_section_bytes_moved(const struct text_section *text, uint32_t leader)
+bool text_section_starts_section(const struct text_section *text, uint32_t piece)
 {
-    const struct piece *first = &text->pieces[leader], *last = first;
-    while (last + 1 < text->pieces + text->count && last[1].leader == leader)
-        last++;
-    return aligned(last->start + last->size - first->start, first->alignment);
+    return piece == text->count || text->linker != LINKER_LLD || !text->pieces[piece].joined;
 }
 
-static uint64_t place(const struct text_section *text, uint32_t leader, uint64_t end,
+uint64_t text_section_bytes_moved(const struct text_section *text, uint32_t leader)
+{
+    uint64_t bytes = 0;
+    for (uint32_t i = leader; i != NO_PIECE; i = text->pieces[i].next_namesake) {
+        uint32_t end = i + 1;
+        while (!text_section_starts_section(text, end))
+            end++;
+        const struct piece *first = &text->pieces[i], *last = &text->pieces[end - 1];
+        bytes += aligned(last->start + last->size - first->start, first->alignment);
+    }
+    return bytes;
+}
+
+/* Places the section that starts with piece `i`. */
+static uint64_t place(const struct text_section *text, uint32_t i, uint64_t end,
                       uint64_t *addresses)
 {
-    uint64_t move = aligned(end, text->pieces[leader].alignment) - text->pieces[leader].start;
-    for (uint32_t i = leader; i < text->count && text->pieces[i].leader == leader; i++) {
+    uint64_t move = aligned(end, text->pieces[i].alignment) - text->pieces[i].start;
+    do {
         addresses[i] = text->pieces[i].start + move;
         end = addresses[i] + text->pieces[i].size;
-    }
+    } while (!text_section_starts_section(text, ++i));
     return end;
 }
 
@@ -71,7 +82,9 @@ uint64_t text_section_place_ordered(const struct text_section *text, const uint3
     uint64_t end = text->linker == LINKER_OTHER ? aligned(text->start, PAGE_BYTES) : text->start;
     end += shift;
     for (size_t i = 0; i < count; i++)
-        end = place(text, order[i], end, addresses);
+        for (uint32_t piece = order[i]; piece != NO_PIECE;
+             piece = text->pieces[piece].next_namesake)
+            end = place(text, piece, end, addresses);
     return end;
 }
 
@@ -89,9 +102,9 @@ void text_section_place(const struct text_section *text, const uint32_t *order, 
         addresses[i] = UNPLACED;
     uint64_t end = text_section_place_ordered(text, order, count, shift, addresses);
     for (guint i = 0; i < text->link_order->len; i++) {
-        uint32_t leader = g_array_index(text->link_order, uint32_t, i);
-        if (addresses[leader] == UNPLACED)
-            end = place(text, leader, end, addresses);
+        uint32_t first = g_array_index(text->link_order, uint32_t, i);
+        if (addresses[first] == UNPLACED)
+            end = place(text, first, end, addresses);
     }
 
     /* lld puts the other sections of code after .text, wherever another linker had them. */

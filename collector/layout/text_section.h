@@ -28,11 +28,14 @@ struct piece {
     GPtrArray *aliases; /* its other names, or NULL */
     uint32_t copy;      /* for a local symbol, its number from 1 among those of its name; else 0 */
     uint32_t symbol;    /* its place in the symbol table */
-    /* Pieces that share a section move together. The `leader` is the first, and the rest follow. */
-    uint32_t leader;
     /*
-     * For a leader, a name that moves its section and no other, or NULL. lld sorts the sections
-     * that share a name in a way that depends on its own build, so our orders leave them alone.
+     * The first of the pieces that an order moves together. For lld those share a section, and for
+     * gold a name, and `next_namesake` links them.
+     */
+    uint32_t leader, next_namesake;
+    /*
+     * For a leader, a name that moves those and no others, or NULL. lld sorts the sections that
+     * share a name in a way that depends on its own build, so our orders for lld leave them alone.
      */
     const char *order_name;
     bool in_text;     /* else it is a whole other section, such as the PLT */
@@ -49,7 +52,7 @@ struct text_section {
     struct piece *pieces; /* by address, and apart */
     uint32_t count;
     GHashTable *by_name;   /* a name or alias, to a GSList of the functions that have it */
-    GArray *link_order;    /* the leaders of .text, in the order of their object files */
+    GArray *link_order;    /* the sections of .text, in the order of their object files */
     GArray *earlier_order; /* those that an order for lld put first; else empty */
     uint32_t displaced; /* the pieces before this one have only a guessed place in `link_order` */
     GStringChunk *names;
@@ -58,6 +61,9 @@ struct text_section {
 /* NULL unless the file is an ELF file with a .text section and a symbol table. */
 struct text_section *text_section_read(const char *path);
 void text_section_free(struct text_section *text);
+
+/* As far as is known. Only lld's padding shows where every section ends. */
+bool text_section_starts_section(const struct text_section *text, uint32_t piece);
 
 /* NO_PIECE if there is none. */
 uint32_t text_section_piece_at(const struct text_section *text, uint64_t offset);
@@ -68,7 +74,7 @@ const GSList *text_section_named(const struct text_section *text, const char *na
 /* The leaders that the names of an order file move. Names that move none are passed over. */
 GArray *text_section_find_order(const struct text_section *text, char *const *names);
 
-/* The room that a leader's section takes, with its padding. */
+/* The room that the pieces of a leader take, with their padding. */
 uint64_t text_section_bytes_moved(const struct text_section *text, uint32_t leader);
 
 /* The bytes of a piece in .text, or NULL if the file has been cut short. The caller frees them. */

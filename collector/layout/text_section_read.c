@@ -273,9 +273,8 @@ static enum padding padding_before(const struct text_section *text, const uint8_
 }
 
 /*
- * Finds the functions that were compiled without a section each. Where the padding does not tell,
- * they share one if the nearest padding on both sides is the assembler's. Only lld's padding shows
- * where every section ends, so only there do they get one leader.
+ * Finds the functions that were compiled without a section each. Only lld's padding is proof by
+ * itself. Elsewhere they share one if the nearest padding on both sides is the assembler's.
  */
 static void join_sections(struct text_section *text, const uint8_t *code)
 {
@@ -286,12 +285,14 @@ static void join_sections(struct text_section *text, const uint8_t *code)
             continue;
         for (; unsettled <= i; unsettled++)
             text->pieces[unsettled].joined =
-                padding == PADDING_ASSEMBLER && (unsettled == i || last == PADDING_ASSEMBLER);
+                padding == PADDING_ASSEMBLER &&
+                (last == PADDING_ASSEMBLER || (unsettled == i && text->linker == LINKER_LLD));
         last = padding;
     }
     for (uint32_t i = 0; i < text->count; i++) {
         struct piece *piece = &text->pieces[i];
-        piece->leader = piece->joined && text->linker == LINKER_LLD ? piece[-1].leader : i;
+        piece->leader = text_section_starts_section(text, i) ? i : piece[-1].leader;
+        piece->next_namesake = NO_PIECE;
         struct piece *leader = &text->pieces[piece->leader];
         if (leader->start % piece->alignment == 0)
             leader->alignment = MAX(leader->alignment, piece->alignment);
@@ -327,10 +328,34 @@ static void visit_names(struct text_section *text,
     }
 }
 
+/* gold keeps the sections of one name in their sequence. */
+static void link_namesakes(struct text_section *text)
+{
+    for (uint32_t i = 0; i < text->count; i++) {
+        struct piece *first = &text->pieces[i], *last = first;
+        const GSList *each = first->is_function ? text_section_named(text, first->name) : NULL;
+        if (!each || GPOINTER_TO_UINT(each->data) != i || first->leader != i ||
+            !layout_is_plain_name(first->name))
+            continue;
+        first->order_name = first->name;
+        while ((each = each->next)) {
+            struct piece *next = &text->pieces[GPOINTER_TO_UINT(each->data)];
+            if (next <= last || !g_str_equal(next->name, first->name))
+                continue;
+            last->next_namesake = GPOINTER_TO_UINT(each->data);
+            last = next;
+            last->leader = i;
+            last->order_name = NULL;
+        }
+    }
+}
+
 static void index_names(struct text_section *text)
 {
     visit_names(text, index_name);
     visit_names(text, offer_order_name);
+    if (text->linker == LINKER_GOLD)
+        link_namesakes(text);
 }
 
 struct text_section *text_section_read(const char *path)

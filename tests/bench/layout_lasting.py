@@ -11,6 +11,7 @@ import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from statistics import mean
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
@@ -22,6 +23,7 @@ from support.tree import WORKLOADS  # noqa: E402
 FEATURE = 'const char *feature(int i) { return i ? "a new feature, which never runs" : 0; }\n'
 # A guard on the stack changes the size of hot functions all through the order.
 HARDENED = ("btree", "expr", "select", "vdbeaux", "where")
+DATA_BYTES = (0, 816, 1632, 2448, 3264)
 
 
 def edit(sources: debian_programs.Sources, objects: list[Path], folder: Path) -> list[Path]:
@@ -37,18 +39,28 @@ def edit(sources: debian_programs.Sources, objects: list[Path], folder: Path) ->
 
 
 def gain(program: Program, name: str, orders: dict[str, Path]) -> dict[str, tuple[float, float]]:
-    """The percentage of L1i and of iTLB misses that each order saves."""
-    base, gains = program.profile(program.link(name, *LLD)), {}
-    for label, order in orders.items():
-        run = program.profile(program.link(name, *LLD, f"-Wl,--symbol-ordering-file={order}"))
-        assert run.output == base.output
-        gains[label] = (100 - 100 * run.l1i / base.l1i, 100 - 100 * run.itlb / base.itlb)
-        print(f"{name:22}{label:24}{gains[label][0]:7.1f}%{gains[label][1]:7.1f}%", flush=True)
-    return gains
+    """The mean percentage of L1i and of iTLB misses that each order saves.
+
+    Which sets the code meets libc's in is luck, so each is linked with several amounts of data.
+    """
+    saved = {label: [] for label in orders}
+    for size in DATA_BYTES:
+        (program.folder / "data.c").write_text(f"const char data[{size}] = {{}};\n")
+        base = program.profile(program.link("build", *LLD, "data.c"))
+        for label, order in orders.items():
+            run = program.profile(
+                program.link("build", *LLD, "data.c", f"-Wl,--symbol-ordering-file={order}"))
+            assert run.output == base.output
+            saved[label].append((100 - 100 * run.l1i / base.l1i, 100 - 100 * run.itlb / base.itlb))
+    for label, rows in saved.items():
+        print(f"{name:20}{label:22}" + "".join(
+            f"{mean(level):7.1f}% ({min(level):.1f} to {max(level):.1f})" for level in zip(*rows)),
+            flush=True)
+    return {label: tuple(map(mean, zip(*rows))) for label, rows in saved.items()}
 
 
 def measure(cache: Path, folder: Path) -> bool:
-    sources = debian_programs.sqlite(cache, 3000)
+    sources = debian_programs.sqlite(cache, 2000)
     objects = sources.objects()
     statements = sources.program(folder)
     driver = sources.compile(WORKLOADS / "sql_script.c", folder / "sql_script.o")
@@ -61,7 +73,7 @@ def measure(cache: Path, folder: Path) -> bool:
                    folder / "one")
     orders = {"fitted to statements": folder / "one/lld.txt",
               "fitted to both": folder / "both/lld.txt"}
-    print(f"{'Workload':22}{'Order':24}{'L1i':>8}{'iTLB':>8}")
+    print(f"{'Workload':20}{'Order':22}{'L1i':>8}{'iTLB':>21}")
     first = gain(statements, "statements", orders)["fitted to statements"]
     gain(replace(statements, inputs=edited), "statements, edited", orders)
     gain(ledger, "ledger", orders)

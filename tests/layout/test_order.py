@@ -109,11 +109,13 @@ def test_linkers_follow_the_order_for_aliases_namesakes_and_cold_parts(tmp_path,
     binary = program.link("base", *linker)
     program.profile(binary, "--layout", tmp_path)
     order = (tmp_path / "lld.txt").read_text().split()
+    shared = ["_ZL8namesakel"] * (linker == GOLD)  # lld may place the two in either sequence
     assert sorted(order) == ["_Z4rarel", "_Z5otherl", "_Z5splitl", "_Z5splitl.cold", "_Z7alignedl",
-                             "_ZN7CounterC1El", "main"]
+                             *shared, "_ZN7CounterC1El", "main"]
 
     relinked = program.link("order", *linker, flag(tmp_path))
-    assert [name for name in functions_by_address(relinked) if name in order] == order
+    linked = [name for name in functions_by_address(relinked) if name in order]
+    assert linked == [twice for name in order for twice in [name] * (1 + (name in shared))]
     assert_predicts(program.profile(binary, "--order", tmp_path / "lld.txt"),
                     program.profile(relinked))
 

@@ -22,7 +22,7 @@ enum sample_use {
 enum {
     /* Of SAMPLE_ORDER. */
     SAMPLE_WINDOW_BLOCKS = 1 << 16,
-    SAMPLE_MAX_WINDOWS = 32,
+    SAMPLE_MAX_WINDOWS = 128,
 };
 
 /* One run of a block, as the sites of its first and last instructions, or NO_SITE. */

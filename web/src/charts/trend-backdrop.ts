@@ -44,10 +44,28 @@ export function backdropExtent(stops: Stop[]): [number, number] {
   return [least, most];
 }
 
-/** `stops` are those of one branch. Without a `line` colour, it draws only the range. */
-export function drawBackdrop(plot: uPlot, stops: Stop[], band: string, line?: string): void {
+/**
+ * The marks of an axis from 0 that holds `most`, the last at its top. The count as linked can be a
+ * hundred times the one that is judged, and on one axis would flatten it.
+ */
+export function ownAxis(most: number): number[] {
+  const rough = Math.max(most, 4) / 4;
+  const unit = 10 ** Math.floor(Math.log10(rough));
+  const gap = unit * ([1, 2, 5].find((factor) => factor * unit >= rough) ?? 10);
+  return Array.from({ length: Math.max(1, Math.ceil(most / gap)) + 1 }, (_, index) => index * gap);
+}
+
+interface Style {
+  /** From a count to the canvas's pixels. */
+  y: (value: number) => number;
+  band: string;
+  /** Without this colour, only the range is drawn. */
+  line?: string;
+}
+
+/** `stops` are those of one branch. */
+export function drawBackdrop(plot: uPlot, stops: Stop[], { y, band, line }: Style): void {
   const { ctx: canvas, bbox } = plot;
-  const y = (value: number) => plot.valToPos(value, "y", true);
   const columns = columnsOf(plot, stops);
   const reach = Math.max(0.5, (plot.valToPos(1, "x", true) - plot.valToPos(0, "x", true)) / 2);
   const [range, linked] = [new Path2D(), new Path2D()];
@@ -63,7 +81,7 @@ export function drawBackdrop(plot: uPlot, stops: Stop[], band: string, line?: st
   canvas.beginPath();
   canvas.rect(bbox.left, bbox.top, bbox.width, bbox.height);
   canvas.clip();
-  canvas.globalAlpha = 0.12;
+  canvas.globalAlpha = 0.1;
   canvas.fillStyle = band;
   canvas.fill(range);
   if (line) {

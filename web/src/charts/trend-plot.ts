@@ -2,7 +2,7 @@
 import uPlot from "uplot";
 import * as format from "../lib/format";
 import { isNotable, type Range, type Stop, seriesValues } from "../lib/trend";
-import { backdropExtent, drawBackdrop } from "./trend-backdrop";
+import { backdropExtent, drawBackdrop, ownAxis } from "./trend-backdrop";
 
 const DASHES = [[], [7, 4], [2, 3], [10, 3, 2, 3]];
 export const MOST_BRANCHES = DASHES.length;
@@ -134,8 +134,12 @@ function commitLabel(stop?: Stop): string {
   return `${format.shortCommit(commit).slice(0, 12)}\n${day.format(new Date(time))}`;
 }
 
+function axisStyle(paint: Palette): uPlot.Axis {
+  return { font: FONT, stroke: paint("muted"), ticks: { show: false } };
+}
+
 function axes(stops: Stop[], paint: Palette): uPlot.Axis[] {
-  const shared = { font: FONT, stroke: paint("muted"), ticks: { show: false } };
+  const shared = axisStyle(paint);
   return [
     {
       ...shared,
@@ -176,24 +180,41 @@ export function createPlot(box: HTMLElement, settings: PlotSettings): uPlot {
     plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
     if (first < last) onZoom([first, last]);
   };
+  const extent = (plot: uPlot) => backdropExtent(shownStops(plot, stops));
   const heights = (plot: uPlot, low: number, high: number) => {
-    const [least, most] =
-      backdrop === "none" ? [low, high] : backdropExtent(shownStops(plot, stops));
+    const [least, most] = backdrop === "range" ? extent(plot) : [low, high];
     return valueRange(Math.min(low, least), Math.max(high, most));
   };
+  const apart = backdrop === "linked and range";
+  let marks = [0, 1];
+  // uPlot takes the places of an axis's marks on a scale that has a series.
+  const right: uPlot.Axis = {
+    ...axisStyle(paint),
+    scale: "y",
+    side: 1,
+    size: 44,
+    grid: { show: false },
+    splits: (plot, _, low, high) => {
+      marks = ownAxis(extent(plot)[1]);
+      return marks.map((_mark, index) => low + ((high - low) * index) / (marks.length - 1));
+    },
+    values: () => marks.map(format.compact),
+  };
   const drawBehind = (plot: uPlot) => {
-    if (backdrop === "none") return;
+    const { top, height } = plot.bbox;
+    const y = (value: number) =>
+      apart ? top + height * (1 - value / (marks.at(-1) ?? 1)) : plot.valToPos(value, "y", true);
     const shown = shownStops(plot, stops, 1);
-    const line = backdrop === "range" ? undefined : paint("muted");
+    const line = apart ? paint("muted") : undefined;
     for (let index = 0; index < series; index++) {
       const own = shown.filter((stop) => stop.series === index);
-      drawBackdrop(plot, own, paint(`series-${index}`), line);
+      drawBackdrop(plot, own, { y, band: paint(`series-${index}`), line });
     }
   };
   const options: uPlot.Options = {
     width,
     height: width < 600 ? 260 : 340,
-    padding: [20, 32, 0, 0],
+    padding: [20, apart ? 0 : 32, 0, 0],
     legend: { show: false },
     cursor: {
       y: false,
@@ -202,10 +223,10 @@ export function createPlot(box: HTMLElement, settings: PlotSettings): uPlot {
       bind: { dblclick: () => null },
     },
     scales: { x: { time: false }, y: { range: heights } },
-    axes: axes(stops, paint),
+    axes: [...axes(stops, paint), ...(apart ? [right] : [])],
     series: [{}, ...values.map((_, index) => seriesOptions(index, stops, paint))],
     hooks: {
-      drawAxes: [drawBehind],
+      drawAxes: backdrop === "none" ? [] : [drawBehind],
       draw: [(plot) => drawMarks(plot, stops, picked(), paint)],
       setSelect: [select],
       setCursor: [({ cursor }) => onCursor(stops[cursor.idx ?? -1])],

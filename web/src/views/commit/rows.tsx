@@ -28,17 +28,17 @@ function Subject({ project, row }: { project: string; row: CommitRow }) {
     ? pages.judgement(project, id)
     : pages.trend({ project, benchmark, branch: baseline?.branch });
   const plainPass = verdict === "pass" && !acceptance && !row.skipped;
-  const remark = verdict === "regression" ? row.headline : plainPass ? row.notes[0] : row.detail;
+  const finding = verdict === "regression" ? row.headline : plainPass ? null : row.detail;
   return (
     <>
       <a href={href}>
         <CaseName name={rowName(row)} />
       </a>
-      {remark && (
+      {[finding, row.notes[0]].map((text) => text && (
         <p class="note clamped">
-          <Sentence text={remark} />
+          <Sentence text={text} />
         </p>
-      )}
+      ))}
       {impact?.warning && (
         <p class="note up" title={impact.warning.replaceAll("`", "")}>
           Instructions rose sharply, and no rule judges them.

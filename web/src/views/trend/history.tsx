@@ -116,7 +116,7 @@ function Key({ stat, backdrop }: { stat: string; backdrop: Backdrop }) {
               <span class="stroke series-0" /> {statLabel(stat)}
             </li>
             <li>
-              <span class="stroke linked" /> L1i misses as linked
+              <span class="stroke linked" /> L1i misses as linked, on the right axis
             </li>
           </>
         )}
@@ -307,7 +307,7 @@ export function History({ project, trends, branches, stat }: HistoryProps) {
         {picked ? (
           <Picked project={project} stop={picked} stat={stat} />
         ) : (
-          <Key stat={stat} backdrop={backdrop} />
+          stops.length > 0 && <Key stat={stat} backdrop={backdrop} />
         )}
       </div>
       {lucky > 0 && (

@@ -27,7 +27,7 @@ static const struct route routes[] = {
      "base head case base_case stat by_stat limit format"},
     {"GET", "/projects", ACCESS_READ, get_projects, NULL},
     {"GET", "/projects/{project}/overview", ACCESS_READ, get_overview,
-     "branch stat suite cases worst after limit"},
+     "branch stat suite cases worst only_recent after limit"},
     {"GET", "/projects/{project}/trend", ACCESS_READ, get_trend,
      "benchmark branch overlay stat linked limit format"},
     {"GET", "/projects/{project}/gate", ACCESS_READ, get_gate,

@@ -142,6 +142,7 @@ bool get_overview(struct request *request, GError **error)
     if (!branch || !read_stat(request, &query.stat, &query.may_fall_back, error) ||
         !query_int(request, "limit", 1, OVERVIEW_MAX_BENCHMARKS, &query.page.limit, error) ||
         !query_int(request, "worst", 1, OVERVIEW_MAX_WORST, &query.worst, error) ||
+        !query_flag(request, "only_recent", &query.only_recent, error) ||
         !query_flag(request, "cases", &with_cases, error))
         return false;
     query.page.without_cases = !with_cases || query.worst;

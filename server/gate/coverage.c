@@ -65,7 +65,7 @@ GPtrArray *coverage_warnings(int64_t project_id, const GArray *project_rules, GE
     GPtrArray *warnings = sentences_new();
     for (guint i = 0; i < project_rules->len; i++) {
         const char *name = g_array_index(project_rules, struct rule, i).benchmark;
-        if (g_ptr_array_find_with_equal_func(unknown, name, g_str_equal, NULL))
+        if (known && g_ptr_array_find_with_equal_func(unknown, name, g_str_equal, NULL))
             sentences_add(warnings, "Rule %u is for %s, and no commit has such a benchmark.%s",
                           i + 1, phrase_name(name).text, coverage_suggest(name, known).text);
         else

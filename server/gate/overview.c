@@ -106,6 +106,8 @@ static bool search(overview *self, GPtrArray *open, enum stat_id stat, int64_t d
 
 static bool search_for_older_rises(overview *self, GError **error)
 {
+    if (self->query.only_recent)
+        return true;
     int64_t searches = 0;
     for (guint i = 0; i < self->benchmarks->len; i++)
         searches += benchmark_at(self, i)->no_rise_within > 0;

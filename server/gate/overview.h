@@ -21,7 +21,8 @@ struct overview_query {
     enum stat_id stat;
     bool may_fall_back; /* as for a trend */
     struct benchmark_filter page;
-    int64_t worst; /* how many cases of each suite come before the first page, the worst first */
+    bool only_recent; /* no step is looked for among older points than those listed */
+    int64_t worst;    /* how many cases of each suite come before the first page, the worst first */
 };
 
 struct benchmark_overview {

@@ -30,7 +30,7 @@ static void write_point(GString *out, const char *name, const struct trend_point
     json_write_figure(out, "value", point->value);
     json_write_text(out, "time", time_to_text(point->time).text);
     json_write_text(out, "message", point->subject);
-    if (!isnan(point->misses))
+    if (!isnan(point->misses) && point->misses != point->value)
         json_write_figure(out, "linked", point->misses);
     if (!isnan(point->low)) {
         json_write_figure(out, "low", point->low);

@@ -39,7 +39,7 @@ enum column {
     " CASE WHEN placed_at IN (lag(placed_at) OVER back, lead(placed_at) OVER back)"                \
     "  THEN (SELECT array_to_string(ancestors[1:32], ' ') FROM jobs WHERE id = job_id)"            \
     "  ELSE parent END, case_name IS NOT NULL, CASE WHEN $6 THEN misses END,"                      \
-    " CASE WHEN $6 THEN concat(placement -> 'low', ' ', placement -> 'high') END"
+    " CASE WHEN $6 THEN (placement ->> 'low') || ' ' || (placement ->> 'high') END"
 
 #define WANTED "jsonb_array_elements_text($2) WITH ORDINALITY wanted (name, number)"
 

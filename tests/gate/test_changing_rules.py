@@ -37,7 +37,7 @@ def test_a_change_for_one_benchmark_gives_it_just_those_rules_and_no_other_any(p
                             rules(draw.randrange(5), [*kinds, {"off": True}])]).expect(200)
         before = in_force(project)
         wanted = [rule for rule in before["x"] if draw.random() < 0.7] + [
-            {**dict.fromkeys(["benchmark", "stat", "percent", "absolute", "ceiling", "also", "pin"]),
+            {**dict.fromkeys("benchmark stat percent absolute ceiling also pin".split()),
              "off": False, "per_1000_instructions": None, "beyond_luck": False, "replaces": None,
              **rule} for rule in rules(draw.randrange(3), kinds)]
         change(project, benchmark="x", in_force=wanted).expect(200)
@@ -49,8 +49,8 @@ def test_a_ceiling_is_added_to_the_rules_that_go_on_following_the_project_s(proj
     project.add("a", 1)
     default = in_force(project)["bench"]
     stored = change(project, benchmark="bench", in_force=[*default, {"stat": MISSES, "ceiling": 9}])
-    assert [(rule["ceiling"], rule["replaces"]) for rule in stored.json["rules"]] == [(9, "nothing")]
-    assert stored.json["warnings"] == []
+    [rule] = stored.json["rules"]
+    assert (rule["ceiling"], rule["replaces"], stored.json["warnings"]) == (9, "nothing", [])
     change(project, in_force=[{**default[0], "percent": 4}, default[1]]).expect(200)
     assert [rule["percent"] for rule in in_force(project)["bench"]] == [None, 4, 1.5]
     change(project, benchmark="bench", inherit=True).expect(200)

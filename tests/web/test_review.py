@@ -78,7 +78,7 @@ def test_the_report_leads_to_a_commit_where_just_what_is_named_is_accepted(brows
     assert listed(browser) == ["render", "parse", "idle"]
     [render, *_] = project.gate("b").json["benchmarks"]
     assert browser.rows(".commit-rows")[0][1:6:4] == [
-        "Regression", f"+{render['impact']['run_time_percent']:.1f}%"]
+        "Regression", "+" + render["impact"]["summary"].partition("about ")[2].split()[0]]
     assert browser.rows(".commit-rows")[0][2] == "+300% 40,000"
 
     browser.click("#verdict button", "Accept 2 regressions")
@@ -315,7 +315,8 @@ def touch(browser, *paths):
     def send(kind, progress=None):
         browser.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [
             {"id": finger, "x": box["x"] + box["width"] * (start + progress * (end - start)),
-             "y": box["y"] + 50} for finger, (start, end) in enumerate(paths) if kind != "touchEnd"]})
+             "y": box["y"] + 50}
+            for finger, (start, end) in enumerate(paths) if kind != "touchEnd"]})
 
     send("touchStart", 0)
     for progress in 0.3, 0.6, 1:

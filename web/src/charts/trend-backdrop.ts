@@ -18,8 +18,7 @@ function columnsOf(plot: uPlot, stops: Stop[]): Column[] {
   const pitch = plot.valToPos(1, "x", true) - start;
   const columns: Column[] = [];
   for (const { x: index, point } of stops) {
-    const { linked, low = Infinity, high = -Infinity } = point;
-    if (linked === undefined) continue;
+    const { linked = point.value, low = Infinity, high = -Infinity } = point;
     const x = Math.round(start + index * pitch);
     const last = columns.at(-1);
     if (last?.x !== x) {
@@ -38,8 +37,8 @@ function columnsOf(plot: uPlot, stops: Stop[]): Column[] {
 export function backdropExtent(stops: Stop[]): [number, number] {
   let [least, most] = [Infinity, -Infinity];
   for (const { point } of stops) {
-    least = Math.min(least, point.linked ?? least, point.low ?? least);
-    most = Math.max(most, point.linked ?? most, point.high ?? most);
+    least = Math.min(least, point.linked ?? point.value, point.low ?? least);
+    most = Math.max(most, point.linked ?? point.value, point.high ?? most);
   }
   return [least, most];
 }

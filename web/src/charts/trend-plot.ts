@@ -23,6 +23,7 @@ interface PlotSettings {
   series: number;
   width: number;
   backdrop: Backdrop;
+  range: Range;
   /** The job that is picked when the plot is drawn. */
   picked: () => number;
   onCursor: (stop?: Stop) => void;
@@ -168,6 +169,12 @@ function valueRange(low: number, high: number): [number, number] {
   return [Math.max(0, low - room), high + room];
 }
 
+/** With some room at each end. */
+export function scaleOf([first, last]: Range): { min: number; max: number } {
+  const room = Math.max(0.3, (last - first) / 100);
+  return { min: first - room, max: last + room };
+}
+
 export function createPlot(box: HTMLElement, settings: PlotSettings): uPlot {
   const { stops, series, width, backdrop, picked, onCursor, onZoom } = settings;
   const style = getComputedStyle(box);
@@ -222,7 +229,7 @@ export function createPlot(box: HTMLElement, settings: PlotSettings): uPlot {
       drag: { setScale: false, dist: 6 },
       bind: { dblclick: () => null },
     },
-    scales: { x: { time: false }, y: { range: heights } },
+    scales: { x: { time: false, ...scaleOf(settings.range) }, y: { range: heights } },
     axes: [...axes(stops, paint), ...(apart ? [right] : [])],
     series: [{}, ...values.map((_, index) => seriesOptions(index, stops, paint))],
     hooks: {

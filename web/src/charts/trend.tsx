@@ -5,7 +5,7 @@ import * as format from "../lib/format";
 import { panRange, type Range, type Stop, zoomRange } from "../lib/trend";
 import { Commit, Delta, PointNotes, StateBadge } from "../parts/text";
 import { onKeys, useWidth } from "./hooks";
-import { type Backdrop, createPlot, position } from "./trend-plot";
+import { type Backdrop, createPlot, position, scaleOf } from "./trend-plot";
 import { followTouches } from "./trend-touch";
 
 const TOOLTIP_PIXELS = 280;
@@ -47,7 +47,7 @@ function Tooltip({ plot, stop, backdrop }: { plot: uPlot; stop: Stop; backdrop: 
       </p>
       {backdrop !== "none" && (
         <p class="note">
-          {backdrop !== "range" && `As linked: ${format.number(point.linked ?? 0)}. `}
+          {backdrop !== "range" && `As linked: ${format.number(point.linked ?? point.value)}. `}
           {point.low !== undefined &&
             `Ordinary layouts: ${format.number(point.low)} to ${format.number(point.high ?? 0)}.`}
         </p>
@@ -68,9 +68,10 @@ function Tooltip({ plot, stop, backdrop }: { plot: uPlot; stop: Stop; backdrop: 
   );
 }
 
-function show(plot: uPlot, [first, last]: Range): void {
-  const room = Math.max(0.3, (last - first) / 100);
-  plot.batch(() => plot.setScale("x", { min: first - room, max: last + room }));
+function show(plot: uPlot, range: Range): void {
+  const scale = scaleOf(range);
+  const { min, max } = plot.scales.x ?? {};
+  if (min !== scale.min || max !== scale.max) plot.batch(() => plot.setScale("x", scale));
 }
 
 /** Keeps a plot in step with the props. It is made again only for other points or another width. */
@@ -96,6 +97,7 @@ function usePlot(props: ChartProps, onCursor: (stop?: Stop) => void) {
       series,
       width,
       backdrop,
+      range: latest.current.range,
       onCursor,
       picked: () => latest.current.picked,
       onZoom: (chosen) => latest.current.onZoom(chosen),
@@ -123,7 +125,7 @@ function usePlot(props: ChartProps, onCursor: (stop?: Stop) => void) {
   }, [plot, first, last]);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: the plot reads the pick as it draws
-  useEffect(() => plot?.redraw(false), [plot, picked]);
+  useEffect(() => plot?.redraw(false), [picked]);
 
   return { element, plot, held };
 }

@@ -44,6 +44,12 @@ export function percentChange(change: Change): string {
   return sign(change.change) + percent(Math.abs(change.percent));
 }
 
+/** A percentage that is a bound, and so is rounded away from 0, as in the gate's reports. */
+export function signedBound(value: number): string {
+  const step = Math.abs(value) < 10 ? 0.1 : 1;
+  return `${sign(value)}${number(Math.ceil(Math.abs(value) / step) * step)}%`;
+}
+
 /** "rose 5.2%, from 1,000 to 1,052". */
 export function movement(change: Change): string {
   if (change.change === 0) return `stayed at ${number(change.head)}`;

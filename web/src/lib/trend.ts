@@ -66,10 +66,12 @@ export function stopName(stops: Stop[], { point: { commit }, branch, x }: Stop):
 export function stopNamed(stops: Stop[], name: string): Stop | undefined {
   if (!name) return undefined;
   const [commit, ...rest] = name.split(",");
-  const found = stops.filter(({ point }) => point.commit === commit);
+  const branch = rest.join(",");
   return (
-    found.find(({ branch }) => branch === rest.join(",")) ??
-    found[0] ??
+    (branch
+      ? stops.find((stop) => stop.point.commit === commit && stop.branch === branch)
+      : undefined) ??
+    stops.find(({ point }) => point.commit === commit) ??
     stops.find(({ point }) => String(point.job) === name)
   );
 }

@@ -34,11 +34,14 @@ function Subject({ project, row }: { project: string; row: CommitRow }) {
       <a href={href}>
         <CaseName name={rowName(row)} />
       </a>
-      {[finding, row.notes[0]].map((text) => text && (
-        <p class="note clamped">
-          <Sentence text={text} />
-        </p>
-      ))}
+      {[finding, row.notes[0]].map(
+        (text) =>
+          text && (
+            <p class="note clamped">
+              <Sentence text={text} />
+            </p>
+          ),
+      )}
       {impact?.warning && (
         <p class="note up" title={impact.warning.replaceAll("`", "")}>
           Instructions rose sharply, and no rule judges them.
@@ -63,7 +66,7 @@ function RunTime({ impact }: Pick<CommitRow, "impact">) {
   return percent === undefined || percent === null ? null : (
     <Figure label={TIME}>
       <span class={`delta ${direction(percent)}`} title={impact?.summary.replaceAll("`", "")}>
-        {format.percentChange({ base: 100, head: 100 + percent, change: percent, percent })}
+        {format.signedBound(percent)}
       </span>
     </Figure>
   );

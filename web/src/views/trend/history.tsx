@@ -238,10 +238,15 @@ function LeftOut({ trends, stat }: { trends: Trend[]; stat: string }) {
 /** A trend of either kind of L1i misses can have what linking does to them behind it. */
 function backdropOf(stops: Stop[], stat: string): Backdrop {
   if (stat === MAIN_STAT) return stops.some(({ point }) => point.high) ? "range" : "none";
-  const differs = stops.some(
-    ({ point }) => point.high || (point.linked ?? point.value) !== point.value,
-  );
+  const differs = stops.some(({ point }) => point.high || point.linked);
   return stat === CODE_STAT && differs ? "linked and range" : "none";
+}
+
+/** The stops in the zoom, newest first; those with a mark; and how many steps go unmarked. */
+function sortOut(stops: Stop[], [first, last]: Range) {
+  const visible = stops.slice(first, last + 1).reverse();
+  const lucky = visible.filter(({ point, step }) => point.step && !step).length;
+  return { visible, notable: visible.filter(isNotable), lucky };
 }
 
 interface HistoryProps {
@@ -255,11 +260,10 @@ interface HistoryProps {
 export function History({ project, trends, branches, stat }: HistoryProps) {
   const theme = useTheme();
   const stops = useMemo(() => timeline(trends), [trends]);
-  const range = rangeBetween(stops, useParameter("from"), useParameter("to"));
+  const [from, to] = [useParameter("from"), useParameter("to")];
+  const range = useMemo(() => rangeBetween(stops, from, to), [stops, from, to]);
   const picked = stopNamed(stops, useParameter("pick"));
-  const visible = stops.slice(range[0], range[1] + 1).reverse();
-  const notable = visible.filter(isNotable);
-  const lucky = visible.filter(({ point, step }) => point.step && !step).length;
+  const { visible, notable, lucky } = useMemo(() => sortOut(stops, range), [stops, range]);
   const behind = useMemo(() => backdropOf(stops, stat), [stops, stat]);
   const alone = useParameter("alone") === "1";
   const backdrop = alone ? "none" : behind;

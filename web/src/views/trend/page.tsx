@@ -122,9 +122,12 @@ function ToSuite({ project, suite }: { project: string; suite: string }) {
 export function TrendPage() {
   const project = useParameter("project") || "default";
   const asked = useParameter("benchmark");
-  const load = useLoad(projectApi(project, "/overview", { stat: "auto", cases: 0 }), {
-    read: readWholeOverview,
-  });
+  const load = useLoad(
+    projectApi(project, "/overview", { stat: "auto", cases: 0, only_recent: 1 }),
+    {
+      read: readWholeOverview,
+    },
+  );
   const view = (overview: Overview) => {
     const { benchmarks, suites, branches } = overview;
     const benchmark = asked || (benchmarks[0] ?? suites[0])?.name;

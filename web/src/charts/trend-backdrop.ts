@@ -80,7 +80,7 @@ export function drawBackdrop(plot: uPlot, stops: Stop[], { y, band, line }: Styl
   canvas.beginPath();
   canvas.rect(bbox.left, bbox.top, bbox.width, bbox.height);
   canvas.clip();
-  canvas.globalAlpha = 0.1;
+  canvas.globalAlpha = 0.12;
   canvas.fillStyle = band;
   canvas.fill(range);
   if (line) {

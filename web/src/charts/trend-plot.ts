@@ -215,7 +215,7 @@ export function createPlot(box: HTMLElement, settings: PlotSettings): uPlot {
     const line = apart ? paint("muted") : undefined;
     for (let index = 0; index < series; index++) {
       const own = shown.filter((stop) => stop.series === index);
-      drawBackdrop(plot, own, { y, band: paint(`series-${index}`), line });
+      drawBackdrop(plot, own, { y, band: line ?? paint(`series-${index}`), line });
     }
   };
   const options: uPlot.Options = {

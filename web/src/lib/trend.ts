@@ -27,17 +27,18 @@ export function timeline(trends: Trend[]): Stop[] {
   const time = ({ trend, next }: (typeof cursors)[number]) =>
     Date.parse(trend.points[next]?.time ?? "");
   const stops: Stop[] = [];
+  let open = cursors.filter(({ trend }) => trend.points.length);
   for (;;) {
-    const open = cursors.filter(({ trend, next }) => next < trend.points.length);
     const cursor = open.length > 1 ? open.reduce((a, b) => (time(b) < time(a) ? b : a)) : open[0];
     const point = cursor?.trend.points[cursor.next];
     if (!cursor || !point) return stops;
     const { branch, benchmark, points, stat } = cursor.trend;
-    const key = caseKey({ case: point.case, benchmark });
-    const step = isLuck(point, points[cursor.next - 1], stat) ? undefined : point.step;
+    const key = point.case && caseKey({ case: point.case, benchmark });
+    const step =
+      point.step && !isLuck(point, points[cursor.next - 1], stat) ? point.step : undefined;
     const outcome = step && outcomeOf(point, points.slice(cursor.next + 1));
     stops.push({ x: stops.length, series: cursor.series, branch, point, key, step, outcome });
-    cursor.next++;
+    if (++cursor.next === points.length) open = open.filter((each) => each !== cursor);
   }
 }
 

@@ -122,7 +122,8 @@ function Key({ stat, backdrop }: { stat: string; backdrop: Backdrop }) {
         )}
         {backdrop !== "none" && (
           <li>
-            <span class="swatch range" /> Range of ordinary layouts
+            <span class={backdrop === "range" ? "swatch range" : "swatch range linked"} /> Range of
+            ordinary layouts
           </li>
         )}
         <li>

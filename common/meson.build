@@ -5,6 +5,7 @@ common = declare_dependency(
   link_with: static_library(
     'common',
     files(
+      'profile/function_rows.c',
       'profile/isa.c',
       'profile/layout_plan.c',
     'profile/options.c',

@@ -24,6 +24,7 @@ struct module {
     enum toolchain toolchain;
     bool main;
     bool system;   /* of the environment, and not of the build */
+    bool stripped; /* a file of the build that has no symbol table of its own */
     bool run_time; /* no file backs it, and its offsets are addresses */
     bool ran;
 };

@@ -188,6 +188,8 @@ static void read_file(struct codemap *codemap, struct module_state *module, cons
     g_autofree char *compiler = origin == ORIGIN_BUILD ? find_compiler(file) : NULL;
     module->public.compiler = names_intern(codemap->strings, compiler);
     module->public.build_id = names_intern(codemap->strings, file->build_id);
+    module->public.stripped = (module->public.main || !module->public.system) &&
+                              !elf_file_find_section(file, ".symtab", &(struct section){0});
 
     bool has_dwarf = elf_file_has_dwarf(file), from_system = false;
     if (!has_dwarf)

@@ -43,6 +43,30 @@ int compare_sites(const struct builder *builder, uint32_t a, uint32_t b)
                           codemap_module(builder->codemap, right->module));
 }
 
+struct context caller_of(const struct builder *builder, struct context context)
+{
+    const struct scope *scope = &builder->results->scopes[context.scope];
+    return (struct context){scope->caller, scope->call_site};
+}
+
+/* From the innermost site outwards. Every chain ends in NO_SITE, so a shorter one comes first. */
+static int compare_chains(const struct builder *builder, struct context a, struct context b)
+{
+    while (a.site == b.site && a.scope != b.scope) {
+        a = caller_of(builder, a);
+        b = caller_of(builder, b);
+    }
+    return compare_sites(builder, a.site, b.site);
+}
+
+int compare_context_pairs(const void *left, const void *right, void *builder)
+{
+    const struct pair *a = left, *b = right;
+    int order = ORDER(b->count, a->count);
+    order = order ? order : compare_chains(builder, a->incoming, b->incoming);
+    return order ? order : compare_chains(builder, a->evicted, b->evicted);
+}
+
 void put_text(struct builder *builder, json_t *row, const char *key, const char *text)
 {
     json_t *value = text ? g_hash_table_lookup(builder->strings, text) : json_null();

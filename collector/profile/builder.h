@@ -42,6 +42,12 @@ static inline const struct function *function_of(const struct builder *builder, 
 /* By module and offset, with NO_SITE first. */
 int compare_sites(const struct builder *builder, uint32_t a, uint32_t b);
 
+/* The call site of a context. That of a root is NO_SITE. */
+struct context caller_of(const struct builder *builder, struct context context);
+
+/* Of two struct pair: the heavier first, then by their incoming and their evicted sites. */
+int compare_context_pairs(const void *left, const void *right, void *builder);
+
 /* Members of rows. `text` is one of the code map's strings, or NULL; line 0 is unknown. */
 void put_text(struct builder *builder, json_t *row, const char *key, const char *text);
 void put_count(json_t *row, const char *key, uint64_t count);

@@ -1,32 +1,9 @@
 /* The heaviest eviction pairs of a level, by context and by function. */
-#include "collector/profile/builder.h"
+#include "collector/profile/pair_paths.h"
 #include "collector/profile/top_n.h"
 #include "common/profile/stats.h"
+#include "common/util/cleanup.h"
 #include "common/util/sorting.h"
-
-static struct context caller_of(const struct builder *builder, struct context context)
-{
-    const struct scope *scope = &builder->results->scopes[context.scope];
-    return (struct context){scope->caller, scope->call_site};
-}
-
-/* From the innermost site outwards. Every chain ends in NO_SITE, so a shorter one comes first. */
-static int compare_chains(const struct builder *builder, struct context a, struct context b)
-{
-    while (a.site == b.site && a.scope != b.scope) {
-        a = caller_of(builder, a);
-        b = caller_of(builder, b);
-    }
-    return compare_sites(builder, a.site, b.site);
-}
-
-static int compare_pairs(const void *left, const void *right, void *builder)
-{
-    const struct pair *a = left, *b = right;
-    int order = ORDER(b->count, a->count);
-    order = order ? order : compare_chains(builder, a->incoming, b->incoming);
-    return order ? order : compare_chains(builder, a->evicted, b->evicted);
-}
 
 /* A pair among those of its two functions that have the same count. */
 struct tied_pair {
@@ -47,7 +24,7 @@ static int compare_turns(const void *left, const void *right, void *builder)
     const struct tied_pair *a = left, *b = right;
     int order = ORDER(b->pair.count, a->pair.count);
     order = order ? order : ORDER(a->turn, b->turn);
-    return order ? order : compare_pairs(&a->pair, &b->pair, builder);
+    return order ? order : compare_context_pairs(&a->pair, &b->pair, builder);
 }
 
 /* Those with a count of at least `least`, sorted so that each group of ties lies together. */
@@ -141,15 +118,21 @@ static json_t *list_pairs(struct builder *builder, const GArray *pairs, size_t b
     return listed;
 }
 
+static uint64_t evictions_of(const struct results *results, enum level level)
+{
+    uint64_t total = results->unlisted[level];
+    for (size_t i = 0; i < results->pairs[level]->len; i++)
+        total += g_array_index(results->pairs[level], struct pair, i).count;
+    return total;
+}
+
 json_t *build_context_pairs(struct builder *builder, enum level level, size_t top, size_t bytes)
 {
     const GArray *pairs = builder->results->pairs[level];
-    uint64_t total = builder->results->unlisted[level];
-    struct top_n heaviest = top_n_new(sizeof(struct pair), top, compare_pairs, builder);
-    for (size_t i = 0; i < pairs->len; i++) {
-        total += g_array_index(pairs, struct pair, i).count;
+    uint64_t total = evictions_of(builder->results, level);
+    struct top_n heaviest = top_n_new(sizeof(struct pair), top, compare_context_pairs, builder);
+    for (size_t i = 0; i < pairs->len; i++)
         top_n_offer(&heaviest, &g_array_index(pairs, struct pair, i));
-    }
 
     g_autoptr(GArray) chosen = top_n_finish(&heaviest);
     if (builder->options->capacity_pairs && chosen->len)
@@ -165,12 +148,6 @@ json_t *build_context_pairs(struct builder *builder, enum level level, size_t to
     return json_pack("{sI sI so}", "total", (json_int_t)total, "other", (json_int_t)other, "pairs",
                      listed);
 }
-
-/* Evictions between two families of functions. See `family` in struct function. */
-struct function_pair {
-    uint32_t evicted, incoming;
-    uint64_t count;
-};
 
 /* Flat tables, because each of millions of pairs is looked up in them at random. */
 struct families {
@@ -247,12 +224,12 @@ static GArray *heaviest_function_pairs(const GArray *pairs, const struct familie
 }
 
 static void put_function_pairs(struct builder *builder, const struct families *families,
-                               enum level level, size_t bytes, json_t *table)
+                               enum level level, size_t bytes, size_t path_bytes, json_t *table)
 {
     g_autoptr(GArray) chosen =
         heaviest_function_pairs(builder->results->pairs[level], families, builder->options->topn);
     json_t *listed = json_array();
-    uint64_t other = json_integer_value(json_object_get(table, "total"));
+    uint64_t other = evictions_of(builder->results, level);
     for (size_t i = 0; i < chosen->len; i++) {
         const struct function_pair *pair = &g_array_index(chosen, struct function_pair, i);
         const struct function *evicted = families->representatives[pair->evicted];
@@ -269,6 +246,10 @@ static void put_function_pairs(struct builder *builder, const struct families *f
     }
     json_object_set_new(table, "by_function", listed);
     put_count(table, "by_function_other", other);
+    struct listed_pairs rows = {(const struct function_pair *)chosen->data, json_array_size(listed),
+                                families->of_site};
+    json_object_set_new(table, "by_function_paths",
+                        build_pair_paths(builder, level, &rows, path_bytes));
 }
 
 json_t *build_evictions(struct builder *builder, size_t bytes)
@@ -281,11 +262,13 @@ json_t *build_evictions(struct builder *builder, size_t bytes)
     struct families families = find_families(builder);
     json_t *evictions = json_object();
     for (int level = 0; level < LEVELS; level++) {
-        /* A pair of chains takes far more room than a pair of names. */
-        size_t own = bytes * shares[level] / MAX(all_shares, 1), by_function = own / 5;
-        json_t *table =
-            build_context_pairs(builder, level, builder->options->topn, own - by_function);
-        put_function_pairs(builder, &families, level, by_function, table);
+        /* Names take little room. The pairs of contexts get what their paths leave. */
+        size_t own = bytes * shares[level] / MAX(all_shares, 1);
+        g_autoptr(json_t) by_function = json_object();
+        put_function_pairs(builder, &families, level, own / 5, own / 2, by_function);
+        json_t *table = build_context_pairs(builder, level, builder->options->topn,
+                                            own - MIN(own, json_bytes(by_function)));
+        json_object_update(table, by_function);
         json_object_set_new(evictions, level_names[level], table);
     }
     g_free(families.of_site);

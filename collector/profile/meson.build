@@ -8,6 +8,7 @@ profile = declare_dependency(
       'contexts.c',
       'evictions.c',
       'functions.c',
+      'pair_paths.c',
       'profile.c',
       'top_n.c',
     ),

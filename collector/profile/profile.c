@@ -51,10 +51,11 @@ static json_t *build_modules(const struct codemap *codemap)
     for (size_t i = 0; i < files->len; i++) {
         module = files->pdata[i];
         append_within(modules,
-                      json_pack("{ss ss? ss* sb ss* ss*}", "name", module->name, "build_id",
+                      json_pack("{ss ss? ss* sb ss* ss* so*}", "name", module->name, "build_id",
                                 module->build_id, "sha256", module->sha256, "system",
                                 module->system, "toolchain", toolchain_name(module->toolchain),
-                                "compiler", module->compiler),
+                                "compiler", module->compiler, "stripped",
+                                module->stripped ? json_true() : NULL),
                       &bytes);
     }
     return modules;

@@ -85,6 +85,12 @@ struct profile_chain {
     size_t depth;
 };
 
+/* The same, of frames that other paths share. */
+struct profile_path {
+    const struct profile_frame *const *frames;
+    size_t depth;
+};
+
 struct profile_context_pair {
     uint64_t count;
     struct profile_chain evicted, incoming;
@@ -93,6 +99,8 @@ struct profile_context_pair {
 struct profile_function_pair {
     uint64_t count;
     const char *evicted, *incoming, *evicted_id, *incoming_id;
+    /* Its heaviest call paths, with PROFILE_CONTEXT_PAIRS. Of depth 0 if it has none. */
+    struct profile_path evicted_path, incoming_path;
 };
 
 struct profile_evictions {
@@ -134,6 +142,7 @@ struct profile_module {
     const char *sha256;   /* of a system file that the job brought; else empty */
     const char *compiler; /* as a file of the build names it; else empty */
     bool system;
+    bool stripped; /* a file of the build that has no symbol table */
     enum toolchain toolchain;
 };
 

@@ -162,6 +162,7 @@ static void read_module(struct profile *profile, const json_t *json, void *row)
         .sha256 = get_text(profile, json, "sha256"),
         .compiler = get_text(profile, json, "compiler"),
         .system = get_flag(json, "system"),
+        .stripped = get_flag(json, "stripped"),
         .toolchain = to_toolchain(json_object_get(json, "toolchain")),
     };
 }
@@ -240,6 +241,40 @@ static void read_function_pair(struct profile *profile, const json_t *json, void
     };
 }
 
+static const struct profile_frame *frame_at(struct profile_chain table, const json_t *index)
+{
+    return is_index(index, table.depth) ? &table.frames[json_integer_value(index)] : &unknown_frame;
+}
+
+static struct profile_path read_path(struct profile *profile, struct profile_chain table,
+                                     const json_t *indexes)
+{
+    size_t depth = MIN(json_array_size(indexes), PROFILE_MAX_STACK);
+    const struct profile_frame **frames =
+        new_array(profile, depth, sizeof(const struct profile_frame *));
+    for (size_t i = 0; i < depth; i++)
+        frames[i] = frame_at(table, json_array_get(indexes, i));
+    return (struct profile_path){frames, depth};
+}
+
+/* A pair's first path is its heaviest. */
+static void read_pair_paths(struct profile *profile, const json_t *json,
+                            struct profile_function_pair *pairs, size_t count)
+{
+    struct profile_chain frames = read_chain(profile, json_object_get(json, "frames"));
+    size_t i;
+    const json_t *path;
+    json_array_foreach (json_object_get(json, "paths"), i, path) {
+        const json_t *index = json_object_get(path, "pair");
+        struct profile_function_pair *pair =
+            is_index(index, count) ? &pairs[json_integer_value(index)] : NULL;
+        if (pair && pair->evicted_path.depth == 0) {
+            pair->evicted_path = read_path(profile, frames, json_object_get(path, "evicted"));
+            pair->incoming_path = read_path(profile, frames, json_object_get(path, "incoming"));
+        }
+    }
+}
+
 static void read_evictions(struct profile *profile, const json_t *json, unsigned parts,
                            struct profile_evictions *evictions)
 {
@@ -253,13 +288,13 @@ static void read_evictions(struct profile *profile, const json_t *json, unsigned
     evictions->by_function = read_rows(profile, rows, evictions->by_function_count,
                                        sizeof *evictions->by_function, read_function_pair);
 
-    rows = parts & PROFILE_CONTEXT_PAIRS ? json_object_get(json, "pairs") : NULL;
+    if (!(parts & PROFILE_CONTEXT_PAIRS))
+        return;
+    rows = json_object_get(json, "pairs");
     READ_ROWS(profile, rows, evictions->by_context, evictions->by_context_count, read_context_pair);
-}
-
-static const struct profile_frame *frame_at(struct profile_chain table, const json_t *index)
-{
-    return is_index(index, table.depth) ? &table.frames[json_integer_value(index)] : &unknown_frame;
+    read_pair_paths(profile, json_object_get(json, "by_function_paths"),
+                    (struct profile_function_pair *)evictions->by_function,
+                    evictions->by_function_count);
 }
 
 static void read_contexts(struct profile *profile, const json_t *json)

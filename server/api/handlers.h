@@ -9,6 +9,9 @@ route_handler post_job, post_rerun;
 /* jobs.c */
 route_handler get_jobs, get_job, get_cases, get_log, get_profile, post_cancel, delete_job;
 
+/* functions.c */
+route_handler get_function_trend;
+
 /* events.c */
 route_handler get_events;
 

@@ -26,6 +26,17 @@ static bool reply_file(struct request *request, const struct layout_file *file,
     return true;
 }
 
+/* An earlier release did not say, but gave such a program no files even with edges. */
+static bool is_stripped(const measurement *of, const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->module_count; i++)
+        if (g_str_equal(profile->modules[i].name, "main") && profile->modules[i].stripped)
+            return true;
+    g_autoptr(GError) cause = NULL;
+    return !of->case_name && !layout_has_files(profile, &cause) &&
+           g_str_equal(error_code(cause), "no_symbols");
+}
+
 static json_t *describe(const measurement *of, const struct profile *profile, GError **error)
 {
     int64_t id = of->job;
@@ -33,9 +44,10 @@ static json_t *describe(const measurement *of, const struct profile *profile, GE
     json_t *predictions = edges_job ? reruns_predictions(id, of->case_name, error) : NULL;
     if (!predictions)
         return NULL;
-    return json_pack("{sI sb sO ss so so so}", "job", (json_int_t)id, "edges",
-                     layout_has_files(profile, NULL), "edges_job", edges_job, "what_if",
-                     profile->what_if, "advice", layout_advice_to_json(&profile->layout), "orders",
+    return json_pack("{sI sb sb sO ss so so so}", "job", (json_int_t)id, "stripped",
+                     is_stripped(of, profile), "edges", layout_has_files(profile, NULL),
+                     "edges_job", edges_job, "what_if", profile->what_if, "advice",
+                     layout_advice_to_json(&profile->layout), "orders",
                      layout_orders_to_json(&profile->layout), "predictions", predictions);
 }
 

@@ -11,6 +11,7 @@ server_sources += field_sources + files(
   'cookie.c',
   'dashboard.c',
   'events.c',
+  'functions.c',
   'gate.c',
   'jobs.c',
   'layout.c',

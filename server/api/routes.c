@@ -14,6 +14,8 @@ static const struct route routes[] = {
     {"GET", "/jobs/{job}/cases", ACCESS_READ, get_cases, "case after limit"},
     {"GET", "/jobs/{job}/profile", ACCESS_READ, get_profile, "format case"},
     {"GET", "/jobs/{job}/layout", ACCESS_READ, get_layout, "format case module"},
+    {"GET", "/jobs/{job}/functions/{function}/trend", ACCESS_READ, get_function_trend,
+     "case limit"},
     {"GET", "/jobs/{job}/judgements", ACCESS_READ, get_job_judgements, "case"},
     {"POST", "/jobs/{job}/cancel", ACCESS_SUBMIT, post_cancel, NULL},
     {"POST", "/jobs/{job}/rerun", ACCESS_SUBMIT, post_rerun, "wait"},

@@ -4,6 +4,7 @@
 #include "server/api/access.h"
 #include "server/api/handlers.h"
 #include "server/api/job_fields.h"
+#include "server/api/lists.h"
 #include "server/api/sniff.h"
 #include "server/api/waiter.h"
 #include "server/core/parse.h"
@@ -51,6 +52,12 @@ static bool acknowledge(struct request *request, int64_t id)
 struct files {
     const struct form_file *binary, *bundle, *image, *runtime;
 };
+
+static struct files files_of(const struct request *request)
+{
+    return (struct files){form_file(request->form, "binary"), form_file(request->form, "bundle"),
+                          form_file(request->form, "image"), form_file(request->form, "runtime")};
+}
 
 static const struct form_file *upload_of(const struct files *files)
 {
@@ -115,8 +122,7 @@ bool post_job(struct request *request, GError **error)
     g_autofree char *key = NULL;
     if (!waiter_check(request, error) || !read_key(request, &key, error))
         return false;
-    struct files files = {form_file(request->form, "binary"), form_file(request->form, "bundle"),
-                          form_file(request->form, "image"), form_file(request->form, "runtime")};
+    struct files files = files_of(request);
     g_autoptr(json_t) columns = read_columns(request, &files, error);
     const char *project = columns ? choose_project(request, columns, error) : NULL;
     if (!project)
@@ -138,17 +144,36 @@ bool post_job(struct request *request, GError **error)
     return id && acknowledge(request, id);
 }
 
+/* Takes `args` out of a rerun's fields. A blank one counts as absent, and `[]` is no arguments. */
+static bool take_args(json_t *fields, json_t **args, GError **error)
+{
+    const json_t *given = json_object_get(fields, "args");
+    const char *text = json_string_value(given);
+    if (given && !text)
+        return fail(error, "bad_field", "args must be text: words, or a JSON array of them");
+    if (text && text[strspn(text, " \t\r\n")] && !(*args = list_words("args", text, error)))
+        return false;
+    json_object_del(fields, "args");
+    return true;
+}
+
 bool post_rerun(struct request *request, GError **error)
 {
-    if (form_has_files(request->form))
-        return fail(error, "bad_field", "a rerun takes profile options only, and no file");
+    struct files files = files_of(request);
+    if (upload_of(&files) || files.runtime)
+        return fail(error, "bad_field",
+                    "a rerun runs the stored upload: the only file that it takes is stdin");
     g_autofree char *key = NULL;
     if (!waiter_check(request, error) || !read_key(request, &key, error))
         return false;
-    g_autoptr(json_t) options = request_fields(request, error);
-    struct layout_sources sources;
-    if (!options || !reruns_take_sources(&sources, options, error))
+    g_autoptr(json_t) options = request_fields(request, error), args = NULL;
+    const struct form_file *input = form_file(request->form, "stdin");
+    struct rerun_changes changes = {.options = options, .stdin = input ? &input->spool : NULL};
+    if (!options || !take_args(options, &args, error) ||
+        !reruns_take_sources(&changes.sources, options, error))
         return false;
-    int64_t id = job_rerun(request->job_id, &sources, options, key, error);
+    changes.args = args;
+    int64_t id = job_rerun(request->job_id, &changes, key, error);
+    g_clear_pointer(&request->form, form_free);
     return id && acknowledge(request, id);
 }

@@ -63,57 +63,73 @@ static bool runs_in(struct profile_chain path, const char *function)
     return false;
 }
 
-/* The heaviest pair of contexts within a pair of functions, or NULL. */
-static const struct profile_context_pair *heaviest_contexts(const struct profile_evictions *level,
-                                                            const struct pair_change *pair)
+/* Whether a name stands for only this function. */
+static bool has_own_name(const struct profile *profile, const char *name, const char *id)
 {
-    for (size_t i = 0; i < level->by_context_count; i++)
-        if (runs_in(level->by_context[i].evicted, pair->evicted) &&
-            runs_in(level->by_context[i].incoming, pair->incoming))
-            return &level->by_context[i];
+    for (size_t i = 0; i < profile->function_count; i++)
+        if (g_str_equal(profile->functions[i].name, name) &&
+            !g_str_equal(profile->functions[i].id, id))
+            return false;
+    return true;
+}
+
+/* For a profile that kept no paths by function: its heaviest pair of contexts there, or NULL. */
+static const struct profile_context_pair *
+heaviest_contexts(const struct profile *profile, enum level level, const struct pair_change *pair)
+{
+    const struct profile_evictions *evictions = &profile->evictions[level];
+    for (size_t i = 0; i < evictions->by_context_count; i++)
+        if (runs_in(evictions->by_context[i].evicted, pair->evicted) &&
+            runs_in(evictions->by_context[i].incoming, pair->incoming))
+            return has_own_name(profile, pair->evicted, pair->evicted_id) &&
+                           has_own_name(profile, pair->incoming, pair->incoming_id)
+                       ? &evictions->by_context[i]
+                       : NULL;
     return NULL;
 }
 
-/* By a function's name, its context with the most misses. */
-static GTree *heaviest_nodes(const struct profile *profile, enum stat_id stat)
+static struct profile_chain copy_path(struct profile_path path, struct arena *arena)
 {
-    GTree *nodes = g_tree_new((GCompareFunc)strcmp);
-    for (size_t i = 0; i < profile->context_count; i++) {
-        const struct profile_context *node = &profile->contexts[i];
-        const struct profile_context *known = g_tree_lookup(nodes, node->frame->function);
-        if (!known || row_stat(&node->stats, stat) > row_stat(&known->stats, stat))
-            g_tree_insert(nodes, (void *)node->frame->function, (void *)node);
-    }
-    return nodes;
+    return arena_chain(arena, path.frames, MIN(path.depth, PAIRS_MAX_FRAMES));
 }
 
-/* The `listed` path if there is one, else the path on which the function misses most. */
-static struct profile_chain path_of(const struct profile_chain *listed, GTree *nodes,
-                                    const char *function, struct arena *arena)
+static struct profile_chain copy_chain(struct profile_chain chain, struct arena *arena)
 {
-    const struct profile_frame *frames[PROFILE_MAX_STACK];
-    size_t depth = 0;
-    const struct profile_context *node = g_tree_lookup(nodes, function);
-    if (listed)
-        for (; depth < MIN(listed->depth, PAIRS_MAX_FRAMES); depth++)
-            frames[depth] = &listed->frames[depth];
-    else if (node)
-        depth = profile_stack(node, frames);
-    return arena_chain(arena, frames, MIN(depth, PAIRS_MAX_FRAMES));
+    const struct profile_frame *frames[PAIRS_MAX_FRAMES];
+    for (size_t i = 0; i < MIN(chain.depth, PAIRS_MAX_FRAMES); i++)
+        frames[i] = &chain.frames[i];
+    return copy_path((struct profile_path){frames, chain.depth}, arena);
+}
+
+/* Only paths along which the pair really evicted, or none. */
+static void find_paths(struct pair_change *pair, const struct profile *head, enum level level,
+                       struct arena *arena)
+{
+    const struct profile_evictions *evictions = &head->evictions[level];
+    struct profile_function_pair key = {.evicted_id = pair->evicted_id,
+                                        .incoming_id = pair->incoming_id};
+    for (size_t i = 0; i < evictions->by_function_count; i++) {
+        const struct profile_function_pair *row = &evictions->by_function[i];
+        if (row->evicted_path.depth > 0 && by_ids(row, &key) == 0) {
+            pair->evicted_path = copy_path(row->evicted_path, arena);
+            pair->incoming_path = copy_path(row->incoming_path, arena);
+            return;
+        }
+    }
+    const struct profile_context_pair *listed = heaviest_contexts(head, level, pair);
+    if (listed) {
+        pair->evicted_path = copy_chain(listed->evicted, arena);
+        pair->incoming_path = copy_chain(listed->incoming, arena);
+    }
 }
 
 /* Gives the pairs their paths, and names of their own. */
 static GArray *complete(GArray *pairs, const struct profile *head, enum level level,
                         struct arena *arena)
 {
-    g_autoptr(GTree) nodes = heaviest_nodes(head, level_misses[level]);
     for (guint i = 0; i < pairs->len; i++) {
         struct pair_change *pair = &g_array_index(pairs, struct pair_change, i);
-        const struct profile_context_pair *listed =
-            heaviest_contexts(&head->evictions[level], pair);
-        pair->evicted_path = path_of(listed ? &listed->evicted : NULL, nodes, pair->evicted, arena);
-        pair->incoming_path =
-            path_of(listed ? &listed->incoming : NULL, nodes, pair->incoming, arena);
+        find_paths(pair, head, level, arena);
         pair->evicted = arena_name(arena, pair->evicted);
         pair->incoming = arena_name(arena, pair->incoming);
         pair->evicted_id = arena_text(arena, pair->evicted_id);

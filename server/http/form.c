@@ -45,14 +45,6 @@ const struct form_file *form_file(const struct form *form, const char *field)
     return NULL;
 }
 
-bool form_has_files(const struct form *form)
-{
-    for (size_t i = 0; file_fields[i]; i++)
-        if (form_file(form, file_fields[i]))
-            return true;
-    return false;
-}
-
 static bool fail_repeated(const char *field, GError **error)
 {
     return fail(error, "bad_field", "the field \"%.100s\" is given twice", field);

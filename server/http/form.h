@@ -23,9 +23,8 @@ bool form_feed(struct form *form, const char *bytes, size_t size, GError **error
 bool form_finish(struct form *form, GError **error);
 void form_free(struct form *form);
 
-/* NULL if there was none. Both take a NULL form. */
+/* NULL if there was none. Takes a NULL form. */
 const struct form_file *form_file(const struct form *form, const char *field);
-bool form_has_files(const struct form *form);
 
 /* The length of the byte-order mark that the text starts with, or 0. */
 size_t form_mark_bytes(const char *text, size_t size);

@@ -212,11 +212,15 @@ static bool store_uploads(const struct submission *submission, GError **error)
     return true;
 }
 
-static bool reuse_uploads(const GPtrArray *sorted_hashes, GError **error)
+/* The one that is `fresh`, if any, is stored. */
+static bool reuse_uploads(const GPtrArray *sorted_hashes, const struct spool *fresh, GError **error)
 {
-    for (guint i = 0; i < sorted_hashes->len; i++)
-        if (!upload_reuse(sorted_hashes->pdata[i], error))
+    for (guint i = 0; i < sorted_hashes->len; i++) {
+        const char *hash = sorted_hashes->pdata[i];
+        if (!(fresh && g_str_equal(hash, spool_sha256(fresh)) ? upload_store(fresh, error)
+                                                              : upload_reuse(hash, error)))
             return false;
+    }
     return true;
 }
 
@@ -288,23 +292,32 @@ static json_t *change_options(const json_t *own, const json_t *changes, GError *
 static enum job_kind kind_of_rerun(enum job_kind wanted, const PGresult *old, bool same_options)
 {
     bool was_tracked = db_get_choice(old, 0, "kind", job_kind_names) == JOB_TRACKED;
-    return wanted == JOB_TRACKED && !(was_tracked && same_options) ? JOB_EXPERIMENT : wanted;
+    bool same = same_options && db_get_bool(old, 0, "same_input");
+    return wanted == JOB_TRACKED && !(was_tracked && same) ? JOB_EXPERIMENT : wanted;
 }
+
+/* The job $1, with the root of $2, the arguments $3 and, if $4, the standard input $5. */
+static const char rerun_source_sql[] =
+    "SELECT project_id, kind, options, root, root_kind, stdin, args, same_input,"
+    "  " UPLOADS_JSON " AS uploads"
+    " FROM (SELECT project_id, kind, options, upload, given.*,"
+    "   (given.args, given.stdin) IS NOT DISTINCT FROM (jobs.args, jobs.stdin) AS "
+    "same_input"
+    "  FROM jobs, LATERAL (SELECT coalesce($3, args) AS args,"
+    "   CASE WHEN $4 THEN $5 ELSE stdin END AS stdin) given WHERE id = $1) own,"
+    "  (SELECT root, root_kind FROM jobs WHERE id = $2) lender";
 
 /*
  * It makes at least `runs` runs, and its timeout, which is for all of them, grows to match. It
  * takes its runtime or image from `root_job`.
  */
-static int64_t add_rerun(int64_t id, enum job_kind kind, const json_t *options, const char *key,
-                         int runs, int64_t root_job, const struct layout_sources *sources,
-                         GError **error)
+static int64_t add_rerun(int64_t id, enum job_kind kind, const struct rerun_changes *changes,
+                         const char *key, int runs, int64_t root_job, GError **error)
 {
-    g_autoptr(PGresult) old = db_query(
-        error,
-        "SELECT project_id, kind, options, root, root_kind, " UPLOADS_JSON " AS uploads"
-        " FROM (SELECT project_id, kind, options, upload, stdin FROM jobs WHERE id = $1) own,"
-        "  (SELECT root, root_kind FROM jobs WHERE id = $2) lender",
-        db_int(id), db_int(root_job));
+    const struct spool *input = changes->stdin && changes->stdin->bytes ? changes->stdin : NULL;
+    g_autoptr(PGresult) old =
+        db_query(error, rerun_source_sql, db_int(id), db_int(root_job), db_json(changes->args),
+                 db_bool(changes->stdin), db_text(input ? spool_sha256(input) : NULL));
     if (!old || (PQntuples(old) == 0 && !project_fail_unknown_job(id, error)))
         return 0;
     g_autoptr(json_t) own = db_get_json(old, 0, "options");
@@ -313,18 +326,24 @@ static int64_t add_rerun(int64_t id, enum job_kind kind, const json_t *options, 
         json_object_del(own, "instr_at_start");
         json_object_del(own, "isa");
     }
-    g_autoptr(json_t) changed = change_options(own, options, error);
-    g_autoptr(json_t) order = changed ? reruns_layout_plan(id, changed, sources, error) : NULL;
+    g_autoptr(json_t) changed = change_options(own, changes->options, error);
+    g_autoptr(json_t) order =
+        changed ? reruns_layout_plan(id, changed, &changes->sources, error) : NULL;
     if (!order)
         return 0;
 
-    g_autofree char *subject = g_strdup_printf("%" PRId64, id);
-    g_autofree char *plan = reruns_has_sources(sources) ? json_dumps(order, JSON_SORT_KEYS) : NULL;
+    const char *args = db_get_text(old, 0, "args"), *stdin_hash = db_get_text(old, 0, "stdin");
+    g_autofree char *subject =
+        db_get_bool(old, 0, "same_input")
+            ? g_strdup_printf("%" PRId64, id)
+            : g_strdup_printf("%" PRId64 "%s%s", id, args, stdin_hash ? stdin_hash : "");
+    g_autofree char *plan =
+        reruns_has_sources(&changes->sources) ? json_dumps(order, JSON_SORT_KEYS) : NULL;
     g_autofree char *hash = key ? hash_request(changed, subject, plan) : NULL;
     int64_t earlier = 0;
     g_autoptr(GPtrArray) uploads = db_get_texts(old, 0, "uploads");
     g_autoptr(db_transaction) transaction = db_begin(error);
-    if (!transaction || !reuse_uploads(uploads, error) ||
+    if (!transaction || !reuse_uploads(uploads, input, error) ||
         !hold_place(db_get_int(old, 0, "project_id"), key, hash, &earlier, error))
         return 0;
     if (earlier)
@@ -335,22 +354,22 @@ static int64_t add_rerun(int64_t id, enum job_kind kind, const json_t *options, 
         "   function_order, project_id, upload, stdin, branch, outgrown, " GIVEN_COLUMNS ")"
         " SELECT $9, $10, id, $2, $3, $4, $5, $6, project_id, upload, stdin, branch, "
         "outgrown, " GIVEN_COLUMNS " FROM (SELECT (jsonb_populate_record(jobs, jsonb_build_object("
-        "   'repeat', greatest(repeat, $7), 'timeout_seconds',"
+        "   'args', $11::jsonb, 'stdin', $12::text, 'repeat', greatest(repeat, $7), "
+        "'timeout_seconds',"
         "   greatest(timeout_seconds, least(timeout_seconds::bigint * $7 / repeat, $8))))).*"
         "  FROM jobs WHERE id = $1) changed RETURNING id, benchmark",
         db_int(id),
         db_text(job_kind_names[kind_of_rerun(kind, old, json_equal(unchanged, changed))]),
         db_json(changed), db_text(key), db_text(hash), db_json(json_is_null(order) ? NULL : order),
         db_int(runs), db_int(settings()->max_timeout), db_text(db_get_text(old, 0, "root")),
-        db_text(db_get_text(old, 0, "root_kind")));
+        db_text(db_get_text(old, 0, "root_kind")), db_text(args), db_text(stdin_hash));
     return commit_job(transaction, inserted, error);
 }
 
-int64_t job_rerun(int64_t id, const struct layout_sources *sources, const json_t *options,
-                  const char *key, GError **error)
+int64_t job_rerun(int64_t id, const struct rerun_changes *changes, const char *key, GError **error)
 {
-    return add_rerun(id, reruns_has_sources(sources) ? JOB_EXPERIMENT : JOB_TRACKED, options, key,
-                     0, id, sources, error);
+    return add_rerun(id, reruns_has_sources(&changes->sources) ? JOB_EXPERIMENT : JOB_TRACKED,
+                     changes, key, 0, id, error);
 }
 
 /* A shard keeps its own cases. */
@@ -360,9 +379,9 @@ bool job_rerun_for_gate(const struct rerun *rerun, GError **error)
         error, "SELECT options - 'cases' FROM jobs WHERE id = $1", db_int(rerun->options_job));
     if (json_is_null(options))
         return project_fail_unknown_job(rerun->options_job, error);
-    return options && add_rerun(rerun->job, JOB_BASELINE, options, rerun->key, rerun->runs,
-                                rerun->root_job ? rerun->root_job : rerun->job,
-                                &(struct layout_sources){0}, error);
+    return options && add_rerun(rerun->job, JOB_BASELINE,
+                                &(struct rerun_changes){.options = options}, rerun->key,
+                                rerun->runs, rerun->root_job ? rerun->root_job : rerun->job, error);
 }
 
 bool job_check_waiting(int64_t id, bool *waiting, GError **error)

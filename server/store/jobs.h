@@ -11,15 +11,21 @@ json_t *job_load(int64_t id, GError **error);
 
 bool job_has_ended(const json_t *job);
 
+/* What replaces a job's own in a rerun. Each may be NULL, or empty. */
+struct rerun_changes {
+    const json_t *options;
+    const json_t *args;
+    const struct spool *stdin; /* an empty one stands for none */
+    struct layout_sources sources;
+};
+
 /*
- * Queues the job's stored upload again, and returns the new job's id, or 0. `options` holds profile
- * options that replace the job's own, and may be NULL. The new job is JOB_EXPERIMENT if
- * they change anything, if it has `sources`, or if the job is not tracked itself. Calls with the
- * same `key`, unless it is NULL, make one job between them. Fails with "upload_expired",
- * "bad_option" or "queue_full", and as reruns_layout_plan() does.
+ * Queues the job's stored upload again, and returns the new job's id, or 0. It is an experiment if
+ * `changes` change anything, have `sources`, or the job is not tracked itself. Calls with the same
+ * `key`, unless it is NULL, make one job between them. Fails with "upload_expired", "bad_option" or
+ * "queue_full", and as reruns_layout_plan() does.
  */
-int64_t job_rerun(int64_t id, const struct layout_sources *sources, const json_t *options,
-                  const char *key, GError **error);
+int64_t job_rerun(int64_t id, const struct rerun_changes *changes, const char *key, GError **error);
 
 /* Makes a rerun that a judgement wants, unless it has been made. Fails as job_rerun() does. */
 bool job_rerun_for_gate(const struct rerun *rerun, GError **error);

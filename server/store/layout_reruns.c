@@ -17,17 +17,22 @@ enum {
     LEAST_SAMPLE_BYTES = 2048,
 };
 
+/* A rerun may have been given other input. */
+#define SAME_INPUT(a, b) "(" a ".args, " a ".stdin) IS NOT DISTINCT FROM (" b ".args, " b ".stdin)"
+
 json_t *reruns_edges_job(int64_t id, GError **error)
 {
-    return db_query_json(error,
-                         "SELECT to_json(other.id) FROM jobs own JOIN jobs other"
-                         "   ON other.id = own.id"
-                         "     OR (other.rerun_of = own.id AND other.function_order IS NULL)"
-                         " WHERE own.id = $1 AND other.state NOT IN ('failed', 'canceled')"
-                         "   AND other.options = own.options || '{\"edges\": 1}'"
-                         "   AND other.options ->> 'what_if' = 'none'"
-                         " ORDER BY other.id = own.id DESC, other.id DESC LIMIT 1",
-                         db_int(id));
+    /* clang-format off */
+    return db_query_json(
+        error,
+        "SELECT to_json(other.id) FROM jobs own JOIN jobs other"
+        "   ON other.id = own.id OR (other.rerun_of = own.id AND other.function_order IS NULL)"
+        " WHERE own.id = $1 AND other.state NOT IN ('failed', 'canceled')"
+        "   AND other.options = own.options || '{\"edges\": 1}'"
+        "   AND other.options ->> 'what_if' = 'none' AND " SAME_INPUT("own", "other")
+        " ORDER BY other.id = own.id DESC, other.id DESC LIMIT 1",
+        db_int(id));
+    /* clang-format on */
 }
 
 bool reruns_has_layout_files(int64_t id, const struct profile *profile, GError **error)
@@ -203,12 +208,14 @@ json_t *reruns_layout_plan(int64_t id, const json_t *options, const struct layou
                      "stat")
 
 /* clang-format off */
-/* A base that was run with other options as well has no counts to set beside a prediction. */
+/*
+ * A prediction's base is the nearest job that it descends from and that differs only in `what_if`.
+ * It has none if another option or the input was changed on the way.
+ */
 static const char predictions_sql[] =
-    "WITH family AS ("
-    "   SELECT id FROM jobs WHERE id = $1 OR rerun_of = $1"
-    "   UNION SELECT later.id FROM jobs rerun JOIN jobs later ON later.rerun_of = rerun.id"
-    "     WHERE rerun.rerun_of = $1),"
+    "WITH RECURSIVE family AS ("
+    "   SELECT id FROM jobs WHERE id = $1"
+    "   UNION SELECT later.id FROM family JOIN jobs later ON later.rerun_of = family.id),"
     " predictions AS ("
     "   SELECT run.id AS job, base.id AS base, run.state, run.options ->> 'what_if' AS what_if,"
     "     coalesce(run.caveats, '[]') AS caveats,"
@@ -217,8 +224,11 @@ static const char predictions_sql[] =
     "       " STAT_OF("base.id") " AS counted, " STAT_OF("run.id") " AS predicted) figures"
     "      WHERE predicted IS NOT NULL) AS stats"
     "   FROM family JOIN jobs run USING (id)"
-    "   LEFT JOIN jobs base ON base.id = run.rerun_of"
-    "     AND base.options - 'edges' = (run.options - 'edges') || '{\"what_if\": \"none\"}'"
+    "   LEFT JOIN LATERAL (WITH RECURSIVE earlier AS ("
+    "       SELECT run.rerun_of AS id UNION SELECT rerun_of FROM earlier JOIN jobs USING (id))"
+    "     SELECT id FROM earlier JOIN jobs plain USING (id) WHERE state = 'succeeded'"
+    "       AND plain.options - 'edges' = (run.options - 'edges') || '{\"what_if\": \"none\"}'"
+    "       AND " SAME_INPUT("plain", "run") " ORDER BY id DESC LIMIT 1) base ON true"
     "   WHERE run.options ->> 'what_if' <> 'none' ORDER BY run.id DESC LIMIT $2)"
     " SELECT coalesce(json_agg(predictions ORDER BY job DESC), '[]') FROM predictions";
 /* clang-format on */

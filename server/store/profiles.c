@@ -119,6 +119,26 @@ struct profile *profile_load_keeping(struct kept_suite *kept, int64_t job_id, co
     return NULL;
 }
 
+bool profile_load_function(int64_t job_id, const char *benchmark, const char *id,
+                           struct function_counts *counts, size_t *read, GError **error)
+{
+    g_autoptr(PGresult) rows = db_query(error, find_case_sql, db_int(job_id), db_text(benchmark));
+    g_autoptr(GBytes) whole = rows ? load_whole(job_id, error) : NULL;
+    if (!whole)
+        return false;
+    bool is_case = PQntuples(rows) > 0 && db_get_text(rows, 0, "case_name");
+    size_t size = is_case ? (size_t)db_get_int(rows, 0, "bytes") : g_bytes_get_size(whole);
+    const char *text =
+        g_bytes_get_region(whole, 1, is_case ? db_get_int(rows, 0, "start") : 0, size);
+    if (!text) {
+        fail_damaged(job_id, error);
+        return false;
+    }
+    *counts = function_counts_find(text, size, id);
+    *read += g_bytes_get_size(whole);
+    return true;
+}
+
 static const char *or_null(const char *text)
 {
     return *text ? text : NULL;

@@ -1,7 +1,7 @@
 /* Stored profiles: the whole JSON compressed, and its headline figures as rows. */
 #pragma once
 
-#include "common/profile/profile.h"
+#include "common/profile/function_rows.h"
 #include "server/runtime/locks.h"
 #include "server/store/db.h"
 
@@ -45,3 +45,7 @@ bool profile_check(struct checked_profile *checked, const void *text, size_t siz
 bool profile_store(int64_t job_id, const struct checked_profile *checked, GError **error);
 
 void checked_profile_clear(struct checked_profile *checked);
+
+/* The counts of the function `id` in a job's benchmark. Adds the size of its profile to `read`. */
+bool profile_load_function(int64_t job_id, const char *benchmark, const char *id,
+                           struct function_counts *counts, size_t *read, GError **error);

@@ -61,7 +61,7 @@ def call_job_routes(service):
     job = service.run(binary=Path("/bin/true"), project="p", commit="abcd", repeat=2, edges=1,
                       stdin=("in", b"text"), labels="k=v", message="Why", commit_time="@0 +0000")
     path = f"/jobs/{job['id']}"
-    for part in "", "/events", "/log", "/judgements", "/cases":
+    for part in "", "/events", "/log", "/judgements", "/cases", "/functions/abcd/trend":
         service.get(path + part)
     for name in formats_of("/jobs/{job}/profile"):
         service.get(f"{path}/profile", format=name).expect(200)

@@ -85,6 +85,32 @@ def test_topn_keeps_the_head_of_one_order(shared_bench, program, profile):
     assert listed == summed
 
 
+def test_each_pair_of_functions_has_the_call_paths_that_evicted_most(shared_bench, program):
+    def callers(chain):
+        outer = next(index for index, frame in enumerate(chain) if not frame["inlined"])
+        return chain[outer]["function"], json.dumps(chain[outer + 1:])
+
+    table = shared_bench.profile(program, options=f"{SMALL} --topn 10000")["evictions"]["l2"]
+    along = Counter()
+    for pair in table["pairs"]:
+        along[callers(pair["evicted"]), callers(pair["incoming"])] += pair["count"]
+    frames, paths = (table["by_function_paths"][name] for name in ("frames", "paths"))
+    kept = {index: [] for index in range(len(table["by_function"]))}
+    for path in paths:
+        chains = {side: [frames[index] for index in path[side]] for side in ("evicted", "incoming")}
+        assert {"count": path["count"], **chains} in table["pairs"]
+        kept[path["pair"]].append(path["along"])
+    assert all(kept.values()) and any(len(counts) > 1 for counts in kept.values())
+    ran_in_main = {row["name"] for row in shared_bench.profile(program)["functions"]
+                   if row["module"] == "main"}
+    for pair, counts in zip(table["by_function"], kept.values()):
+        names = pair["evicted"], pair["incoming"]
+        if ran_in_main.issuperset(names):
+            assert counts == sorted((count for sides, count in along.items()
+                                     if tuple(name for name, _ in sides) == names),
+                                    reverse=True)[:3]
+
+
 def test_cct_0_drops_contexts_and_pairs_and_keeps_the_counts(shared_bench, program, profile):
     flat = shared_bench.profile(program, options=f"{SMALL} --cct 0")
     assert (flat["stats"], flat["functions"]) == (profile["stats"], profile["functions"])

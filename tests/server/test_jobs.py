@@ -140,9 +140,23 @@ def test_a_rerun_with_other_options_is_an_experiment(service, done, sent):
     assert service.post(f"/jobs/{other['id']}/rerun").expect(202).json["kind"] == "experiment"
 
 
-@pytest.mark.parametrize("form", [{"args": "x"}, {"l1i": "7"}, {"stdin": ("in", b"x")}])
+@pytest.mark.parametrize("form", [
+    {"args": "'x"}, {"env": "A=b"}, {"l1i": "7"}, {"binary": ("app", b"x")}])
 def test_a_rerun_takes_only_sound_options(service, done, form):
     service.post(f"/jobs/{done['id']}/rerun", form=form).expect(400)
+
+
+def test_a_rerun_with_other_input_is_an_experiment(service):
+    def rerun(job, **form):
+        again = service.post(f"/jobs/{job['id']}/rerun", form=form, wait=120).expect(200).json
+        return again, (again["kind"], service.get(f"/jobs/{again['id']}/log").text)
+
+    first = service.run(binary=Path("/bin/cat"), args="-n", stdin=("in", b"one\n"))
+    assert rerun(first, args=" -n", stdin=("same", b"one\n"))[1] == ("tracked", "     1\tone\n")
+    second, outcome = rerun(first, stdin=("in", b"two\n"))
+    assert outcome == ("experiment", "     1\ttwo\n")
+    assert rerun(second, args="[]")[1] == ("experiment", "two\n")
+    assert rerun(first, stdin=("empty", b""))[0]["stdin"] is None
 
 
 def test_jobs_are_filtered_and_paged(idle, counted):

@@ -4,9 +4,12 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
+from pathlib import Path
 
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver import Keys
 from selenium.webdriver.chrome.service import Service as Driver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
@@ -17,7 +20,8 @@ from support.tree import ROOT
 PATIENCE = 90  # seconds
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
-         "--disable-dev-shm-usage", "--hide-scrollbars",
+         "--disable-dev-shm-usage", "--hide-scrollbars", "--disable-smooth-scrolling",
+         "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,BackForwardCache",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 # The elements that match a selector, are shown, and hold some text.
@@ -49,14 +53,9 @@ class Browser:
     """A window on the service at `url`. Whatever looks for an element waits for it."""
 
     def __init__(self, url):
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
-            options.add_argument(flag)
-        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         self.url = url
-        self.driver = webdriver.Chrome(service=Driver(shutil.which("chromedriver")),
-                                       options=options)
+        self.downloads = Path(tempfile.mkdtemp(prefix="fl-"))
+        self.driver = self.start()
         self.driver.set_script_timeout(PATIENCE)
         self.emulate()
 
@@ -64,6 +63,20 @@ class Browser:
         return self
 
     def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.downloads)
+
+    def start(self):
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        options.set_capability("acceptInsecureCerts", self.url.startswith("https:"))
+        options.add_experimental_option("prefs", {"download.default_directory": str(self.downloads)})
+        return webdriver.Chrome(service=Driver(shutil.which("chromedriver")), options=options)
+
+    def stop(self):
         self.driver.quit()
 
     def emulate(self, width=1280, height=900, theme="light"):
@@ -71,7 +84,8 @@ class Browser:
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
             "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
-            "features": [{"name": "prefers-color-scheme", "value": theme}]})
+            "features": [{"name": "prefers-color-scheme", "value": theme},
+                         {"name": "prefers-reduced-motion", "value": "reduce"}]})
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
@@ -128,6 +142,14 @@ class Browser:
 
     def field(self, label):
         return self.find("label", label).find_element(By.CSS_SELECTOR, "input, select")
+
+    def retype(self, label, *keys):
+        self.field(label).send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE, *keys)
+
+    def downloaded(self, name):
+        """The contents of a file that the page saves."""
+        file = self.downloads / name
+        return patiently(lambda: file.exists() and file.read_bytes())
 
     def choose(self, label, value):
         Select(self.field(label)).select_by_visible_text(value)

@@ -394,8 +394,11 @@ def test_a_runtime_or_an_image_is_sent_from_the_form(browser, service, scratch):
 
 
 def test_a_server_shows_its_stage_and_its_load(browser, service):
-    job = service.enqueue(binary=Path("/usr/bin/redis-server"), warmup="sleep 1000", load="true")
-    browser.open(f"/ui/jobs/{job}")
+    browser.open("/ui/jobs")
+    browser.field("Choose a file").send_keys("/usr/bin/redis-server")
+    browser.click("summary", "More options")
+    browser.field("Warm-up").send_keys("sleep 1000")
+    browser.field("Load").send_keys("true", Keys.ENTER)
     assert "Nothing is counted" in browser.find(".notice", "Warming the server up").text
     browser.click("button", "Cancel")
     assert "Warm-up\nsleep 1000\nLoad\ntrue" in browser.text("dl")
@@ -414,6 +417,7 @@ def test_a_job_is_canceled_and_rerun(browser, service):
     browser.click("#jobs button", "Cancel")
     patiently(lambda: browser.rows("#jobs")[0][1:3] == [str(job), "Canceled"])
     browser.click("#jobs button", "Rerun")
+    browser.click("button", "Start the rerun")
     browser.find(".facts", f"rerun of job {job}")
     browser.click("button", "Cancel")
     browser.find(".notice", "was canceled")
@@ -429,9 +433,9 @@ def test_failures_say_why(browser, service):
     browser.open("/ui/jobs/999999")
     assert "no job 999999" in browser.text(".failure")
     browser.open("/ui/jobs")
-    browser.run("return document.querySelector('[type=file]')").send_keys(str(ROOT / "LICENSE"))
+    browser.field("Choose a file").send_keys(str(ROOT / "LICENSE"))
     browser.click("button", "Profile")
-    assert "ELF" in browser.text(".refusal")
+    assert "“LICENSE” is not an ELF file" in browser.text(".refusal")
     assert browser.refusals() == [404, 400]
 
 

@@ -19,6 +19,7 @@ declare module "d3-flame-graph" {
     inverted(on: boolean): this;
     resetHeightOnZoom(on: boolean): this;
     setColorMapper(color: (cell: Cell<T>) => string): this;
+    getName(name: (cell: Cell<T>) => string): this;
     setLabelHandler(label: (cell: Cell<T>) => string): this;
     setSearchMatch(match: (cell: Cell<T>, term: string) => boolean): this;
     onClick(handler: (cell: Cell<T>) => void): this;

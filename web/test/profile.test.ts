@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Contexts, Frame } from "../src/api/types";
-import { costliestPath, evictionMatrix, pathsOfPair, sharedFrames } from "../src/lib/evictions";
+import type { Frame, FunctionRow } from "../src/api/types";
+import { callsOf } from "../src/lib/calls";
+import { evictionMatrix, pathsOfPair, sharedFrames } from "../src/lib/evictions";
 import {
   changeGrade,
   type FlameNode,
@@ -9,28 +10,32 @@ import {
   largestChange,
   MAX_DEPTH,
   matchedValue,
+  type Profiled,
 } from "../src/lib/flame";
 import * as histogram from "../src/lib/histogram";
 import { searchRows, sortRows } from "../src/lib/table";
 
-/** "~f" is f, inlined. */
+/** "~f" is f, inlined, and "f#2" is another function called f. */
 function frame(name: string): Frame {
   const inlined = name.startsWith("~");
   return {
-    function: name.replace("~", ""),
+    function: name.replace(/~|#.*/, ""),
     inlined,
     module: "main",
-    offset: "0x0",
+    offset: name,
     file: null,
     line: null,
   };
 }
 
 /** Each node is its parent, its function, its own misses, and its call site from the inside out. */
-function contexts(...nodes: [number | null, string, number, ...string[]][]): Contexts {
+function contexts(...nodes: [number | null, string, number, ...string[]][]): Profiled {
   const frames: Frame[] = [];
   const add = (name: string) => frames.push(frame(name)) - 1;
-  return {
+  const functions = nodes.map(
+    ([, id]) => ({ id, name: frame(id).function, module: "main", offset: id }) as FunctionRow,
+  );
+  const tree = {
     frames,
     nodes: nodes.map(([parent, name, misses, ...call], id) => ({
       id,
@@ -40,6 +45,7 @@ function contexts(...nodes: [number | null, string, number, ...string[]][]): Con
       stats: { misses },
     })),
   };
+  return { functions, contexts: tree };
 }
 
 function outline({ name, value, other, children }: FlameNode): string {
@@ -81,7 +87,7 @@ test("a very deep chain is cut without losing a count", () => {
   ]);
   const tree = flameTree(contexts(...chain), "misses");
   const depth = (node?: FlameNode): number => (node ? 1 + depth(node.children[0]) : 0);
-  assert.deepEqual([tree.value, depth(tree)], [20_000, MAX_DEPTH + 1]);
+  assert.deepEqual([tree.value, depth(tree)], [20_000, MAX_DEPTH + 2]);
 });
 
 test("a search of the flame graph counts nested matches once", () => {
@@ -144,20 +150,46 @@ test("a pair's call paths are found through inlined frames, and share their oute
   const path = (...names: string[]) => names.map(frame);
   const wanted = { count: 2, incoming: path("~x", "a", "main"), evicted: path("b", "main") };
   const other = { count: 3, incoming: path("b", "a", "main"), evicted: path("b", "main") };
-  assert.deepEqual(pathsOfPair(pair("a", "b", 2), [other, wanted]), [wanted]);
+  const listed = pair("a", "b", 2);
+  const earlier = {
+    total: 5,
+    other: 0,
+    pairs: [other, wanted],
+    by_function: [listed],
+    by_function_other: 3,
+  };
+  assert.deepEqual(pathsOfPair(listed, earlier, []), [wanted]);
+  assert.deepEqual(pathsOfPair(listed, earlier, [{ id: "another", name: "b" }]), []);
   assert.equal(sharedFrames(wanted.incoming, wanted.evicted), 1);
   assert.equal(sharedFrames(wanted.incoming, wanted.incoming), 2);
 });
 
-test("a function's costliest path goes out through its call sites", () => {
-  const tree = contexts(
+test("a flame graph keeps namesakes apart, and folded callees out of a frame's own count", () => {
+  const profile = contexts([null, "main", 10], [0, "step#1", 2, "main"], [0, "step#2", 3, "main"]);
+  Object.assign(profile.contexts.nodes[0] ?? {}, { folded: 2, folded_stats: { misses: 9 } });
+  const tree = flameTree(profile, "misses");
+  assert.equal(outline(tree), "all=15(main=15([folded callees]=9 step=3 step=2))");
+  assert.equal(tree.children[0]?.own.value, 1);
+});
+
+test("callers and callees count nothing twice through recursion, and leave namesakes out", () => {
+  const profile = contexts(
     [null, "main", 1],
     [0, "f", 2, "main"],
-    [0, "g", 0, "main"],
-    [2, "f", 5, "~x", "g"],
+    [1, "g", 4, "f"],
+    [2, "f", 8, "g"],
+    [3, "h", 16, "f"],
+    [0, "f#2", 32, "main"],
   );
-  assert.deepEqual(costliestPath(tree, "f", "misses"), ["f", "~x", "g", "main"].map(frame));
-  assert.deepEqual(costliestPath(tree, "absent", "misses"), []);
+  const { callers, callees, total } = callsOf(profile, "f", "misses");
+  assert.deepEqual(
+    [callers, callees].map((calls) => calls.map(({ id, value }) => `${id}=${value}`)),
+    [
+      ["g=24", "main=6"],
+      ["h=16", "g=4"],
+    ],
+  );
+  assert.equal(total, 30);
 });
 
 test("rows are searched by every word, and sorted with ties in place", () => {

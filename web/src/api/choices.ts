@@ -15,3 +15,4 @@ export const JOB_STATES = keysOf<JobState>({
   failed: 0,
   canceled: 0,
 });
+export const PROCESSORS = ["zen3", "zen4", "zen5", "sapphire-rapids", "granite-rapids"];

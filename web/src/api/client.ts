@@ -94,10 +94,18 @@ export async function send<Name extends Operation>(
 }
 
 /** Posts a form, and reports the share that has been sent, which fetch() cannot. */
-export function upload<T>(url: string, form: FormData, sent: (share: number) => void): Promise<T> {
+export function postForm<T>(
+  url: string,
+  form: FormData,
+  sent?: (share: number) => void,
+  signal?: AbortSignal,
+): Promise<T> {
   return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
     const request = new XMLHttpRequest();
-    request.upload.onprogress = (event) => sent(event.loaded / event.total);
+    signal?.addEventListener("abort", () => request.abort());
+    request.upload.onprogress = (event) => event.total && sent?.(event.loaded / event.total);
+    request.onabort = () => reject(signal?.reason);
     request.onerror = () => reject(unreachable());
     request.onload = () => {
       const { status, responseText } = request;

@@ -4,7 +4,9 @@ import { select } from "d3-selection";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { changeGrade, type FlameNode, largestChange, matchedValue, matches } from "../lib/flame";
 import * as format from "../lib/format";
+import { lastScopes, type Names } from "../lib/names";
 import { Name } from "../parts/text";
+import { useNames } from "../state/context";
 import { setQuery, useParameter } from "../state/router";
 import { onKeys, useWidth } from "./hooks";
 
@@ -35,6 +37,7 @@ function plainColor({ name, module, inlined }: FlameNode): string {
 
 function color({ data, highlight }: Cell<FlameNode>, largest: number, widths?: Widths): string {
   if (highlight) return "var(--flame-match)";
+  if (data.folded) return "var(--sunken)";
   if (!widths) return plainColor(data);
   const [base, head] = sides(data.own, widths);
   const grade = changeGrade(head - base, largest);
@@ -42,6 +45,8 @@ function color({ data, highlight }: Cell<FlameNode>, largest: number, widths?: W
 }
 
 function figures(node: FlameNode, total: number, widths?: Widths): string {
+  if (node.folded)
+    return `${format.number(node.value)} (${format.share(node.value, total)}), in callees too light or too deep to list`;
   if (!widths)
     return `${format.number(node.value)} (${format.share(node.value, total)}), ${format.number(node.own.value)} of its own`;
   const [base, head] = sides(node.own, widths);
@@ -77,7 +82,13 @@ function arrowKeys(focus: Cell<FlameNode> | null | undefined) {
   });
 }
 
-function draw(box: HTMLElement, tree: FlameNode, width: number, widths?: Widths): Drawn {
+function draw(
+  box: HTMLElement,
+  tree: FlameNode,
+  width: number,
+  names: Names,
+  widths?: Widths,
+): Drawn {
   const drawn = { chart: flamegraph<FlameNode>(), focus: 0, term: "" };
   const largest = largestChange(tree);
   drawn.chart
@@ -88,6 +99,7 @@ function draw(box: HTMLElement, tree: FlameNode, width: number, widths?: Widths)
     .inverted(true)
     .resetHeightOnZoom(true)
     .setColorMapper((cell) => color(cell, largest, widths))
+    .getName(({ data }) => lastScopes(names.readable(data.name)))
     .setLabelHandler(({ data }) => data.name)
     .setSearchMatch(({ data }, text) => matches(data, text))
     .onClick(({ id }) => {
@@ -99,7 +111,15 @@ function draw(box: HTMLElement, tree: FlameNode, width: number, widths?: Widths)
   return drawn;
 }
 
-export function Flame({ tree, widths }: { tree: FlameNode; widths?: Widths }) {
+interface FlameProps {
+  tree: FlameNode;
+  widths?: Widths;
+  /** The function that a frame is, if it has a page. */
+  find: (node: FlameNode) => { id: string; href: string } | undefined;
+}
+
+export function Flame({ tree, widths, find }: FlameProps) {
+  const names = useNames();
   const [element, width] = useWidth();
   const [drawn, setDrawn] = useState<Drawn>();
   const [hovered, setHovered] = useState<FlameNode>();
@@ -109,11 +129,11 @@ export function Flame({ tree, widths }: { tree: FlameNode; widths?: Widths }) {
   useEffect(() => {
     const box = element.current;
     if (!box || !width) return undefined;
-    const created = draw(box, tree, width, widths);
+    const created = draw(box, tree, width, names, widths);
     created.chart.onHover(({ data }) => setHovered(data));
     setDrawn(created);
     return () => box.replaceChildren();
-  }, [element, width, tree, widths]);
+  }, [element, width, tree, names, widths]);
 
   const focus = useMemo(() => drawn?.chart.findById(frame), [drawn, frame]);
   useEffect(() => {
@@ -125,13 +145,16 @@ export function Flame({ tree, widths }: { tree: FlameNode; widths?: Widths }) {
 
   const matched = useMemo(() => matchedValue(tree, term), [tree, term]);
   const shown = hovered ?? focus?.data ?? tree;
+  const page = focus && find(focus.data)?.href;
   return (
     <div class="card flame">
       <div class="flame-bar">
         <p aria-live="polite">
-          <Name text={shown.name} /> <span>{figures(shown, tree.value, widths)}</span>
+          <Name text={shown.name} id={find(shown)?.id} />{" "}
+          <span>{figures(shown, tree.value, widths)}</span>
         </p>
         {term && <span class="tag">{format.share(matched, tree.value)} match</span>}
+        {page && <a href={page}>Open the function</a>}
         {frame > 0 && (
           <button type="button" class="plain link" onClick={() => setQuery({ frame: null })}>
             Reset zoom

@@ -1,5 +1,6 @@
 /** Eviction pairs as a matrix, and the call paths behind a cell. */
-import type { ContextPair, Contexts, Frame, FunctionPair } from "../api/types";
+import type { Evictions, Frame, FunctionPair } from "../api/types";
+import type { Known } from "./names";
 
 interface Party {
   id: string;
@@ -39,25 +40,45 @@ export function evictionMatrix(pairs: FunctionPair[], size: number): Matrix {
   };
 }
 
+/** One pair of call paths, and how many of its functions' evictions came along it. */
+export interface PairPath {
+  count: number;
+  incoming: Frame[];
+  evicted: Frame[];
+  truncated?: boolean;
+}
+
 /** The machine-level function that a path ends in. */
 export function runningFunction(path: Frame[]): string {
   return path.find((frame) => !frame.inlined)?.function ?? path[0]?.function ?? "";
 }
 
-export function pathsOfPair(pair: FunctionPair, pairs: ContextPair[]): ContextPair[] {
-  return pairs.filter(
+/** The heaviest paths along which `pair`, a row of `by_function`, really evicted. */
+export function pathsOfPair(
+  pair: FunctionPair,
+  evictions: Evictions,
+  functions: Known[],
+): PairPath[] {
+  const kept = evictions.by_function_paths;
+  const index = evictions.by_function.indexOf(pair);
+  const frames = (indexes: number[]) => indexes.flatMap((each) => kept?.frames[each] ?? []);
+  const own = kept?.paths.filter((path) => path.pair === index) ?? [];
+  if (own.length)
+    return own.map(({ along, incoming, evicted, truncated }) => ({
+      count: along,
+      incoming: frames(incoming),
+      evicted: frames(evicted),
+      truncated,
+    }));
+
+  // The pairs of contexts have only names, which do not tell namesakes apart.
+  const shared = (name: string, id: string) =>
+    functions.some((row) => row.name === name && row.id !== id);
+  if (shared(pair.incoming, pair.incoming_id) || shared(pair.evicted, pair.evicted_id)) return [];
+  return evictions.pairs.filter(
     ({ incoming, evicted }) =>
       runningFunction(incoming) === pair.incoming && runningFunction(evicted) === pair.evicted,
   );
-}
-
-/** The call path on which a function has most of `stat`, innermost first. Empty if it has none. */
-export function costliestPath({ frames, nodes }: Contexts, name: string, stat: string): Frame[] {
-  const own = nodes.filter((node) => frames[node.frame]?.function === name);
-  let node = own.sort((a, b) => (b.stats[stat] ?? 0) - (a.stats[stat] ?? 0))[0];
-  const indexes = node ? [node.frame] : [];
-  for (; node; node = nodes[node.parent ?? -1]) indexes.push(...node.call);
-  return indexes.flatMap((index) => frames[index] ?? []);
 }
 
 /** How many outer frames two paths share. The innermost frame never counts as shared. */

@@ -1,13 +1,18 @@
 /** Calling contexts as the tree that a flame graph draws. */
-import type { Contexts, Frame } from "../api/types";
+import type { Frame, FunctionRow, Profile } from "../api/types";
+import { idFinder } from "./calls";
 
-/** Deeper callees are counted in their caller at this depth. */
+/** Deeper callees are folded. */
 export const MAX_DEPTH = 200;
 
 export interface FlameNode {
   name: string;
   module: string;
+  /** Of the function's entry, unless it is inlined. */
+  offset: string;
   inlined: boolean;
+  /** It stands for the callees that were too light, or too deep, to be listed. */
+  folded: boolean;
   /** With its callees. */
   value: number;
   /** In a difference: the other build's value for the same path. */
@@ -18,22 +23,30 @@ export interface FlameNode {
   children: FlameNode[];
 }
 
+type Place = Pick<Frame, "function" | "module" | "offset" | "file" | "inlined">;
+
+type Identify = (entry: Place) => string | undefined;
+
+const ROOT: Place = { function: "all", module: "", offset: "", file: null, inlined: false };
+const FOLDED: Place = { ...ROOT, function: "[folded callees]" };
+
 class Branch {
   readonly children = new Map<string, Branch>();
   readonly depth: number;
   readonly own = { value: 0, other: 0 };
 
   constructor(
-    readonly frame: Pick<Frame, "function" | "module" | "inlined">,
+    readonly frame: Place,
     parent?: Branch,
   ) {
     this.depth = parent ? parent.depth + 1 : 0;
   }
 
   /** Calls to one function from several sites share a branch. */
-  enter(frame: Frame | undefined): Branch {
-    if (!frame || this.depth === MAX_DEPTH) return this;
-    const key = `${frame.inlined}\0${frame.module}\0${frame.function}`;
+  enter(callee: Place | undefined, identify: Identify): Branch {
+    if (!callee || this.frame === FOLDED) return this;
+    const frame = this.depth === MAX_DEPTH ? FOLDED : callee;
+    const key = `${frame.inlined}\0${frame.module}\0${frame.function}\0${frame.inlined ? "" : identify(frame)}`;
     const child = this.children.get(key) ?? new Branch(frame, this);
     this.children.set(key, child);
     return child;
@@ -44,7 +57,9 @@ class Branch {
     return {
       name: this.frame.function,
       module: this.frame.module,
+      offset: this.frame.offset,
       inlined: this.frame.inlined,
+      folded: this.frame === FOLDED,
       value: all.reduce((sum, child) => sum + child.value, this.own.value),
       other: all.reduce((sum, child) => sum + child.other, this.own.other),
       own: this.own,
@@ -53,30 +68,47 @@ class Branch {
   }
 }
 
+export type Profiled = Pick<Profile, "contexts" | "functions">;
+
+/** The names that more than one function has. */
+function namesakes(functions: FunctionRow[]): Set<string> {
+  const ids = new Map(functions.map(({ name, id }) => [name, id]));
+  return new Set(functions.filter(({ name, id }) => ids.get(name) !== id).map(({ name }) => name));
+}
+
+export function hasFolded(node: FlameNode): boolean {
+  return node.folded || node.children.some(hasFolded);
+}
+
 /**
  * The tree of `stat`. With `other`, each node also has that build's value, and inlined frames are
  * left out, so that a path still matches when the compiler changes its mind along it.
  */
-export function flameTree(contexts: Contexts, stat: string, other?: Contexts): FlameNode {
-  const root = new Branch({ function: "all", module: "", inlined: false });
-  const add = ({ frames, nodes }: Contexts, side: "value" | "other") => {
+export function flameTree(profile: Profiled, stat: string, other?: Profiled): FlameNode {
+  const root = new Branch(ROOT);
+  const shared = namesakes(other ? [...profile.functions, ...other.functions] : profile.functions);
+  const add = ({ contexts: { frames, nodes }, functions }: Profiled, side: "value" | "other") => {
+    const identify = idFinder(functions.filter(({ name }) => shared.has(name)));
     const branches: Branch[] = [];
     for (const node of nodes) {
       let branch = branches[node.parent ?? -1] ?? root;
       for (const index of other ? [] : [...node.call].reverse())
-        if (frames[index]?.inlined) branch = branch.enter(frames[index]);
-      branch = branch.enter(frames[node.frame]);
-      branch.own[side] += node.stats[stat] ?? 0;
+        if (frames[index]?.inlined) branch = branch.enter(frames[index], identify);
+      branch = branch.enter(frames[node.frame], identify);
+      const folded = node.folded_stats?.[stat] ?? 0;
+      branch.own[side] += (node.stats[stat] ?? 0) - folded;
+      if (folded) branch.enter(FOLDED, identify).own[side] += folded;
       branches.push(branch);
     }
   };
-  add(contexts, "value");
+  add(profile, "value");
   if (other) add(other, "other");
   return root.finish();
 }
 
 /** The size of the largest difference in any one node's own count. */
-export function largestChange({ own, children }: FlameNode): number {
+export function largestChange({ own, children, folded }: FlameNode): number {
+  if (folded) return 0;
   return children.reduce(
     (most, child) => Math.max(most, largestChange(child)),
     Math.abs(own.value - own.other),

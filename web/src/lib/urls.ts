@@ -34,6 +34,8 @@ export const pages = {
   commit: (project: string, commit: string, query: Query = {}) =>
     withQuery("/ui/commit", { project, commit, ...query }),
   job: (id: number, query: Query = {}) => withQuery(`/ui/jobs/${id}`, query),
+  function: (job: number, id: string, query: Query = {}) =>
+    withQuery("/ui/function", { job, id, ...query }),
   queue: (query: Query = {}) => withQuery("/ui/jobs", query),
   trend: (query: Query) => withQuery("/ui/trend", query),
   settings: (project?: string) => withQuery("/ui/settings", { project }),

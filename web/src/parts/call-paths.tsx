@@ -1,7 +1,8 @@
 /** The two call paths of an eviction pair. */
-import type { Frame } from "../api/types";
+import type { Frame, FunctionPair } from "../api/types";
 import { sharedFrames } from "../lib/evictions";
 import * as format from "../lib/format";
+import { SourceLine } from "./source";
 import { Name } from "./text";
 
 const SHOWN_FRAMES = 7;
@@ -13,8 +14,8 @@ function Frames({ frames, own }: { frames: Frame[]; own: number }) {
         <li class={index < own ? undefined : "shared"}>
           <Name text={frame.function} />
           {frame.inlined && <span class="tag">inlined</span>}
-          <span class="place" title={frame.file ?? undefined}>
-            {format.place(frame) || `${frame.module}+${frame.offset}`}
+          <span class="place">
+            {frame.file ? <SourceLine {...frame} /> : `${frame.module}+${frame.offset}`}
           </span>
         </li>
       ))}
@@ -53,16 +54,19 @@ export function CallPaths({ incoming, evicted }: { incoming: Frame[]; evicted: F
 export function NoPaths() {
   return (
     <p class="note">
-      No single call path of this pair is among the heaviest. Rerun with a larger <code>topn</code>{" "}
-      to list more.
+      The profile kept no call path of this pair: it had no room for one, or is from an earlier
+      release.
     </p>
   );
 }
 
-export function PairName({ incoming, evicted }: { incoming: string; evicted: string }) {
+type Pair = Pick<FunctionPair, "incoming" | "evicted"> & Partial<FunctionPair>;
+
+export function PairName({ incoming, evicted, incoming_id, evicted_id }: Pair) {
   return (
     <span class="pair">
-      <Name text={incoming} /> <span class="note">evicts</span> <Name text={evicted} />
+      <Name text={incoming} id={incoming_id} /> <span class="note">evicts</span>{" "}
+      <Name text={evicted} id={evicted_id} />
     </span>
   );
 }

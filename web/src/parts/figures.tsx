@@ -3,7 +3,7 @@ import type { Change, Stats } from "../api/types";
 import * as format from "../lib/format";
 import { CODE_STAT, MAIN_STAT, MISS_KINDS, statLabel } from "../lib/labels";
 import { useDescription } from "../state/context";
-import { Delta } from "./text";
+import { Delta, Term } from "./text";
 
 const HEADLINE = [
   MAIN_STAT,
@@ -44,6 +44,34 @@ export function Figures({ stats }: { stats: Stats }) {
     <dl class="card figures">
       {HEADLINE.map((stat) => (
         <Figure key={stat} stat={stat} value={stats[stat] ?? 0} />
+      ))}
+    </dl>
+  );
+}
+
+/** Each also as a share of the same in `whole`. */
+export function FunctionFigures({ stats, whole }: { stats: Stats; whole: Stats }) {
+  const shown = [
+    MAIN_STAT,
+    ...MISS_KINDS.slice(1),
+    CODE_STAT in stats ? CODE_STAT : "l2.misses",
+    "itlb.misses",
+    "instructions",
+  ];
+  return (
+    <dl class="card figures">
+      {shown.map((stat) => (
+        <div key={stat} class="figure">
+          <dt>
+            <Term stat={stat} />
+          </dt>
+          <dd class="value" data-stat={stat}>
+            {format.number(stats[stat] ?? 0)}
+          </dd>
+          <dd>
+            <span class="note">{format.share(stats[stat] ?? 0, whole[stat] ?? 0)} of all</span>
+          </dd>
+        </div>
       ))}
     </dl>
   );

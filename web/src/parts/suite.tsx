@@ -96,7 +96,7 @@ export function Iterations({ stats }: { stats: Stats | Record<string, Change> })
     { head: "Iteration", class: "wide", cell: ({ label }) => format.capitalize(label) },
     ...ITERATION_COSTS.map((stat, index) => ({
       head: <Term stat={stat} />,
-      class: index < 2 ? "number" : "number extra",
+      class: index < 2 ? "number" : index < 4 ? "number extra" : "number spare",
       cell: ({ prefix }: { prefix: string }) => <Count count={stats[prefix + stat]} />,
     })),
   ];

@@ -1,6 +1,6 @@
 /** Small pieces of text that many views share. */
 import type { ComponentChildren } from "preact";
-import { useContext, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { Change, JobState, Point } from "../api/types";
 import * as format from "../lib/format";
 import { statLabel } from "../lib/labels";
@@ -8,7 +8,7 @@ import { type Known, Names } from "../lib/names";
 import { splitSentence } from "../lib/sentence";
 import type { Standing } from "../lib/suite";
 import type { Named } from "../lib/table";
-import { NamesContext, useDescription } from "../state/context";
+import { NamesContext, useDescription, useNames } from "../state/context";
 
 export function Sentence({ text }: { text: string }) {
   return (
@@ -46,7 +46,7 @@ export function NamesOf(props: { functions: Known[]; children: ComponentChildren
 
 /** A name from a binary. It wraps, after a scope or a comma if it can. `id` is a function's. */
 export function Name({ text, id }: { text: string; id?: string }) {
-  const names = useContext(NamesContext);
+  const names = useNames();
   const which = names.whichOf(text, id);
   const pieces = names.readable(text).split(/(?<=::|[<(])/);
   return (
@@ -137,11 +137,12 @@ export function PointNotes({ point }: { point: Point }) {
 }
 
 /** A function, and its library or its source file. */
-export function FunctionName({ row }: { row: Named }) {
+export function FunctionName({ row }: { row: Named & { id: string } }) {
+  const place = row.module === "main" ? format.place(row) : row.module;
+  const told = useNames().whichOf(row.name, row.id);
   return (
-    <>
-      <Name text={row.name} />
-      <span class="place extra">{row.module === "main" ? format.place(row) : row.module}</span>
-    </>
+    <span class="function">
+      <Name text={row.name} id={row.id} /> {!told && <span class="place extra">{place}</span>}
+    </span>
   );
 }

@@ -37,3 +37,7 @@ export function useStatNames(): string[] {
     .filter((stat) => stat.number)
     .map((stat) => stat.name);
 }
+
+export function useNames(): Names {
+  return useContext(NamesContext);
+}

@@ -15,7 +15,7 @@ function caseHere(): string | null {
 
 /** What a view is of. Another subject starts at the top of the page. */
 function subject(): string {
-  return `${location.pathname} ${caseHere()}`;
+  return `${location.pathname} ${caseHere()} ${new URLSearchParams(location.search).get("id")}`;
 }
 
 export function navigate(url: string, { replace = false } = {}): void {

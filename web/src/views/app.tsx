@@ -14,11 +14,13 @@ import { setTheme, useTheme } from "../state/theme";
 import { BranchesPage } from "./commit/branches";
 import { CommitPage } from "./commit/page";
 import { ComparePage } from "./compare/page";
+import { FunctionPage } from "./function/page";
 import { HomePage } from "./home/page";
 import { SuitePage } from "./home/suites";
 import { JobPage } from "./job/page";
 import { JudgementPage } from "./judgement/page";
 import { QueuePage } from "./queue/page";
+import { UploadToast } from "./queue/upload";
 import { SettingsPage } from "./settings/page";
 import { SessionEnded, SignInPage } from "./sign-in";
 import { TrendPage } from "./trend/page";
@@ -29,7 +31,7 @@ const SECTIONS = [
     href: pages.home,
     pattern: /^\/ui\/(suite|branches|commit|trend|compare|judgement|$)/,
   },
-  { label: "Jobs", href: pages.queue(), pattern: /^\/ui\/jobs/ },
+  { label: "Jobs", href: pages.queue(), pattern: /^\/ui\/(jobs|function)/ },
   { label: "Settings", href: pages.settings(), pattern: /^\/ui\/settings/ },
 ];
 
@@ -55,6 +57,7 @@ function View({ path }: { path: string }) {
     "/ui/trend": TrendPage,
     "/ui/compare": ComparePage,
     "/ui/judgement": JudgementPage,
+    "/ui/function": FunctionPage,
     "/ui/jobs": QueuePage,
     "/ui/settings": SettingsPage,
   };
@@ -151,6 +154,7 @@ export function App() {
           </Loaded>
         </main>
         <div class="toasts">
+          <UploadToast />
           <Toast />
         </div>
       </SignedInContext.Provider>

@@ -59,7 +59,7 @@ export function CaseChanges({
     ...stats.flatMap((name, index): Column<CaseChange>[] => [
       {
         head: <Term stat={name} />,
-        class: index ? "number soft extra" : "number soft",
+        class: index ? "number soft spare" : "number soft",
         cell: ({ changes }) => changes[index] && format.number(changes[index].head),
       },
       {

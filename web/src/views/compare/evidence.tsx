@@ -1,19 +1,23 @@
 /** Everything that differs between two profiles, from the totals down to call paths. */
+import { useMemo } from "preact/hooks";
 import { GRAINS } from "../../api/choices";
-import type { Comparison, Reply, Reuse, Run } from "../../api/types";
+import type { Comparison, Profile, Reply, Reuse, Run } from "../../api/types";
+import type { Widths } from "../../charts/flame";
 import { HistogramLegend, Histograms } from "../../charts/histograms";
 import { caseKey } from "../../lib/suite";
 import { withQuery } from "../../lib/urls";
 import { Segments } from "../../parts/controls";
 import { ChangedFigures } from "../../parts/figures";
 import { Section } from "../../parts/page";
+import { ModulesOf, SourceOf } from "../../parts/source";
 import { Loaded } from "../../parts/status";
 import { Iterations } from "../../parts/suite";
+import { NamesOf } from "../../parts/text";
 import { useDescription } from "../../state/context";
-import { useLoad } from "../../state/load";
+import { type Load, useLoad } from "../../state/load";
 import { setQuery, useChoice } from "../../state/router";
 import { CostFlame, FlameTools } from "../job/flame";
-import { FunctionChanges, Suspects } from "./functions";
+import { FunctionChanges, inRun, Suspects } from "./functions";
 import { InliningChanges, PairChanges } from "./pairs";
 
 const WIDTHS = ["head", "base"] as const;
@@ -22,12 +26,14 @@ function profileOf(run: Run): string {
   return withQuery(`/jobs/${run.job}/profile`, { case: caseKey(run) });
 }
 
-function DifferenceFlame({ comparison }: { comparison: Comparison }) {
+function DifferenceFlame({
+  comparison,
+  loads,
+}: {
+  comparison: Comparison;
+  loads: Record<Widths, Load<Profile>>;
+}) {
   const widths = useChoice("widths", WIDTHS);
-  const loads = {
-    base: useLoad<Reply<"getProfile">>(profileOf(comparison.base)),
-    head: useLoad<Reply<"getProfile">>(profileOf(comparison.head)),
-  };
   const tools = (
     <>
       <Segments
@@ -51,7 +57,12 @@ function DifferenceFlame({ comparison }: { comparison: Comparison }) {
         {(shown) => (
           <Loaded load={loads[widths === "head" ? "base" : "head"]} what="the profiles">
             {(other) => (
-              <CostFlame contexts={shown.contexts} other={other.contexts} widths={widths} />
+              <CostFlame
+                profile={shown}
+                other={other}
+                widths={widths}
+                pageOf={(id) => inRun(comparison[widths], id)}
+              />
             )}
           </Loaded>
         )}
@@ -77,16 +88,32 @@ function OverlaidReuse({ comparison: { reuse, head } }: { comparison: Comparison
 }
 
 export function Evidence({ comparison }: { comparison: Comparison }) {
+  const loads = {
+    base: useLoad<Reply<"getProfile">>(profileOf(comparison.base)),
+    head: useLoad<Reply<"getProfile">>(profileOf(comparison.head)),
+  };
+  const [base, head] = [loads.base.value, loads.head.value];
+  const functions = useMemo(
+    () =>
+      base && head
+        ? [...head.functions, ...base.functions]
+        : [...comparison.suspects, ...comparison.functions],
+    [comparison, base, head],
+  );
   return (
-    <>
-      <ChangedFigures stats={comparison.stats} />
-      <Suspects comparison={comparison} />
-      <Iterations stats={comparison.stats} />
-      <InliningChanges changes={comparison.inlining} />
-      <PairChanges comparison={comparison} />
-      <FunctionChanges comparison={comparison} />
-      <DifferenceFlame comparison={comparison} />
-      <OverlaidReuse comparison={comparison} />
-    </>
+    <SourceOf project={comparison.head.project} commit={comparison.head.commit}>
+      <ModulesOf modules={head?.modules}>
+        <NamesOf functions={functions}>
+          <ChangedFigures stats={comparison.stats} />
+          <Suspects comparison={comparison} />
+          <Iterations stats={comparison.stats} />
+          <InliningChanges changes={comparison.inlining} />
+          <PairChanges comparison={comparison} />
+          <FunctionChanges comparison={comparison} />
+          <DifferenceFlame comparison={comparison} loads={loads} />
+          <OverlaidReuse comparison={comparison} />
+        </NamesOf>
+      </ModulesOf>
+    </SourceOf>
   );
 }

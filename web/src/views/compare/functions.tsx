@@ -7,6 +7,7 @@ import { searchRows } from "../../lib/table";
 import { pages } from "../../lib/urls";
 import { Search } from "../../parts/controls";
 import { Section } from "../../parts/page";
+import { SourceLines } from "../../parts/source";
 import { Empty } from "../../parts/status";
 import { Bar, type Column, Table } from "../../parts/table";
 import { Delta, direction, FunctionName, Sentence, Term } from "../../parts/text";
@@ -14,8 +15,8 @@ import { useParameter } from "../../state/router";
 
 const NO_CHANGE = format.changeBetween(0, 0);
 
-function inRun(run: Run, id: string): string {
-  return pages.job(run.job, { case: caseKey(run), tab: "functions", function: id });
+export function inRun(run: Run, id: string): string {
+  return pages.function(run.job, id, { case: caseKey(run) });
 }
 
 function functionColumn({ base, head }: Comparison): Column<FunctionChange> {
@@ -56,19 +57,31 @@ export function Suspects({ comparison }: { comparison: Comparison }) {
   const suspects = comparison.suspects.filter(({ reason }) => reason !== "affected");
   if (!suspects.length) return null;
   const stat = suspects[0]?.stats[comparison.stat] ? comparison.stat : MAIN_STAT;
+  const named = functionColumn(comparison);
   const columns: Column<Suspect>[] = [
-    functionColumn(comparison),
     {
-      head: "What it did",
-      class: "extra prose",
-      cell: (row) => <Sentence text={row.description} />,
+      ...named,
+      cell: (row) => (
+        <>
+          {named.cell(row)}
+          {row.lines.length > 0 && (
+            <p class="note busiest">
+              Busiest lines:{" "}
+              <SourceLines
+                places={row.lines.slice(0, 2).map((line) => ({ ...line, module: row.module }))}
+              />
+            </p>
+          )}
+          <p class="soft instead-of-spare">
+            <Sentence text={row.description} />
+          </p>
+        </>
+      ),
     },
     {
-      head: "Busiest lines",
-      class: "extra",
-      cell: ({ lines }) => (
-        <code class="place">{lines.slice(0, 2).map(format.place).join(", ")}</code>
-      ),
+      head: "What it did",
+      class: "spare prose",
+      cell: (row) => <Sentence text={row.description} />,
     },
     ...changeColumns(suspects, stat),
   ];
@@ -95,10 +108,10 @@ export function FunctionChanges({ comparison }: { comparison: Comparison }) {
       : "";
   const columns: Column<FunctionChange>[] = [
     functionColumn(comparison),
-    { head: "Size", class: "number extra", cell: (row) => <Delta change={row.size} /> },
+    { head: "Size", class: "number spare", cell: (row) => <Delta change={row.size} /> },
     {
       head: <Term stat="instructions" />,
-      class: "number extra",
+      class: "number spare",
       cell: (row) => <Delta change={row.stats.instructions ?? NO_CHANGE} />,
     },
     ...changeColumns(moved, stat),

@@ -5,8 +5,8 @@ import { caseKey } from "../../lib/suite";
 import { caseQuery, pages, withQuery } from "../../lib/urls";
 import { Select } from "../../parts/controls";
 import { PageHead } from "../../parts/page";
+import { LinkedCommit, SourceOf } from "../../parts/source";
 import { Empty, Loaded } from "../../parts/status";
-import { Commit } from "../../parts/text";
 import { Trail } from "../../parts/trail";
 import { ImpactCard } from "../../parts/verdict";
 import { useStatNames } from "../../state/context";
@@ -18,16 +18,18 @@ import { ComparisonVerdict, SumCause } from "./verdict";
 
 function Side({ label, run }: { label: string; run: Run }) {
   return (
-    <a class="quiet side" href={pages.job(run.job, { case: caseKey(run) })}>
+    <div class="side">
       <span class="tag">{label}</span>
-      <span class="clip">
-        <Commit commit={run.commit} message={run.message} />{" "}
+      <span class="clamped">
+        <SourceOf project={run.project} commit={run.commit}>
+          <LinkedCommit commit={run.commit} message={run.message} />
+        </SourceOf>{" "}
         <span class="note">
-          · {run.branch}, job {run.job}
+          · {run.branch}, <a href={pages.job(run.job, { case: caseKey(run) })}>job {run.job}</a>
           {run.case && `, ${run.case}`}
         </span>
       </span>
-    </a>
+    </div>
   );
 }
 

@@ -1,4 +1,5 @@
 /** What to change, ranked by the misses involved, and what the change is predicted to gain. */
+import { useMemo } from "preact/hooks";
 import { send } from "../../api/client";
 import type { Job, Layout, LayoutAdvice, Prediction, Reply } from "../../api/types";
 import * as format from "../../lib/format";
@@ -8,11 +9,12 @@ import { ActionButton, Snippet } from "../../parts/controls";
 import { Section } from "../../parts/page";
 import { Empty, Loaded } from "../../parts/status";
 import { type Column, Table } from "../../parts/table";
-import { Delta, Name, Sentence, StateBadge, Term } from "../../parts/text";
+import { Delta, Name, NamesOf, Sentence, StateBadge, Term } from "../../parts/text";
 import { useMay } from "../../state/context";
 import { useLoad } from "../../state/load";
 import { inCase } from "../../state/router";
-import { Downloads, rerun } from "./head";
+import { Downloads } from "./head";
+import { rerun } from "./rerun";
 
 const REFRESH_SECONDS = 2;
 const FILES = {
@@ -61,12 +63,8 @@ function AdviceCard({ job, advice, first }: { job: Job; advice: LayoutAdvice; fi
         </p>
         <p class="row">
           {advice.functions.map(({ id, name, misses }) => (
-            <a
-              key={id}
-              class="chip quiet"
-              href={pages.job(job.id, inCase({ tab: "functions", function: id }))}
-            >
-              <Name text={name} /> <span class="note">{format.number(misses)}</span>
+            <a key={id} class="chip quiet" href={pages.function(job.id, id, inCase())}>
+              <Name text={name} id={id} /> <span class="note">{format.number(misses)}</span>
             </a>
           ))}
         </p>
@@ -92,10 +90,11 @@ const PREDICTION_COLUMNS: Column<Prediction>[] = [
   {
     head: "With",
     class: "wide",
-    cell: ({ job, what_if, state }) => (
+    cell: ({ job, base, what_if, state }) => (
       <>
         <a href={pages.job(job, inCase())}>{WHAT_IF[what_if] ?? what_if}</a>{" "}
         {state !== "succeeded" && <StateBadge state={state} />}
+        {base === null && <p class="note">No plain run has the same options to set beside it.</p>}
       </>
     ),
   },
@@ -108,7 +107,7 @@ const PREDICTION_COLUMNS: Column<Prediction>[] = [
         figure && (
           <>
             {format.number(figure.predicted)}{" "}
-            {figure.base !== null && (
+            {figure.base === null ? null : (
               <Delta change={format.changeBetween(figure.base, figure.predicted)} />
             )}
           </>
@@ -121,15 +120,35 @@ const PREDICTION_COLUMNS: Column<Prediction>[] = [
 interface LayoutProps {
   job: Job;
   layout: Layout;
+  files: Files;
   mayRun: boolean;
 }
 
-function Predictions({ job, layout, mayRun, reload }: LayoutProps & { reload: () => void }) {
+/** Whether there are order files, and if not, why. */
+type Files = "ready" | "coming" | "need a rerun" | "stripped" | "unknown";
+
+/** The files are those of this job, or of its rerun with edges once that has succeeded. */
+function useFiles(layout?: Layout): Files {
+  const other = layout && layout.edges_job !== layout.job ? layout.edges_job : null;
+  const run = useLoad<Reply<"getJob">>(other ? `/jobs/${other}` : null, {
+    refresh: ({ finished_at }) => (finished_at ? 0 : REFRESH_SECONDS),
+  }).value;
+  const theirs = useLoad<Reply<"getLayout">>(
+    run?.state === "succeeded" ? `/jobs/${other}/layout` : null,
+  ).value;
+  if (layout?.stripped || theirs?.stripped) return "stripped";
+  if (!other) return layout?.edges_job ? "ready" : "need a rerun";
+  if (theirs) return "ready";
+  if (!run || run.state === "succeeded") return "unknown";
+  return run.finished_at ? "need a rerun" : "coming";
+}
+
+function Predictions({ job, layout, files, mayRun, reload }: LayoutProps & { reload: () => void }) {
   const predict = (id: number, what_if: string) => () =>
     send<"rerunJob">("POST", `/jobs/${id}/rerun`, { what_if }).then(reload);
   const tools = mayRun && layout.what_if === "none" && (
     <>
-      {layout.edges_job && (
+      {files === "ready" && layout.edges_job && (
         <ActionButton label="Predict the order" work={predict(layout.edges_job, "order")} />
       )}
       <ActionButton label="Predict huge pages" work={predict(job.id, "huge_pages")} />
@@ -151,18 +170,30 @@ function Predictions({ job, layout, mayRun, reload }: LayoutProps & { reload: ()
   );
 }
 
-function Ranked({ job, layout, mayRun }: LayoutProps) {
-  const tools = layout.edges_job ? (
+function OrderFiles({ job, layout, files, mayRun }: LayoutProps) {
+  if (files === "coming")
+    return (
+      <a href={pages.job(layout.edges_job ?? job.id)}>
+        Job {layout.edges_job} is making the order files
+      </a>
+    );
+  if (files === "need a rerun" && mayRun && layout.what_if === "none")
+    return (
+      <ActionButton label="Rerun to get order files" work={() => rerun(job, { edges: true })} />
+    );
+  return files === "ready" ? (
     <Downloads
       label={job.suite ? "Order files for the suite" : "Order files"}
       route={`/jobs/${layout.edges_job}/layout`}
       formats={FILES}
     />
-  ) : (
-    mayRun && (
-      <ActionButton label="Rerun to get order files" work={() => rerun(job, { edges: true })} />
-    )
-  );
+  ) : null;
+}
+
+function Ranked(props: LayoutProps) {
+  const { job, layout, files } = props;
+  const functions = useMemo(() => layout.advice.flatMap((advice) => advice.functions), [layout]);
+  const tools = <OrderFiles {...props} />;
   return (
     <Section
       id="advice"
@@ -171,9 +202,17 @@ function Ranked({ job, layout, mayRun }: LayoutProps) {
       tools={tools}
     >
       <ol class="advice">
-        {layout.advice.map((advice, rank) => (
-          <AdviceCard key={advice.summary} job={job} advice={advice} first={rank === 0} />
-        ))}
+        {files === "stripped" && (
+          <li id="stripped" class="notice caution">
+            This program has no symbol table, so it gets no order files and no predicted order: a
+            linker could not be told its functions. Profile it before it is stripped.
+          </li>
+        )}
+        <NamesOf functions={functions}>
+          {layout.advice.map((advice, rank) => (
+            <AdviceCard key={advice.summary} job={job} advice={advice} first={rank === 0} />
+          ))}
+        </NamesOf>
       </ol>
     </Section>
   );
@@ -185,12 +224,13 @@ export function AdviceTab({ job }: { job: Job }) {
     refresh: ({ predictions }) => (predictions.some(waiting) ? REFRESH_SECONDS : 0),
   });
   const mayRun = useMay("submit", job.project) && !job.upload.expired;
+  const files = useFiles(load.value);
   return (
     <Loaded load={load} what="the advice">
       {(layout) => (
         <>
-          {layout.advice.length > 0 && <Ranked {...{ job, layout, mayRun }} />}
-          <Predictions {...{ job, layout, mayRun }} reload={load.reload} />
+          {layout.advice.length > 0 && <Ranked {...{ job, layout, files, mayRun }} />}
+          <Predictions {...{ job, layout, files, mayRun }} reload={load.reload} />
         </>
       )}
     </Loaded>

@@ -51,7 +51,7 @@ function NameCell({ job, row }: { job: Job; row: Row }) {
       <a href={pages.job(job.id, { case: keyOf(row) })}>
         <CaseName name={row.name} />
       </a>
-      {message && <p class="note case-name">{message}</p>}
+      {message && <p class="note case-name">{row.error ? <Sentence text={message} /> : message}</p>}
       {headline && (
         <p class="note">
           <Sentence text={headline} />
@@ -97,7 +97,7 @@ function CaseList({ job, rows }: { job: Job; rows: Row[] }) {
           {statLabel(cost)} {pass && <span class="pass">{pass}</span>}
         </Term>
       ),
-      class: stat === onPhone ? "number" : "number extra",
+      class: stat === onPhone ? "number" : pass === "cold" ? "number extra" : "number spare",
       cell: ({ stats }: Row) => stats?.[stat] !== undefined && format.number(stats[stat]),
     })),
   ];

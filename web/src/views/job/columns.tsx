@@ -5,12 +5,12 @@ import { MAIN_STAT } from "../../lib/labels";
 import { Bar, type Column } from "../../parts/table";
 import { Term } from "../../parts/text";
 
-/** On a phone, only `main` is shown. */
+/** A phone shows only `main`, and a tablet the instructions too. */
 export function statColumns(stats: string[], main = MAIN_STAT): Column<{ stats: Stats }>[] {
   return stats.map((stat) => ({
     name: stat,
     head: <Term stat={stat} />,
-    class: stat === main ? "number" : "number soft extra",
+    class: stat === main ? "number" : `number soft ${stat === "instructions" ? "extra" : "spare"}`,
     cell: (row) => format.number(row.stats[stat] ?? 0),
   }));
 }

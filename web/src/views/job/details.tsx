@@ -1,27 +1,12 @@
-/** A job's log, what it ran, and every one of its statistics. */
-import { getText } from "../../api/client";
+/** What a job ran, and every one of its statistics. */
 import type { Case, Job, Statistic } from "../../api/types";
 import * as format from "../../lib/format";
 import { quote } from "../../lib/shell";
 import { Section } from "../../parts/page";
-import { Empty, Loaded } from "../../parts/status";
 import { type Column, Table } from "../../parts/table";
 import { useCatalogue } from "../../state/context";
-import { useLoad } from "../../state/load";
 
-const LOG_SECONDS = 2;
-
-export function Log({ job }: { job: Job }) {
-  const url = `/jobs/${job.id}/log`;
-  const log = useLoad(url, { read: getText, refresh: () => (job.finished_at ? 0 : LOG_SECONDS) });
-  return (
-    <Section id="log" title="Log" tools={<a href={url}>Plain text</a>}>
-      <Loaded load={log} what="the log">
-        {(text) => (text ? <pre class="card log">{text}</pre> : <Empty title="No output" />)}
-      </Loaded>
-    </Section>
-  );
-}
+const SHOWN_ANCESTORS = 5;
 
 function assignments(values: object): string {
   return Object.entries(values)
@@ -60,6 +45,9 @@ export function Details({ job, chosen }: { job: Job; chosen?: Case }) {
     Benchmark: chosen?.benchmark,
     Harness: job.suite?.harness,
     Command: [job.command ?? name, ...job.args].map(quote).join(" "),
+    "Standard input": describeFile(job.stdin),
+    Setup: job.setup?.map(quote).join(" "),
+    "Input paths": job.inputs.map(quote).join(" "),
     "Warm-up": job.warmup?.map(quote).join(" "),
     Load: job.load?.map(quote).join(" "),
     Environment: job.env.join("\n"),
@@ -67,8 +55,17 @@ export function Details({ job, chosen }: { job: Job; chosen?: Case }) {
     Runtime: describeFile(job.runtime),
     Image: describeFile(job.image),
     Commit: [job.commit, job.message].filter(Boolean).join("\n"),
+    Branch: job.branch,
+    "Commit time": job.commit_time && format.date(job.commit_time),
+    Ancestors:
+      job.ancestors.slice(0, SHOWN_ANCESTORS).map(format.shortCommit).join(" ") +
+      (job.ancestors.length > SHOWN_ANCESTORS ? " …" : ""),
+    "Merged into": job.merged_into,
+    "Pull requests": job.pull_requests.join(" "),
     Labels: assignments(job.labels),
     Options: assignments(job.options),
+    Repeat: format.plural(job.repeat, "run"),
+    Limits: `${format.duration(job.timeout)}, ${format.bytes(job.memory)} of memory, ${format.bytes(job.disk)} of disk`,
     Submitted: format.date(job.created_at),
     Attempts: job.attempt > 1 ? String(job.attempt) : "",
   }).filter(([, text]) => text);

@@ -1,8 +1,9 @@
 /** Who evicts whom: a matrix of functions, which opens to the call paths of a pair. */
 import { LEVEL_NAMES, LEVELS } from "../../api/choices";
-import type { Contexts, Evictions, FunctionPair, Profile } from "../../api/types";
-import { costliestPath, evictionMatrix, pairKey, pathsOfPair } from "../../lib/evictions";
+import type { Evictions, FunctionPair, Job, Profile } from "../../api/types";
+import { evictionMatrix, type PairPath, pairKey, pathsOfPair } from "../../lib/evictions";
 import * as format from "../../lib/format";
+import { pages } from "../../lib/urls";
 import { CallPaths, NoPaths, PairName } from "../../parts/call-paths";
 import { Segments } from "../../parts/controls";
 import { Section } from "../../parts/page";
@@ -10,7 +11,7 @@ import { Empty } from "../../parts/status";
 import { type Column, Table } from "../../parts/table";
 import { Name } from "../../parts/text";
 import { useDescription } from "../../state/context";
-import { setQuery, useChoice, useParameter } from "../../state/router";
+import { inCase, setQuery, useChoice, useParameter } from "../../state/router";
 import { shareColumn } from "./columns";
 import { NoContexts } from "./flame";
 
@@ -21,6 +22,11 @@ const LISTED_PATHS = 4;
 interface PairProps {
   evictions: Evictions;
   chosen: FunctionPair;
+}
+
+interface TabProps {
+  job: Job;
+  profile: Profile;
 }
 
 export function LevelChoice() {
@@ -60,14 +66,14 @@ function Matrix({ evictions, chosen }: PairProps) {
           <td class="note">Rows evict columns</td>
           {evicted.map(({ id, name }) => (
             <th key={id} scope="col">
-              <Name text={name} />
+              <Name text={name} id={id} />
             </th>
           ))}
         </tr>
         {incoming.map(({ id, name }) => (
           <tr key={id}>
             <th scope="row">
-              <Name text={name} />
+              <Name text={name} id={id} />
             </th>
             {evicted.map((column) => (
               <td key={column.id}>
@@ -81,41 +87,37 @@ function Matrix({ evictions, chosen }: PairProps) {
   );
 }
 
-/** For a pair whose evictions are spread over too many paths for any to be listed. */
-function UsualPaths({ contexts, pair }: { contexts: Contexts; pair: FunctionPair }) {
-  const stat = `${useChoice("level", LEVELS)}.misses`;
-  const incoming = costliestPath(contexts, pair.incoming, stat);
-  const evicted = costliestPath(contexts, pair.evicted, stat);
-  if (!incoming.length || !evicted.length) return <NoPaths />;
-  return (
-    <details open>
-      <summary>No one pair of paths stands out. This is where each function misses most.</summary>
-      <CallPaths incoming={incoming} evicted={evicted} />
+export function PairPaths({ pair, paths }: { pair: FunctionPair; paths: PairPath[] }) {
+  if (!paths.length) return <NoPaths />;
+  return paths.slice(0, LISTED_PATHS).map((path, index) => (
+    <details class="pair-path" open={index === 0}>
+      <summary>
+        {format.number(path.count)} ({format.share(path.count, pair.count)}) by{" "}
+        {index ? "another" : "this"} pair of call paths
+        {path.truncated && ", whose outer frames were cut"}
+      </summary>
+      <CallPaths {...path} />
     </details>
-  );
+  ));
 }
 
-function ChosenPair({ evictions, chosen, contexts }: PairProps & { contexts: Contexts }) {
-  const paths = pathsOfPair(chosen, evictions.pairs);
+function ChosenPair({ evictions, chosen, job, profile }: PairProps & TabProps) {
+  const link = (name: string, id: string) => (
+    <a href={pages.function(job.id, id, inCase())}>
+      <Name text={name} id={id} />
+    </a>
+  );
   return (
     <div id="pair" class="card padded chosen-pair" key={pairKey(chosen)}>
       <h3>
-        <PairName {...chosen} />
+        {link(chosen.incoming, chosen.incoming_id)} <span class="note">evicts</span>{" "}
+        {link(chosen.evicted, chosen.evicted_id)}
       </h3>
       <p class="note">
         {format.plural(chosen.count, "time")}, {format.share(chosen.count, evictions.total)} of all
         evictions
       </p>
-      {!paths.length && <UsualPaths contexts={contexts} pair={chosen} />}
-      {paths.slice(0, LISTED_PATHS).map((path, index) => (
-        <details open={index === 0}>
-          <summary>
-            {format.number(path.count)} by {index ? "another" : "this"} pair of call paths
-            {path.truncated && ", whose outer frames were cut"}
-          </summary>
-          <CallPaths {...path} />
-        </details>
-      ))}
+      <PairPaths pair={chosen} paths={pathsOfPair(chosen, evictions, profile.functions)} />
     </div>
   );
 }
@@ -148,7 +150,7 @@ function PairTable({ evictions, chosen }: PairProps) {
   );
 }
 
-export function EvictionsTab({ profile }: { profile: Profile }) {
+export function EvictionsTab({ job, profile }: TabProps) {
   const level = useChoice("level", LEVELS);
   const key = useParameter("pair");
   const evictions = profile.evictions[level];
@@ -170,7 +172,7 @@ export function EvictionsTab({ profile }: { profile: Profile }) {
         {chosen ? (
           <div class="columns evictions">
             <Matrix evictions={evictions} chosen={chosen} />
-            <ChosenPair contexts={profile.contexts} evictions={evictions} chosen={chosen} />
+            <ChosenPair {...{ job, profile, evictions, chosen }} />
           </div>
         ) : (
           none

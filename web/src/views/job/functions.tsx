@@ -1,15 +1,17 @@
 /** Every function, to sort, search, and open to its source lines. */
-import { useEffect, useMemo, useState } from "preact/hooks";
-import type { FunctionRow, Profile, Stats } from "../../api/types";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { FunctionRow, Job, Profile, Stats } from "../../api/types";
 import * as format from "../../lib/format";
 import { MAIN_STAT, MISS_KINDS } from "../../lib/labels";
 import { searchRows, sortRows } from "../../lib/table";
+import { pages } from "../../lib/urls";
 import { Search } from "../../parts/controls";
 import { Section } from "../../parts/page";
+import { SourceLine } from "../../parts/source";
 import { Empty } from "../../parts/status";
 import { type Column, Opener, Table } from "../../parts/table";
 import { FunctionName } from "../../parts/text";
-import { setQuery, useChoice, useParameter } from "../../state/router";
+import { inCase, setQuery, useChoice, useParameter } from "../../state/router";
 import { shareColumn, statColumns } from "./columns";
 
 type Line = NonNullable<FunctionRow["lines"]>[number];
@@ -19,27 +21,25 @@ const STATS = [MAIN_STAT, ...MISS_KINDS, "itlb.misses", "l2.misses", "instructio
 const DEEPEST_ROW = 30;
 
 /** The parts and clones of a function share its id. The id alone stands for the first of them. */
-export function rowKey(row: FunctionRow): string {
+function rowKey(row: FunctionRow): string {
   return `${row.id}-${row.offset}`;
 }
 
 /** Every statistic, with `main` also as a share of the same in `whole`. */
 function costColumns(main: string, whole: Stats): Column<{ stats: Stats }>[] {
   const share = shareColumn((row: { stats: Stats }) => row.stats[main] ?? 0, whole[main] ?? 0);
-  return statColumns(STATS, main).flatMap((column) =>
+  return statColumns(STATS.includes(main) ? STATS : [...STATS, main], main).flatMap((column) =>
     column.name === main ? [column, share] : column,
   );
 }
 
-function Lines({ row, main }: { row: FunctionRow; main: string }) {
+export function Lines({ row, main, page }: { row: FunctionRow; main: string; page?: string }) {
   const columns: Column<Line>[] = [
     {
       head: "Source line",
       class: "wide",
       cell: (line) => (
-        <code class="clip" title={line.file ?? undefined}>
-          {format.place(line) || "other lines"}
-        </code>
+        <code>{line.file ? <SourceLine module={row.module} {...line} /> : "other lines"}</code>
       ),
     },
     ...costColumns(main, row.stats),
@@ -47,7 +47,12 @@ function Lines({ row, main }: { row: FunctionRow; main: string }) {
   return (
     <>
       <p class="facts">
-        {row.symbol && <code>{row.symbol}</code>}
+        {page && <a href={page}>Open its page: callers, callees, evictions and trend</a>}
+        {row.symbol && (
+          <code class="clip" title={row.symbol}>
+            {row.symbol}
+          </code>
+        )}
         <span>
           {row.module}+{row.offset}
         </span>
@@ -86,7 +91,13 @@ function nameColumn(open?: FunctionRow): Column<FunctionRow> {
   };
 }
 
-export function FunctionsTab({ profile: { functions, stats } }: { profile: Profile }) {
+export function FunctionsTab({
+  job,
+  profile: { functions, stats },
+}: {
+  job: Job;
+  profile: Profile;
+}) {
   const query = useParameter("q");
   const key = useParameter("function");
   const sort = useChoice("sort", [...STATS, "name"]);
@@ -108,6 +119,12 @@ export function FunctionsTab({ profile: { functions, stats } }: { profile: Profi
   useEffect(() => {
     if (linked) setQuery({ q: linked });
   }, [linked]);
+  const arrived = useRef(!open);
+  useEffect(() => {
+    if (arrived.current || (linked && !query)) return;
+    arrived.current = true;
+    document.querySelector("#functions tr.marked")?.scrollIntoView();
+  }, [linked, query]);
 
   const main = sort === "name" ? MAIN_STAT : sort;
   const sorting = {
@@ -129,7 +146,11 @@ export function FunctionsTab({ profile: { functions, stats } }: { profile: Profi
           columns={[nameColumn(open), ...costColumns(main, stats)]}
           sorting={sorting}
           reach={query || !linked ? place : 0}
-          detail={(row) => row === open && <Lines row={row} main={main} />}
+          detail={(row) =>
+            row === open && (
+              <Lines row={row} main={main} page={pages.function(job.id, row.id, inCase())} />
+            )
+          }
         />
       ) : (
         <Empty title="No function matches" />

@@ -1,16 +1,19 @@
 /** What a job is, and what can be done with it. */
+import { useState } from "preact/hooks";
 import { send } from "../../api/client";
-import type { Body, Case, Job } from "../../api/types";
+import type { Case, Job } from "../../api/types";
 import * as format from "../../lib/format";
 import { keyOf } from "../../lib/suite";
 import { pages, type Query, withQuery } from "../../lib/urls";
-import { ActionButton, Menu } from "../../parts/controls";
+import { ActionButton, Menu, onSingleClick } from "../../parts/controls";
 import { PageHead } from "../../parts/page";
+import { LinkedCommit } from "../../parts/source";
 import { CaseChooser } from "../../parts/suite";
-import { Commit, StateBadge, When } from "../../parts/text";
+import { StateBadge, When } from "../../parts/text";
 import { useMay } from "../../state/context";
 import { inCase, navigate, useParameter } from "../../state/router";
 import { JobVerdicts } from "../judgement/of-job";
+import { RerunPanel } from "./rerun";
 
 const DOWNLOADS = {
   json: "The whole profile",
@@ -28,17 +31,23 @@ export function runTime({ started_at, finished_at }: Job): string | null {
   return started_at && format.duration(Math.max(0, end - Date.parse(started_at)) / 1000);
 }
 
-export async function rerun(job: Job, options: Body<"rerunJob"> = {}): Promise<void> {
-  const started = await send<"rerunJob">("POST", `/jobs/${job.id}/rerun`, options);
-  navigate(pages.job(started.id, inCase()));
+interface ActionProps {
+  job: Job;
+  canceled?: () => void;
+  /** Opens the form for a rerun. */
+  toRerun: () => void;
 }
 
 /** Cancels a job that has not ended, and reruns one that has. */
-export function JobAction({ job, canceled }: { job: Job; canceled?: () => void }) {
+export function JobAction({ job, canceled, toRerun }: ActionProps) {
   const cancel = () => send<"cancelJob">("POST", `/jobs/${job.id}/cancel`).then(canceled);
   if (!useMay("submit", job.project)) return null;
-  if (!job.finished_at) return <ActionButton key="cancel" label="Cancel" work={cancel} />;
-  return job.upload.expired ? null : <ActionButton label="Rerun" work={() => rerun(job)} />;
+  if (!job.finished_at) return <ActionButton label="Cancel" work={cancel} />;
+  return job.upload.expired ? null : (
+    <button type="button" onClick={onSingleClick(toRerun)}>
+      Rerun…
+    </button>
+  );
 }
 
 export function Downloads({
@@ -64,7 +73,7 @@ export function Downloads({
 }
 
 /** Where the other runs of the job's benchmark are. */
-function historyOf({ id, project, benchmark, branch, commit, options }: Job): string {
+export function historyOf({ id, project, benchmark, branch, commit, options }: Job): string {
   if (!commit) return pages.queue({ project, benchmark });
   return options.harness === "auto"
     ? pages.suite({ project, suite: benchmark, branch })
@@ -75,6 +84,7 @@ export function JobHead({ job, chosen }: { job: Job; chosen?: Case }) {
   const { id, project, benchmark, branch, commit, message } = job;
   const key = chosen && keyOf(chosen);
   const tab = useParameter("tab");
+  const [rerunning, setRerunning] = useState(false);
   const trail = (
     <>
       <a href={pages.project(project)}>{project}</a>
@@ -100,7 +110,7 @@ export function JobHead({ job, chosen }: { job: Job; chosen?: Case }) {
           Trend
         </a>
       )}
-      <JobAction job={job} />
+      <JobAction job={job} toRerun={() => setRerunning(true)} />
       {(chosen ?? job).state === "succeeded" && (
         <Downloads
           label="Download"
@@ -112,29 +122,33 @@ export function JobHead({ job, chosen }: { job: Job; chosen?: Case }) {
     </>
   );
   return (
-    <PageHead
-      title={chosen?.name ?? `Job ${id}`}
-      trail={trail}
-      badge={<StateBadge state={(chosen ?? job).state} />}
-      actions={actions}
-    >
-      {(commit || message) && (
-        <span>
-          <Commit commit={commit} message={message} />
-        </span>
-      )}
-      <span>{branch}</span>
-      <When time={job.created_at} />
-      {!chosen && job.started_at && job.finished_at && <span>ran for {runTime(job)}</span>}
-      {job.rerun_of && (
-        <span>
-          rerun of <a href={pages.job(job.rerun_of, inCase())}>job {job.rerun_of}</a>
-          {job.kind !== "tracked" && ", in no trend"}
-        </span>
-      )}
-      {commit && job.kind === "tracked" && (chosen || !job.suite) && (
-        <JobVerdicts key={job.state} project={project} job={id} caseKey={key} />
-      )}
-    </PageHead>
+    <>
+      {" "}
+      <PageHead
+        title={chosen?.name ?? `Job ${id}`}
+        trail={trail}
+        badge={<StateBadge state={(chosen ?? job).state} />}
+        actions={actions}
+      >
+        {(commit || message) && (
+          <span>
+            <LinkedCommit commit={commit} message={message} />
+          </span>
+        )}
+        <span>{branch}</span>
+        <When time={job.created_at} />
+        {!chosen && job.started_at && job.finished_at && <span>ran for {runTime(job)}</span>}
+        {job.rerun_of && (
+          <span>
+            rerun of <a href={pages.job(job.rerun_of, inCase())}>job {job.rerun_of}</a>
+            {job.kind !== "tracked" && ", in no trend"}
+          </span>
+        )}
+        {commit && job.kind === "tracked" && (chosen || !job.suite) && (
+          <JobVerdicts key={job.state} project={project} job={id} caseKey={key} />
+        )}
+      </PageHead>
+      {rerunning && <RerunPanel job={job} close={() => setRerunning(false)} />}
+    </>
   );
 }

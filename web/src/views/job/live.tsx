@@ -1,15 +1,21 @@
 /** What has no profile: a job that has not succeeded, or a case that failed or was skipped. */
-import type { Case, ContextPair, Job, Progress } from "../../api/types";
+
+import { useMemo, useState } from "preact/hooks";
+import type { Case, ContextPair, Frame, Job, Progress } from "../../api/types";
 import { runningFunction } from "../../lib/evictions";
 import * as format from "../../lib/format";
 import { pages } from "../../lib/urls";
-import { PairName } from "../../parts/call-paths";
+import { CallPaths, PairName } from "../../parts/call-paths";
 import { Figures, MissKinds } from "../../parts/figures";
 import { Section } from "../../parts/page";
 import { CaseName } from "../../parts/suite";
-import { type Column, Table } from "../../parts/table";
-import { Sentence, toneOf } from "../../parts/text";
-import { Details, Log } from "./details";
+import { type Column, Opener, Table } from "../../parts/table";
+import { NamesOf, Sentence, toneOf } from "../../parts/text";
+import { useStore } from "../../state/store";
+import { draft } from "../../state/upload";
+import { Upload } from "../queue/upload";
+import { Details } from "./details";
+import { Log } from "./log";
 import { ReuseSection } from "./overview";
 
 const STAGES: Record<string, string> = {
@@ -21,16 +27,69 @@ const STAGES: Record<string, string> = {
   load: "Profiling the server under its load",
 };
 
-const PAIR_COLUMNS: Column<ContextPair>[] = [
-  {
-    head: "Pair",
-    class: "wide",
-    cell: (pair) => (
-      <PairName incoming={runningFunction(pair.incoming)} evicted={runningFunction(pair.evicted)} />
-    ),
-  },
-  { head: "Evictions", class: "number", cell: (pair) => format.number(pair.count) },
-];
+/** While a job runs, only its heaviest pairs of call paths are known. Several may share functions. */
+function LivePairs({ pairs }: { pairs: ContextPair[] }) {
+  const [open, setOpen] = useState<string>();
+  const keyOf = ({ incoming, evicted }: ContextPair) =>
+    [incoming, evicted].map((path) => path.map(({ offset }) => offset).join()).join(" ");
+  const place = ([frame]: Frame[]) =>
+    frame && (format.place(frame) || `${frame.module}+${frame.offset}`);
+  const functions = useMemo(
+    () =>
+      pairs
+        .flatMap((pair) => [...pair.incoming, ...pair.evicted])
+        .map((frame) => ({ id: "", name: frame.function })),
+    [pairs],
+  );
+  const columns: Column<ContextPair>[] = [
+    {
+      head: "Call paths that end in",
+      class: "wide",
+      cell: (pair) => (
+        <>
+          <Opener
+            open={keyOf(pair) === open}
+            toggle={() => setOpen(keyOf(pair) === open ? undefined : keyOf(pair))}
+          >
+            <PairName
+              incoming={runningFunction(pair.incoming)}
+              evicted={runningFunction(pair.evicted)}
+            />
+          </Opener>
+          <p class="note">
+            {place(pair.incoming)} evicts {place(pair.evicted)}
+          </p>
+        </>
+      ),
+    },
+    { head: "Evictions", class: "number", cell: (pair) => format.number(pair.count) },
+  ];
+  return (
+    <Section
+      id="live-pairs"
+      title="Heaviest pairs of call paths"
+      note="L1i evictions between two instructions. The sums by function come when the job ends."
+    >
+      <NamesOf functions={functions}>
+        <Table
+          rows={pairs}
+          columns={columns}
+          detail={(pair) => keyOf(pair) === open && <CallPaths {...pair} />}
+        />
+      </NamesOf>
+    </Section>
+  );
+}
+
+/** A job that was sent from this window and failed brings its form back. */
+function SendAgain({ job }: { job: Job }) {
+  if (useStore(draft).job !== job.id || job.state !== "failed") return null;
+  return (
+    <Section title="Correct it, and send it again">
+      <Upload />
+    </Section>
+  );
+}
 
 function awaitsLoad(job: Job, progress?: Progress): boolean {
   return Boolean(job.load) && progress?.stage !== "load" && progress?.stage !== "done";
@@ -86,7 +145,7 @@ export function Unmeasured({ job, chosen }: { job: Job; chosen: Case }) {
           <strong>
             {error ? `The case failed: ${error.code.replaceAll("_", " ")}` : "The case was skipped"}
           </strong>
-          <p class="lines">{error?.detail ?? skipped}</p>
+          <p class="lines">{error ? <Sentence text={error.detail} /> : skipped}</p>
         </div>
       </div>
       <Log job={job} />
@@ -106,21 +165,18 @@ export function Unfinished({ job, progress }: { job: Job; progress?: Progress })
           <Standing job={job} progress={progress} />
         </div>
       </div>
+      <SendAgain job={job} />
       {stats && <Figures stats={stats} />}
       {stats && (
         <div class="columns">
           <Section title="Kinds of L1i miss">
             <MissKinds stats={stats} />
           </Section>
-          {pairs.length > 0 && (
-            <Section title="Heaviest L1i evictions">
-              <Table rows={pairs} columns={PAIR_COLUMNS} />
-            </Section>
-          )}
+          {pairs.length > 0 && <LivePairs pairs={pairs} />}
         </div>
       )}
       {reuse && <ReuseSection reuse={reuse} options={job.options} />}
-      {job.started_at && <Log key={job.state} job={job} />}
+      {job.started_at && <Log job={job} />}
       {job.finished_at && <Details job={job} />}
     </>
   );

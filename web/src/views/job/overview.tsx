@@ -24,7 +24,6 @@ import { useDescription } from "../../state/context";
 import { inCase } from "../../state/router";
 import { TopAdvice } from "./advice";
 import { shareColumn, statColumns } from "./columns";
-import { rowKey } from "./functions";
 
 const TOP = 6;
 
@@ -48,11 +47,8 @@ function TopFunctions({ job, profile }: ProfileProps) {
       head: "Function",
       class: "wide",
       cell: (row) => (
-        <a
-          class="quiet opened"
-          href={pages.job(job.id, inCase({ tab: "functions", function: rowKey(row) }))}
-        >
-          <Name text={row.name} />
+        <a class="quiet opened" href={pages.function(job.id, row.id, inCase())}>
+          <Name text={row.name} id={row.id} />
         </a>
       ),
     },

@@ -6,6 +6,7 @@ import { pages, withQuery } from "../../lib/urls";
 import { ActionButton } from "../../parts/controls";
 import { Figures } from "../../parts/figures";
 import { Tabs } from "../../parts/page";
+import { SourceOf } from "../../parts/source";
 import { Loaded } from "../../parts/status";
 import { Sentence } from "../../parts/text";
 import { useMay } from "../../state/context";
@@ -14,13 +15,16 @@ import { useLoad } from "../../state/load";
 import { inCase, useChoice, useParameter } from "../../state/router";
 import { AdviceTab } from "./advice";
 import { CasesTab } from "./cases";
-import { Details, Log } from "./details";
+import { Details } from "./details";
 import { EvictionsTab } from "./evictions";
 import { FlameTab } from "./flame";
 import { FunctionsTab } from "./functions";
-import { JobHead, rerun } from "./head";
+import { JobHead } from "./head";
 import { Unfinished, Unmeasured } from "./live";
+import { Log } from "./log";
 import { Overview } from "./overview";
+import { ProfileOf } from "./profile";
+import { rerun } from "./rerun";
 import { ThreadsTab } from "./threads";
 
 const TABS = {
@@ -77,7 +81,7 @@ function Warnings({ profile: { warnings } }: { profile: Profile }) {
     <div id="warnings" class="notice caution">
       {warnings.map((text) => (
         <p key={text}>
-          <strong>Warning:</strong> {text}
+          <strong>Warning:</strong> <Sentence text={text} />
         </p>
       ))}
     </div>
@@ -95,9 +99,9 @@ function Succeeded({ job, chosen }: ShownProps) {
     isSum && WITHOUT_PROFILE.includes(tab) ? null : withQuery(`/jobs/${job.id}/profile`, inCase()),
   );
   const withProfile = (view: (value: Profile) => ComponentChildren) => (
-    <Loaded key={tab} load={profile} what="the profile">
+    <ProfileOf key={tab} load={profile}>
       {view}
-    </Loaded>
+    </ProfileOf>
   );
   const views: Record<Tab, ComponentChildren> = {
     cases: <CasesTab job={job} />,
@@ -107,9 +111,9 @@ function Succeeded({ job, chosen }: ShownProps) {
         <Overview job={job} profile={value} />
       </>
     )),
-    functions: withProfile((value) => <FunctionsTab profile={value} />),
-    flame: withProfile((value) => <FlameTab profile={value} />),
-    evictions: withProfile((value) => <EvictionsTab profile={value} />),
+    functions: withProfile((value) => <FunctionsTab job={job} profile={value} />),
+    flame: withProfile((value) => <FlameTab job={job} profile={value} />),
+    evictions: withProfile((value) => <EvictionsTab job={job} profile={value} />),
     advice: <AdviceTab job={job} />,
     threads: withProfile((value) => <ThreadsTab profile={value} options={job.options} />),
     log: <Log job={job} />,
@@ -164,20 +168,22 @@ export function JobPage({ id }: { id: number }) {
   const name = useParameter("case");
   return (
     <Loaded load={job} what="the job">
-      {(value) =>
-        name && value.state === "succeeded" ? (
-          <OneCase job={value} />
-        ) : (
-          <>
-            <JobHead job={value} />
-            {value.state === "succeeded" ? (
-              <Succeeded job={value} />
-            ) : (
-              <Unfinished job={value} progress={progress} />
-            )}
-          </>
-        )
-      }
+      {(value) => (
+        <SourceOf project={value.project} commit={value.commit}>
+          {name && value.state === "succeeded" ? (
+            <OneCase job={value} />
+          ) : (
+            <>
+              <JobHead job={value} />
+              {value.state === "succeeded" ? (
+                <Succeeded job={value} />
+              ) : (
+                <Unfinished job={value} progress={progress} />
+              )}
+            </>
+          )}
+        </SourceOf>
+      )}
     </Loaded>
   );
 }

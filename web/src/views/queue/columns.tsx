@@ -4,7 +4,7 @@ import * as format from "../../lib/format";
 import { MAIN_STAT } from "../../lib/labels";
 import { pages } from "../../lib/urls";
 import type { Column } from "../../parts/table";
-import { Commit, StateBadge, Term, When } from "../../parts/text";
+import { Commit, Sentence, StateBadge, Term, When } from "../../parts/text";
 import { runTime } from "../job/head";
 
 /** Sets a rerun apart from the job that it has its commit from, whose counts may differ. */
@@ -30,7 +30,11 @@ export const JOB_COLUMNS: Column<Job>[] = [
         <span class="note extra">{job.project} / </span>
         <strong>{job.benchmark}</strong> <Kind job={job} /> <Cases job={job} />{" "}
         <span class="soft">
-          {job.error ? job.error.detail : <Commit commit={job.commit} message={job.message} />}
+          {job.error ? (
+            <Sentence text={job.error.detail} />
+          ) : (
+            <Commit commit={job.commit} message={job.message} />
+          )}
         </span>
       </a>
     ),
@@ -40,10 +44,10 @@ export const JOB_COLUMNS: Column<Job>[] = [
     class: "number extra",
     cell: ({ stats }) => stats && format.number(stats[MAIN_STAT] ?? 0),
   },
-  { head: "Ran for", class: "number note extra", cell: runTime },
+  { head: "Ran for", class: "number note spare", cell: runTime },
   {
     head: "Submitted",
-    class: "number note extra",
+    class: "number note spare",
     cell: (job) => <When time={job.created_at} />,
   },
 ];

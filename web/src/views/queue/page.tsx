@@ -1,4 +1,5 @@
 /** The jobs, newest first, and the workers that run them. */
+import { useState } from "preact/hooks";
 import { JOB_STATES } from "../../api/choices";
 import type { Job, Reply, Worker } from "../../api/types";
 import * as format from "../../lib/format";
@@ -12,6 +13,7 @@ import { useMay } from "../../state/context";
 import { useLoad } from "../../state/load";
 import { here, navigate, setQuery, useAddress, useParameter } from "../../state/router";
 import { JobAction } from "../job/head";
+import { RerunPanel } from "../job/rerun";
 import { JOB_COLUMNS } from "./columns";
 import { Upload } from "./upload";
 
@@ -31,11 +33,41 @@ function Tick({ job, ticked }: { job: Job; ticked: number[] }) {
   ) : null;
 }
 
-function jobColumns(ticked: number[], reload: () => void): Column<Job>[] {
+/** It stays in sight, however far down the ticked jobs are. */
+function Ticked({ ticked }: { ticked: number[] }) {
+  const [base, head] = [Math.min(...ticked), Math.max(...ticked)];
+  return (
+    <div id="ticked" class="notice busy">
+      <p>
+        {base === head
+          ? `Tick another job to compare it with job ${base}.`
+          : `Jobs ${base} and ${head}`}
+      </p>
+      {base !== head && (
+        <a class="button primary" href={pages.compare(base, head)}>
+          Compare
+        </a>
+      )}
+      <button type="button" onClick={() => setQuery({ tick: null })}>
+        Untick
+      </button>
+    </div>
+  );
+}
+
+function jobColumns(
+  ticked: number[],
+  reload: () => void,
+  toRerun: (job: Job) => void,
+): Column<Job>[] {
   return [
     { head: "", class: "tick", cell: (job) => <Tick job={job} ticked={ticked} /> },
     ...JOB_COLUMNS,
-    { head: "", class: "action extra", cell: (job) => <JobAction job={job} canceled={reload} /> },
+    {
+      head: "",
+      class: "action extra",
+      cell: (job) => <JobAction job={job} canceled={reload} toRerun={() => toRerun(job)} />,
+    },
   ];
 }
 
@@ -66,52 +98,54 @@ function Jobs() {
     everyFewSeconds,
   );
   const projects = useLoad<Reply<"listProjects">>("/projects").value?.projects ?? [];
+  const [rerunning, setRerunning] = useState<Job>();
   const tools = (
     <>
-      {ticked.length === 2 && (
-        <a class="button primary" href={pages.compare(Math.min(...ticked), Math.max(...ticked))}>
-          Compare
-        </a>
-      )}
       <Filter name="project" choices={projects.map(({ name }) => name)} />
       <Filter name="state" choices={JOB_STATES} />
     </>
   );
   return (
-    <Section
-      id="jobs"
-      title={filter.benchmark || "Queue and history"}
-      note="Tick two jobs to compare them."
-      tools={tools}
-    >
-      <Loaded load={page} what="the jobs">
-        {({ jobs, next }) => (
-          <>
-            {jobs.length ? (
-              <Table
-                rows={jobs}
-                columns={jobColumns(ticked, page.reload)}
-                identify={({ id }) => id}
-              />
-            ) : (
-              <Empty title="No jobs" />
-            )}
-            <div class="row pager">
-              {filter.before && (
-                <a class="button" href={here({ before: null })}>
-                  Newest
-                </a>
+    <>
+      {rerunning && (
+        <RerunPanel key={rerunning.id} job={rerunning} close={() => setRerunning(undefined)} />
+      )}
+      <Section
+        id="jobs"
+        title={filter.benchmark || "Queue and history"}
+        note="Tick two jobs to compare them."
+        tools={tools}
+      >
+        <Loaded load={page} what="the jobs">
+          {({ jobs, next }) => (
+            <>
+              {jobs.length ? (
+                <Table
+                  rows={jobs}
+                  columns={jobColumns(ticked, page.reload, setRerunning)}
+                  identify={({ id }) => id}
+                />
+              ) : (
+                <Empty title="No jobs" />
               )}
-              {next && (
-                <a class="button" href={here({ before: jobs.at(-1)?.id })}>
-                  Older
-                </a>
-              )}
-            </div>
-          </>
-        )}
-      </Loaded>
-    </Section>
+              <div class="row pager">
+                {filter.before && (
+                  <a class="button" href={here({ before: null })}>
+                    Newest
+                  </a>
+                )}
+                {next && (
+                  <a class="button" href={here({ before: jobs.at(-1)?.id })}>
+                    Older
+                  </a>
+                )}
+              </div>
+            </>
+          )}
+        </Loaded>
+      </Section>
+      {ticked.length > 0 && <Ticked ticked={ticked} />}
+    </>
   );
 }
 

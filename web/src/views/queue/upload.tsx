@@ -1,20 +1,51 @@
 /** Submits a program that is dropped on the page, or chosen. */
 import { useLayoutEffect, useState } from "preact/hooks";
-import { upload } from "../../api/client";
-import type { Reply } from "../../api/types";
 import * as format from "../../lib/format";
-import { pages } from "../../lib/urls";
-import { Form, Input, Select, Snippet } from "../../parts/controls";
+import { withField } from "../../lib/options";
+import { Form, Input, onSingleClick, Select, Snippet } from "../../parts/controls";
+import { Refusal } from "../../parts/status";
 import { useCaller } from "../../state/context";
-import { useAction } from "../../state/load";
-import { navigate, useParameter } from "../../state/router";
+import { useParameter } from "../../state/router";
+import { useStore } from "../../state/store";
+import {
+  changeDraft,
+  chooseFile,
+  clearDraft,
+  type Draft,
+  draft,
+  formShown,
+  type Sending,
+  sendDraft,
+  sending,
+} from "../../state/upload";
+import {
+  bind,
+  type FieldsProps,
+  FileField,
+  FileInput,
+  Group,
+  MachineFields,
+  SUITE_LABEL,
+  SuiteFields,
+} from "../job/options";
 
-const ARCHIVE = /\.(zip|tar|tgz|txz|tzst|tar\.(gz|xz|zst))$/i;
 const ARCHIVES = { bundle: "A bundle", image: "A container image" } as const;
 const RECIPE = "tar -czhPf runtime.tgz $(ldd ./app | grep -o '/[^ ]*')";
+const DEFAULT_SIZES = { l1i: "32K,8", l2: "1M,8", l3: "32M,16", itlb_cap: "64" };
+/** The fields that are shown before "More options" is opened. */
+const PLAIN = [
+  "command",
+  "args",
+  "project",
+  "benchmark",
+  "commit",
+  "harness",
+  "iterations",
+  "cases",
+];
 
 /** Takes a file that is dropped anywhere on the page. True while one is over it. */
-function useDrop(take: (file: File) => void): boolean {
+function useDrop(): boolean {
   const [over, setOver] = useState(false);
   useLayoutEffect(() => {
     const listening = new AbortController();
@@ -22,19 +53,21 @@ function useDrop(take: (file: File) => void): boolean {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       setOver(event.type === "dragover");
-      const file = event.dataTransfer.files[0];
-      if (event.type === "drop" && file) take(file);
+      const { files, items } = event.dataTransfer;
+      if (event.type === "drop" && files[0] && !sending.value)
+        chooseFile(files[0], items[0]?.webkitGetAsEntry()?.isDirectory);
     };
     for (const type of ["dragover", "dragleave", "drop"] as const)
       addEventListener(type, onDrag, { signal: listening.signal });
     return () => listening.abort();
-  }, [take]);
+  }, []);
   return over;
 }
 
-function Runtime({ take }: { take: (file: File | undefined) => void }) {
+function Runtime({ file }: { file?: File }) {
+  const [open] = useState(Boolean(file));
   return (
-    <details class="runtime">
+    <details class="runtime" open={open}>
       <summary>Built on another system than the workers’?</summary>
       <p class="note">
         Run this where the program was built, to pack its loader and libraries. The project’s own
@@ -42,94 +75,151 @@ function Runtime({ take }: { take: (file: File | undefined) => void }) {
         <code>-F runtime=@runtime.tgz</code>.
       </p>
       <Snippet text={RECIPE} />
-      <label class="field">
-        <span>Runtime</span>
-        <input type="file" onChange={(event) => take(event.currentTarget.files?.[0])} />
-      </label>
+      <div class="fields">
+        <FileField label="Runtime" file={file} take={(runtime) => changeDraft({ runtime })} />
+      </div>
     </details>
   );
 }
 
-function Submission({ file }: { file: File }) {
-  const own = useCaller()?.project;
-  const project = useParameter("project") || (own ?? "");
-  const [fields, setFields] = useState({
-    project,
-    benchmark: "",
-    command: "",
-    args: "",
-    commit: "",
-    iterations: "",
-    cases: "",
-  });
-  const [isSuite, setSuite] = useState(false);
-  const [sent, setSent] = useState(0);
-  const action = useAction();
-  const [archive, setArchive] = useState<keyof typeof ARCHIVES>("bundle");
-  const [runtime, setRuntime] = useState<File>();
-  const kind = ARCHIVE.test(file.name) ? archive : "binary";
-  const submit = async () => {
-    const form = new FormData();
-    const { command, iterations, cases, ...always } = fields;
-    const sending = {
-      ...always,
-      ...(kind !== "binary" && { command }),
-      ...(isSuite && { harness: "auto", iterations, cases }),
-    };
-    for (const [name, value] of Object.entries(sending)) if (value.trim()) form.append(name, value);
-    form.append(kind, file);
-    if (runtime && kind !== "image") form.append("runtime", runtime);
-    navigate(pages.job((await upload<Reply<"submitJob">>("/jobs", form, setSent)).id));
-  };
-  const bound = (name: keyof typeof fields) => ({
-    value: fields[name],
-    onInput: (text: string) => setFields((old) => ({ ...old, [name]: text })),
-  });
+function MoreOptions({ kind, stdin, ...props }: FieldsProps & Pick<Draft, "kind" | "stdin">) {
+  const [open] = useState(
+    Boolean(stdin) ||
+      Object.entries(props.fields).some(([name, text]) => text && !PLAIN.includes(name)),
+  );
   return (
-    <Form class="fields" action={action} submit={submit}>
+    <details class="more-options" open={open}>
+      <summary>More options: input, caches, clock and load</summary>
+      <Group title="Input">
+        <FileField
+          label="Standard input"
+          file={stdin}
+          take={(file) => changeDraft({ stdin: file })}
+        />
+        <label class="field">
+          <span>Environment</span>
+          <textarea
+            name="env"
+            rows={Math.max(1, props.fields.env?.split("\n").length ?? 1)}
+            placeholder="NAME=VALUE lines"
+            spellcheck={false}
+            value={props.fields.env ?? ""}
+            onInput={(event) => props.set("env", event.currentTarget.value)}
+          />
+        </label>
+        {kind !== "binary" && (
+          <>
+            <Input label="Setup" placeholder="A command to run first" {...bind(props, "setup")} />
+            <Input
+              label="Input paths"
+              placeholder="Those that are data"
+              {...bind(props, "inputs")}
+            />
+          </>
+        )}
+      </Group>
+      <MachineFields {...props} defaults={DEFAULT_SIZES} />
+      <Group title="For a server">
+        <Input label="Load" placeholder="The command to count during" {...bind(props, "load")} />
+        <Input
+          label="Warm-up"
+          placeholder="A command to run before it"
+          {...bind(props, "warmup")}
+        />
+      </Group>
+      <Group title="The job">
+        <Input label="Branch" placeholder="The main one" {...bind(props, "branch")} />
+        <Input label="Runs" placeholder="1" {...bind(props, "repeat")} />
+        <Input label="Time limit" placeholder="30m" {...bind(props, "timeout")} />
+      </Group>
+    </details>
+  );
+}
+
+function progress({ share }: Sending): string {
+  return share < 1 ? `Sending ${Math.floor(100 * share)}%` : "Storing";
+}
+
+function CancelButton({ cancel }: Sending) {
+  return (
+    <button type="button" onClick={onSingleClick(cancel)}>
+      Cancel upload
+    </button>
+  );
+}
+
+function Submission({ file, kind, fields, runtime, stdin, error }: Draft & { file: File }) {
+  const own = useCaller()?.project;
+  const defaults = { project: useParameter("project") || (own ?? "") };
+  const busy = useStore(sending);
+  const props = {
+    fields: { ...defaults, ...fields },
+    set: (name: string, value: string) =>
+      changeDraft({ fields: withField(draft.value.fields, name, value) }),
+  };
+  const action = { busy: Boolean(busy), error, run: (work: () => unknown) => void work() };
+  const labels = {
+    ...SUITE_LABEL,
+    [kind]: file.name,
+    runtime: runtime?.name ?? "",
+    stdin: "Standard input",
+  };
+  return (
+    <Form class="fields" action={action} submit={() => sendDraft(defaults)} labels={labels}>
       {kind !== "binary" && (
         <Select
           label="The archive is"
-          value={archive}
+          value={kind}
           choices={["bundle", "image"]}
           name={(choice) => ARCHIVES[choice]}
-          onChange={(choice) => {
-            setArchive(choice);
-            setRuntime(undefined);
-          }}
+          onChange={(choice) => changeDraft({ kind: choice })}
         />
       )}
       {kind === "image" && (
-        <Input label="Program in the image" placeholder="Its own command" {...bound("command")} />
+        <Input
+          label="Program in the image"
+          placeholder="Its own command"
+          {...bind(props, "command")}
+        />
       )}
       {kind === "bundle" && (
-        <Input label="Program in the bundle" placeholder="bin/app" required {...bound("command")} />
+        <Input
+          label="Program in the bundle"
+          placeholder="bin/app"
+          required
+          {...bind(props, "command")}
+        />
       )}
-      <Input label="Arguments" {...bound("args")} />
-      <Input label="Project" placeholder={own ?? "default"} {...bound("project")} />
-      <Input label="Benchmark" placeholder="The program’s name" {...bound("benchmark")} />
-      <Input label="Commit" placeholder="To add it to a trend" {...bound("commit")} />
-      <label class="check">
-        <input type="checkbox" checked={isSuite} onChange={() => setSuite(!isSuite)} />
-        Measure each case of a suite
-      </label>
-      {isSuite && (
-        <>
-          <Input label="Iterations" placeholder="10" {...bound("iterations")} />
-          <Input label="Cases" placeholder="All, or a pattern" {...bound("cases")} />
-        </>
-      )}
-      <button type="submit" class="primary" disabled={action.busy}>
-        {action.busy ? `Sending ${Math.round(100 * sent)}%` : "Profile"}
+      <Input label="Arguments" {...bind(props, "args")} />
+      <Input label="Project" placeholder={own ?? "default"} {...bind(props, "project")} />
+      <Input label="Benchmark" placeholder="The program’s name" {...bind(props, "benchmark")} />
+      <Input label="Commit" placeholder="To add it to a trend" {...bind(props, "commit")} />
+      <SuiteFields {...props} />
+      <MoreOptions {...props} kind={kind} stdin={stdin} />
+      {kind !== "image" && <Runtime file={runtime} />}
+      <button type="submit" class="primary" disabled={Boolean(busy)}>
+        {busy ? progress(busy) : "Profile"}
       </button>
-      {kind !== "image" && <Runtime take={setRuntime} />}
+      {busy ? (
+        <CancelButton {...busy} />
+      ) : (
+        <button type="button" onClick={onSingleClick(clearDraft)}>
+          Clear
+        </button>
+      )}
     </Form>
   );
 }
 
 export function Upload() {
-  const [file, setFile] = useState<File>();
-  const over = useDrop(setFile);
+  const current = useStore(draft);
+  const busy = useStore(sending);
+  const { file, error } = current;
+  const over = useDrop();
+  useLayoutEffect(() => {
+    formShown.set(true);
+    return () => formShown.set(false);
+  }, []);
   return (
     <div id="upload" class={`drop ${over ? "over" : ""}`}>
       <div class="row">
@@ -141,16 +231,29 @@ export function Upload() {
               : "An x86-64 Linux binary, a tar or zip bundle, or a container image."}
           </span>
         </p>
-        <label class="button">
-          Choose a file
-          <input
-            type="file"
-            class="hidden"
-            onChange={(event) => setFile(event.currentTarget.files?.[0] ?? file)}
-          />
-        </label>
+        {!busy && (
+          // biome-ignore lint/a11y/noLabelWithoutControl: FileInput is one.
+          <label class="button">
+            Choose a file
+            <FileInput take={chooseFile} />
+          </label>
+        )}
       </div>
-      {file && <Submission file={file} />}
+      {file ? <Submission {...current} file={file} /> : <Refusal error={error} />}
     </div>
   );
+}
+
+/** An upload that goes on while the reader is on another page. */
+export function UploadToast() {
+  const busy = useStore(sending);
+  const atForm = useStore(formShown);
+  return busy && !atForm ? (
+    <div class="notice toast busy">
+      <p>
+        <strong>{busy.name}</strong> {progress(busy)}
+      </p>
+      <CancelButton {...busy} />
+    </div>
+  ) : null;
 }

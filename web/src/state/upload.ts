@@ -1,0 +1,134 @@
+/** The upload form and its request. Both outlast the page, so that neither is lost by leaving it. */
+import { postForm, send } from "../api/client";
+import type { Reply } from "../api/types";
+import { type FileKind, HEAD_BYTES, kindOf } from "../lib/files";
+import { changedFields, type Fields } from "../lib/options";
+import { pages } from "../lib/urls";
+import { navigate } from "./router";
+import { Store } from "./store";
+import { toast } from "./toasts";
+
+export interface Draft {
+  file?: File;
+  kind: FileKind;
+  fields: Fields;
+  runtime?: File;
+  stdin?: File;
+  /** The job that it was last sent as. */
+  job?: number;
+  error?: Error;
+}
+
+export interface Sending {
+  name: string;
+  share: number;
+  cancel: () => void;
+}
+
+const EMPTY: Draft = { kind: "binary", fields: {} };
+const OF_ARCHIVES = ["command", "setup", "inputs"];
+
+export const draft = new Store(EMPTY);
+export const sending = new Store<Sending | null>(null);
+/** Whether the reader is looking at the form. */
+export const formShown = new Store(false);
+
+export function changeDraft(changes: Partial<Draft>): void {
+  draft.set({ ...draft.value, ...changes });
+}
+
+export function clearDraft(): void {
+  draft.set(EMPTY);
+}
+
+/** A browser reports a file that it cannot read as a failure of the network. */
+async function readHead(file: File, why: string): Promise<Uint8Array> {
+  try {
+    return new Uint8Array(await file.slice(0, HEAD_BYTES).arrayBuffer());
+  } catch {
+    throw new Error(`“${file.name}” ${why}`);
+  }
+}
+
+export async function checkReadable(...files: (File | undefined)[]): Promise<void> {
+  for (const file of files)
+    if (file) await readHead(file, "has changed or gone since it was chosen. Choose it again.");
+}
+
+/** Keeps what was typed, since the new file is often a new build of the last. */
+export async function chooseFile(file: File, isFolder = false): Promise<void> {
+  const pack = "Pack a folder with tar or zip, and choose the archive.";
+  try {
+    if (isFolder) throw new Error(`“${file.name}” is a folder. ${pack}`);
+    const kind = kindOf(await readHead(file, `is a folder, or cannot be read. ${pack}`), file.name);
+    const keepsImage =
+      kind === "bundle" && draft.value.kind === "image" && draft.value.file?.name === file.name;
+    changeDraft({ file, kind: keepsImage ? "image" : kind, error: undefined });
+  } catch (error) {
+    changeDraft({ error: error as Error });
+  }
+}
+
+function toForm({ file, kind, fields, runtime, stdin }: Draft): FormData {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(changedFields(fields)))
+    if (kind !== "binary" || !OF_ARCHIVES.includes(name)) form.append(name, value);
+  if (file) form.append(kind, file);
+  if (runtime && kind !== "image") form.append("runtime", runtime);
+  if (stdin) form.append("stdin", stdin);
+  return form;
+}
+
+/** The new job, or nothing if the reader canceled. */
+async function post(sent: Draft, name: string): Promise<number | undefined> {
+  const stop = new AbortController();
+  let canceled = false;
+  // Once all is sent the service makes a job, whatever becomes of the request.
+  const cancel = () => {
+    canceled = true;
+    if (sending.value?.share !== 1) stop.abort();
+  };
+  const report = (share: number) => sending.set({ name, share, cancel });
+  const warn = (event: Event) => event.preventDefault();
+  addEventListener("beforeunload", warn);
+  report(0);
+  try {
+    await checkReadable(sent.file, sent.runtime, sent.stdin);
+    const { id } = await postForm<Reply<"submitJob">>("/jobs", toForm(sent), report, stop.signal);
+    if (!canceled) return id;
+    await send<"cancelJob">("POST", `/jobs/${id}/cancel`);
+  } catch (error) {
+    if (stop.signal.aborted) return undefined;
+    await checkReadable(sent.file, sent.runtime, sent.stdin);
+    throw error;
+  } finally {
+    removeEventListener("beforeunload", warn);
+    sending.set(null);
+  }
+  return undefined;
+}
+
+/** Goes to the new job only if the reader is still at the form. */
+export async function sendDraft(defaults: Fields): Promise<void> {
+  changeDraft({ error: undefined });
+  const sent = { ...draft.value, fields: { ...defaults, ...draft.value.fields } };
+  const name = sent.file?.name ?? "";
+  try {
+    const job = await post(sent, name);
+    if (!job) return;
+    if (formShown.value) navigate(pages.job(job));
+    else
+      toast.set({
+        title: `“${name}” is job ${job}`,
+        link: { label: "Open", href: pages.job(job) },
+      });
+    changeDraft({ job, fields: { ...defaults, ...draft.value.fields } });
+  } catch (error) {
+    changeDraft({ error: error as Error });
+    if (!formShown.value)
+      toast.set({
+        title: `“${name}” was not uploaded`,
+        link: { label: "See why", href: pages.queue() },
+      });
+  }
+}

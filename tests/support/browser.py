@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 from selenium import webdriver
@@ -54,17 +55,18 @@ class Browser:
 
     def __init__(self, url):
         self.url = url
-        self.downloads = Path(tempfile.mkdtemp(prefix="fl-"))
-        self.driver = self.start()
-        self.driver.set_script_timeout(PATIENCE)
-        self.emulate()
+        with ExitStack() as self.cleanup:
+            self.downloads = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory()))
+            self.driver = self.start()
+            self.driver.set_script_timeout(PATIENCE)
+            self.emulate()
+            self.cleanup = self.cleanup.pop_all()
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        self.stop()
-        shutil.rmtree(self.downloads)
+        self.cleanup.close()
 
     def start(self):
         options = webdriver.ChromeOptions()
@@ -74,10 +76,9 @@ class Browser:
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         options.set_capability("acceptInsecureCerts", self.url.startswith("https:"))
         options.add_experimental_option("prefs", {"download.default_directory": str(self.downloads)})
-        return webdriver.Chrome(service=Driver(shutil.which("chromedriver")), options=options)
-
-    def stop(self):
-        self.driver.quit()
+        driver = webdriver.Chrome(service=Driver(shutil.which("chromedriver")), options=options)
+        self.cleanup.callback(driver.quit)
+        return driver
 
     def emulate(self, width=1280, height=900, theme="light"):
         """Sets the size of the window, and the system's theme."""

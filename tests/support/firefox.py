@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from selenium import webdriver
+from selenium.webdriver import Keys
 from selenium.webdriver.remote.file_detector import UselessFileDetector
 
 from support.browser import PATIENCE, Browser
@@ -61,8 +62,14 @@ class Marionette:
         return self.receive()[2:]
 
     def execute(self, command, parameters):
+        parameters = {name: value for name, value in parameters.items() if name != "sessionId"}
         if command == "newSession":
             parameters = {"acceptInsecureCerts": True}
+        text = parameters.get("text", "")
+        if len(text) > 1 and text.endswith(Keys.ENTER):
+            # Marionette types within one task, which gives a page no time to redraw in between.
+            self.execute(command, {**parameters, "text": text[:-1]})
+            parameters["text"] = Keys.ENTER
         if command.startswith("findChild"):
             parameters = {**parameters, "element": parameters["id"]}
         error, result = self.call(f"WebDriver:{COMMANDS[command]}", parameters)
@@ -77,8 +84,7 @@ class Marionette:
 
 class Firefox(Browser):
     def start(self):
-        self.profile = tempfile.TemporaryDirectory(prefix="fl-")
-        folder = Path(self.profile.name)
+        folder = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="fl-")))
         # It resolves no name, so that it reaches only the addresses that a test gives it.
         preferences = {"marionette.port": 0, "network.dns.disabled": True, "network.proxy.type": 0,
                        "browser.download.folderList": 2, "browser.download.dir": str(self.downloads),
@@ -87,26 +93,23 @@ class Firefox(Browser):
         (folder / "user.js").write_text("".join(
             f"user_pref({json.dumps(name)}, {json.dumps(value)});\n"
             for name, value in preferences.items()))
-        self.process = subprocess.Popen(
+        process = subprocess.Popen(
             ["firefox-esr", "--headless", "--marionette", "--no-remote", "--profile", folder],
             env={"PATH": os.environ["PATH"], "HOME": str(folder),
                  "MOZ_REMOTE_ALLOW_SYSTEM_ACCESS": "1"},
             stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        self.cleanup.callback(process.wait, PATIENCE)
+        self.cleanup.callback(process.terminate)
 
         def port():
-            assert self.process.poll() is None, "Firefox did not start"
+            assert process.poll() is None, "Firefox did not start"
             file = folder / "MarionetteActivePort"
             return file.exists() and file.read_text()
 
         self.marionette = Marionette(int(until(port)))
+        self.cleanup.callback(self.marionette.close)
         return webdriver.Remote(self.marionette, options=webdriver.FirefoxOptions(),
                                 file_detector=UselessFileDetector())
-
-    def stop(self):
-        self.marionette.call("Marionette:Quit", {"flags": ["eForceQuit"]})
-        self.marionette.close()
-        self.process.wait(PATIENCE)
-        self.profile.cleanup()
 
     def emulate(self, width=1280, height=900):
         self.driver.set_window_rect(width=width, height=height)

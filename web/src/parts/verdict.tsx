@@ -74,8 +74,20 @@ function AcceptForm({ project, id, done }: ChangeProps) {
     send<"accept">("POST", projectApi(project, "/acceptances"), acceptance).then(done);
   return (
     <Form class="fields accept" action={action} submit={accept}>
-      <Input label="Why is it worth it?" value={reason} onInput={setReason} required />
-      <Input label="Accepted by" value={by} onInput={setBy} placeholder={useCaller()?.name} />
+      <Input
+        label="Why is it worth it?"
+        name="reason"
+        value={reason}
+        onInput={setReason}
+        required
+      />
+      <Input
+        label="Accepted by"
+        name="by"
+        value={by}
+        onInput={setBy}
+        placeholder={useCaller()?.name}
+      />
       <button type="submit" class="primary" disabled={action.busy}>
         Accept
       </button>

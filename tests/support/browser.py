@@ -145,7 +145,9 @@ class Browser:
         return self.find("label", label).find_element(By.CSS_SELECTOR, "input, select")
 
     def retype(self, label, *keys):
-        self.field(label).send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.DELETE, *keys)
+        field = self.field(label)
+        field.send_keys(Keys.CONTROL, "a")
+        field.send_keys(Keys.DELETE, *keys)
 
     def downloaded(self, name):
         """The contents of a file that the page saves."""

@@ -321,7 +321,7 @@ def test_every_download_is_there(browser, step):
     browser.open(page_of(step[1]))
     browser.click("summary", "Download")
     assert browser.run("return Promise.all(arguments[0].map(async (a) => (await fetch(a)).status))",
-                       browser.now(".menu a")) == [200] * 6
+                       browser.now(".menu a")) == [200] * 7
     assert all(a.get_attribute("href").endswith("&case=encode") for a in browser.now(".menu a"))
 
 

@@ -29,9 +29,13 @@ static bool reply_file(struct request *request, const struct layout_file *file,
 /* An earlier release did not say, but gave such a program no files even with edges. */
 static bool is_stripped(const measurement *of, const struct profile *profile)
 {
-    for (size_t i = 0; i < profile->module_count; i++)
-        if (g_str_equal(profile->modules[i].name, "main") && profile->modules[i].stripped)
-            return true;
+    size_t stripped = 0, with_symbols = 0;
+    for (size_t i = 0; i < profile->module_count; i++) {
+        stripped += profile->modules[i].stripped;
+        with_symbols += !profile->modules[i].stripped && !profile->modules[i].system;
+    }
+    if (stripped && !with_symbols)
+        return true;
     g_autoptr(GError) cause = NULL;
     return !of->case_name && !layout_has_files(profile, &cause) &&
            g_str_equal(error_code(cause), "no_symbols");

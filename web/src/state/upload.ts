@@ -41,32 +41,47 @@ export function clearDraft(): void {
   draft.set(EMPTY);
 }
 
-/** A browser reports a file that it cannot read as a failure of the network. */
-async function readHead(file: File, why: string): Promise<Uint8Array> {
-  try {
-    return new Uint8Array(await file.slice(0, HEAD_BYTES).arrayBuffer());
-  } catch {
-    throw new Error(`“${file.name}” ${why}`);
-  }
+/** The ends of each chosen file, as they were then. */
+const chosenEnds = new WeakMap<File, Promise<string | null>>();
+
+async function read(part: Blob): Promise<Uint8Array> {
+  return new Uint8Array(await part.arrayBuffer());
 }
 
-export async function checkReadable(...files: (File | undefined)[]): Promise<void> {
-  for (const file of files)
-    if (file) await readHead(file, "has changed or gone since it was chosen. Choose it again.");
+/** Null if the file cannot be read. A new build differs there, in its build id or its tables. */
+function endsOf(file: File): Promise<string | null> {
+  return Promise.all([read(file.slice(0, HEAD_BYTES)), read(file.slice(-HEAD_BYTES))]).then(
+    String,
+    () => null,
+  );
+}
+
+export function noteChosen(file: File): void {
+  chosenEnds.set(file, endsOf(file));
+}
+
+/** Of a file that has changed, Chromium reports a lost network, and Firefox sends the old length. */
+export async function checkUnchanged(...files: (File | undefined)[]): Promise<void> {
+  for (const file of files) {
+    if (!file || !chosenEnds.has(file)) continue;
+    const [then, now] = await Promise.all([chosenEnds.get(file), endsOf(file)]);
+    if (now === null || now !== then)
+      throw new Error(`“${file.name}” has changed or gone since it was chosen. Choose it again.`);
+  }
 }
 
 /** Keeps what was typed, since the new file is often a new build of the last. */
 export async function chooseFile(file: File, isFolder = false): Promise<void> {
-  const pack = "Pack a folder with tar or zip, and choose the archive.";
-  try {
-    if (isFolder) throw new Error(`“${file.name}” is a folder. ${pack}`);
-    const kind = kindOf(await readHead(file, `is a folder, or cannot be read. ${pack}`), file.name);
-    const keepsImage =
-      kind === "bundle" && draft.value.kind === "image" && draft.value.file?.name === file.name;
-    changeDraft({ file, kind: keepsImage ? "image" : kind, error: undefined });
-  } catch (error) {
-    changeDraft({ error: error as Error });
+  const head = isFolder ? null : await read(file.slice(0, HEAD_BYTES)).catch(() => null);
+  if (!head) {
+    const what = isFolder ? "is a folder" : "is a folder, or cannot be read";
+    const advice = "Pack a folder with tar or zip, and choose the archive.";
+    return changeDraft({ error: new Error(`“${file.name}” ${what}. ${advice}`) });
   }
+  const kind = kindOf(head, file.name);
+  const { value: last } = draft;
+  const staysImage = kind === "bundle" && last.kind === "image" && last.file?.name === file.name;
+  changeDraft({ file, kind: staysImage ? "image" : kind, error: undefined });
 }
 
 function toForm({ file, kind, fields, runtime, stdin }: Draft): FormData {
@@ -93,13 +108,13 @@ async function post(sent: Draft, name: string): Promise<number | undefined> {
   addEventListener("beforeunload", warn);
   report(0);
   try {
-    await checkReadable(sent.file, sent.runtime, sent.stdin);
+    await checkUnchanged(sent.file, sent.runtime, sent.stdin);
     const { id } = await postForm<Reply<"submitJob">>("/jobs", toForm(sent), report, stop.signal);
     if (!canceled) return id;
     await send<"cancelJob">("POST", `/jobs/${id}/cancel`);
   } catch (error) {
     if (stop.signal.aborted) return undefined;
-    await checkReadable(sent.file, sent.runtime, sent.stdin);
+    await checkUnchanged(sent.file, sent.runtime, sent.stdin);
     throw error;
   } finally {
     removeEventListener("beforeunload", warn);

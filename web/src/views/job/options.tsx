@@ -4,6 +4,7 @@ import { PROCESSORS } from "../../api/choices";
 import * as format from "../../lib/format";
 import type { Fields } from "../../lib/options";
 import { Input, Select } from "../../parts/controls";
+import { noteChosen } from "../../state/upload";
 
 export interface FieldsProps {
   fields: Fields;
@@ -43,7 +44,9 @@ export function FileInput({ take }: { take: (file: File) => void }) {
   const onChange = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
     const file = input.files?.[0];
     input.value = "";
-    if (file) take(file);
+    if (!file) return;
+    noteChosen(file);
+    take(file);
   };
   return <input type="file" class="hidden" onChange={onChange} />;
 }

@@ -8,7 +8,7 @@ import { pages } from "../../lib/urls";
 import { Form, Input } from "../../parts/controls";
 import { useAction } from "../../state/load";
 import { inCase, navigate } from "../../state/router";
-import { checkReadable } from "../../state/upload";
+import { checkUnchanged } from "../../state/upload";
 import { bind, FileField, Group, MachineFields, SUITE_LABEL, SuiteFields } from "./options";
 
 export async function rerun(job: Job, options: Body<"rerunJob">): Promise<void> {
@@ -30,7 +30,7 @@ function RerunForm({ job, close }: { job: Job; close: () => void }) {
     const form = new FormData();
     for (const [name, value] of Object.entries(changes)) form.append(name, value);
     if (stdin) form.append("stdin", stdin);
-    await checkReadable(stdin);
+    await checkUnchanged(stdin);
     const url = `/jobs/${job.id}/rerun`;
     const { id } = await (stdin
       ? postForm<Reply<"rerunJob">>(url, form)

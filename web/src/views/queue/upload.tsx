@@ -14,6 +14,7 @@ import {
   type Draft,
   draft,
   formShown,
+  noteChosen,
   type Sending,
   sendDraft,
   sending,
@@ -54,8 +55,9 @@ function useDrop(): boolean {
       event.preventDefault();
       setOver(event.type === "dragover");
       const { files, items } = event.dataTransfer;
-      if (event.type === "drop" && files[0] && !sending.value)
-        chooseFile(files[0], items[0]?.webkitGetAsEntry()?.isDirectory);
+      if (event.type !== "drop" || !files[0] || sending.value) return;
+      noteChosen(files[0]);
+      chooseFile(files[0], items[0]?.webkitGetAsEntry()?.isDirectory);
     };
     for (const type of ["dragover", "dragleave", "drop"] as const)
       addEventListener(type, onDrag, { signal: listening.signal });

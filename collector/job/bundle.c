@@ -6,8 +6,8 @@
 #include <locale.h>
 #include <string.h>
 
+#include "collector/root/unpacked.h"
 #include "common/protocol/job_error.h"
-#include "common/protocol/sandbox.h"
 #include "common/util/error.h"
 
 typedef struct archive archive;
@@ -21,8 +21,7 @@ struct unpacking {
     struct archive *reader;
     struct archive *writer;
     const struct job_spec *spec;
-    int64_t entries;
-    int64_t bytes;
+    struct unpacked unpacked;
 };
 
 char *bundle_path(const char *path)
@@ -97,10 +96,8 @@ static bool check_link(const char *path, struct archive_entry *entry, GError **e
 
 static bool check_entry(struct unpacking *unpacking, struct archive_entry *entry, GError **error)
 {
-    if (++unpacking->entries > SANDBOX_MAX_ENTRIES)
-        return fail(error, "bad_bundle",
-                    "The bundle has more than %d entries. Pack only what the program needs.",
-                    SANDBOX_MAX_ENTRIES);
+    if (!unpacked_count_entry(&unpacking->unpacked, "The bundle", "bad_bundle", error))
+        return false;
     const char *path = archive_entry_pathname(entry);
     if (!path)
         return unreadable(unpacking, error);
@@ -116,13 +113,8 @@ static bool check_entry(struct unpacking *unpacking, struct archive_entry *entry
                     "The bundle's entry \"%s\" is a device, pipe or socket. Leave it out: a bundle "
                     "holds files, folders and links.",
                     path);
-
-    /* The declared size counts, holes included: a small sparse archive can declare a huge file. */
-    int64_t size = archive_entry_size(entry);
-    if (size < 0 || size > unpacking->spec->disk - unpacking->bytes)
-        return too_large(unpacking, error);
-    unpacking->bytes += size;
-    return true;
+    return unpacked_add_size(&unpacking->unpacked, entry, unpacking->spec) ||
+           too_large(unpacking, error);
 }
 
 static bool starts_a_program(const void *bytes, size_t length)

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "collector/job/bundle.h"
+#include "collector/run/launch.h"
 #include "common/protocol/job_error.h"
 #include "common/protocol/sandbox.h"
 #include "common/util/cleanup.h"
@@ -94,11 +95,6 @@ static char *find_path(const char *field, const char *given, GError **error)
     return NULL;
 }
 
-static bool is_program(const char *path)
-{
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0;
-}
-
 static char *find_in_upload(const struct job_spec *spec, GError **error)
 {
     if (!spec->command)
@@ -106,7 +102,7 @@ static char *find_in_upload(const struct job_spec *spec, GError **error)
     g_autofree char *path = find_path("command", spec->command, error);
     if (!path)
         return NULL;
-    if (!is_program(path)) {
+    if (!is_runnable(path)) {
         error_set(error, "bad_bundle",
                   "The bundle's \"%s\" is not a program. `command` names an x86-64 ELF program, or "
                   "a script that starts with #!; its arguments go in `args`.",
@@ -125,7 +121,7 @@ static char *find_in_image(const char *name, GStrv environment, GError **error)
     for (char **folder = folders; *folder; folder++) {
         g_autofree char *base = g_canonicalize_filename(*folder, NULL);
         g_autofree char *path = g_canonicalize_filename(name, base);
-        if (is_program(path))
+        if (is_runnable(path))
             return g_steal_pointer(&path);
     }
     g_autofree char *here = g_get_current_dir();

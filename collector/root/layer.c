@@ -13,7 +13,6 @@
 
 #include "collector/root/tree.h"
 #include "common/protocol/job_error.h"
-#include "common/protocol/sandbox.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
 
@@ -83,16 +82,8 @@ static bool unwritable(const struct layer *layer, const char *name, GError **err
 static bool count_entry(struct layer *layer, struct archive_entry *entry, GError **error)
 {
     struct layers *all = layer->all;
-    if (++all->entries > SANDBOX_MAX_ENTRIES)
-        return fail(error, all->code,
-                    "%s has more than %d entries. Pack only what the program needs.", all->subject,
-                    SANDBOX_MAX_ENTRIES);
-    /* The declared size counts, holes included: a small sparse archive can declare a huge file. */
-    int64_t size = archive_entry_size(entry);
-    if (size < 0 || size > all->spec->disk - all->bytes)
-        return too_large(layer, error);
-    all->bytes += size;
-    return true;
+    return unpacked_count_entry(&all->unpacked, all->subject, all->code, error) &&
+           (unpacked_add_size(&all->unpacked, entry, all->spec) || too_large(layer, error));
 }
 
 static bool climbs_out(const char *name)

@@ -1,7 +1,7 @@
 /* Unpacks a tar (plain, gzip, xz or zstd) of a system's files into a tree, over what is there. */
 #pragma once
 
-#include "common/protocol/job_spec.h"
+#include "collector/root/unpacked.h"
 
 /* Limits are for all the archives that are unpacked with one of these. */
 struct layers {
@@ -10,7 +10,7 @@ struct layers {
     const char *subject; /* for messages, such as "The image" */
     const char *code;    /* of the error for a bad archive */
     bool whiteouts;      /* whether .wh.NAME removes NAME, as in an image's layer */
-    int64_t entries, bytes;
+    struct unpacked unpacked;
 };
 
 /*

@@ -14,6 +14,7 @@ job_root = declare_dependency(
       'search_path.c',
       'stand_ins.c',
       'tree.c',
+      'unpacked.c',
     ),
     dependencies: job_root_deps,
   ),

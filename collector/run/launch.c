@@ -31,7 +31,7 @@ static const char *const engine_options[] = {
     "--num-transtab-sectors=48", /* the most: two million blocks before any is translated again */
 };
 
-static bool is_runnable(const char *path)
+bool is_runnable(const char *path)
 {
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0;
 }

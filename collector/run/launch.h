@@ -9,5 +9,8 @@ enum {
     LAUNCH_MAX_THREADS = 2000
 }; /* that a process may have at one time */
 
+/* Whether it is a regular file that this user may execute. */
+bool is_runnable(const char *path);
+
 /* Gives the new process and the collector's end of its socket. */
 bool launch(const struct run_request *request, pid_t *pid, int *socket, GError **error);

@@ -28,16 +28,28 @@ def test_clang_format():
     check(CLANG_FORMAT, "--dry-run", "--Werror", *files("*.c", "*.h", "*.cc"))
 
 
+@pytest.fixture(scope="module")
+def commands(tmp_path_factory):
+    """A compilation database with one command for each file, since clang-tidy runs them all.
+
+    The model is compiled twice. Its last command is the one with self_stats, which only adds code.
+    """
+    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    by_file = {(Path(entry["directory"]) / entry["file"]).resolve(): entry for entry in entries}
+    folder = tmp_path_factory.mktemp("commands")
+    (folder / "compile_commands.json").write_text(json.dumps(list(by_file.values())))
+    return folder, set(by_file)
+
+
 @pytest.mark.parametrize("folder", ["common", "collector", "worker", "server", "deploy", "tests"])
-def test_clang_tidy(folder):
-    commands = json.loads((BUILD / "compile_commands.json").read_text())
-    built = {(Path(entry["directory"]) / entry["file"]).resolve() for entry in commands}
+def test_clang_tidy(commands, folder):
+    database, built = commands
     sources = files(f"{folder}/*.c")
     assert sources
     ours = [name for name in sources if ROOT / name in built]
     if ours:
-        check(CLANG_TIDY, "--quiet", "-p", BUILD, "--extra-arg=-Wno-unused-command-line-argument",
-              *ours)
+        check(CLANG_TIDY, "--quiet", "-p", database,
+              "--extra-arg=-Wno-unused-command-line-argument", *ours)
     others = [name for name in sources if ROOT / name not in built]
     if others:
         flags = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()

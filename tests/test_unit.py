@@ -13,10 +13,12 @@ NAMES = sorted(path.stem for path in (ROOT / "tests" / "unit").glob("test_*.c"))
 
 @pytest.fixture(scope="module")
 def sanitized():
+    """A sanitizer's report needs only lines, and the rest of -g takes a third of the time."""
     if not (SANITIZED / "build.ninja").exists():
         subprocess.run(
             ["meson", "setup", SANITIZED, ROOT, "-Dtests=true", "-Dweb=false", "-Doptimization=1",
-             "-Db_sanitize=address,undefined", "-Dc_args=-fno-sanitize-recover=all"], check=True)
+             "-Db_sanitize=address,undefined", "-Ddebug=false",
+             "-Dc_args=-g1 -fno-sanitize-recover=all"], check=True)
     return SANITIZED
 
 

@@ -40,20 +40,27 @@ if get_option('self_stats')
   model_args += ['-DFETCHLINE_SELF_STATS', '-DFETCHLINE_PRINT_SELF_STATS']
 endif
 
-model = declare_dependency(
-  dependencies: common,
-  link_with: static_library('model', model_sources, c_args: model_args, dependencies: common),
-)
+# Tests read the counters of base/self_stats.h. Their own build has them in its one copy of the model.
+always_counts = get_option('tests') and get_option('b_sanitize') != 'none'
+counting_args = ['-DFETCHLINE_SELF_STATS']
+if always_counts
+  model_args += counting_args
+endif
 
-# The same code, with the counters of base/self_stats.h. Only tests use it.
-model_with_self_stats = declare_dependency(
-  compile_args: '-DFETCHLINE_SELF_STATS',
-  dependencies: common,
-  link_with: static_library(
+model_library = static_library('model', model_sources, c_args: model_args, dependencies: common)
+model = declare_dependency(dependencies: common, link_with: model_library)
+
+if not always_counts
+  model_library = static_library(
     'model_with_self_stats',
     model_sources,
-    c_args: '-DFETCHLINE_SELF_STATS',
+    c_args: counting_args,
     dependencies: common,
     build_by_default: false,
-  ),
+  )
+endif
+model_with_self_stats = declare_dependency(
+  compile_args: counting_args,
+  dependencies: common,
+  link_with: model_library,
 )

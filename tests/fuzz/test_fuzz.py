@@ -23,8 +23,8 @@ def build():
     if not (FUZZ_BUILD / "build.ninja").exists():
         subprocess.run(
             ["meson", "setup", FUZZ_BUILD, ROOT, "-Dfuzz=true", "-Dweb=false", "-Doptimization=1",
-             "-Db_sanitize=address,undefined", "-Db_lundef=false",
-             "-Dc_args=-fsanitize=fuzzer-no-link -fno-sanitize-recover=all"],
+             "-Db_sanitize=address,undefined", "-Db_lundef=false", "-Ddebug=false",
+             "-Dc_args=-g1 -fsanitize=fuzzer-no-link -fno-sanitize-recover=all"],
             env={**os.environ, "CC": "clang"}, check=True)
     return FUZZ_BUILD
 

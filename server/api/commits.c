@@ -3,6 +3,7 @@
 #include "server/api/query.h"
 #include "server/core/parse.h"
 #include "server/core/phrase.h"
+#include "server/http/gzip.h"
 #include "server/http/reply.h"
 #include "server/report/json.h"
 #include "server/store/history.h"
@@ -34,7 +35,9 @@ bool get_commit(struct request *request, GError **error)
         return fail(error, "not_found", "Project %s has no jobs for commit %s.",
                     phrase_name(request->project.name).text, phrase_name(commit).text);
     g_autoptr(json_t) json = commit_report_to_json(judged);
-    return reply_json(request, 200, json);
+    char *text = json_dumps(json, JSON_COMPACT);
+    g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(text, strlen(text), free, text);
+    return gzip_reply(request, TYPE_JSON, bytes);
 }
 
 static void keep_matching(GArray *branches, const char *search)

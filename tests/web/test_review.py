@@ -95,6 +95,8 @@ def test_the_report_leads_to_a_commit_where_just_what_is_named_is_accepted(brows
     assert "parse" in browser.text("#decision ul")
     browser.click("#decision button", "Undo 1 acceptance")
     browser.find(".tally", "3 regressions")
+    browser.click(".commit-rows a", "parse")
+    browser.find(f".judged a[href='https://git.example/t/s/commit/{hash_of('a')}']")
 
 
 def test_a_commit_and_the_branches_update_by_themselves(browser, service, project):
@@ -272,6 +274,8 @@ def test_a_comparison_keeps_the_statistic_that_was_chosen(browser, service, proj
     browser.find("#cause h3", "L1i conflict misses")
     browser.choose("Statistic", "l2.mpki")
     browser.find("#stand-in", "L2 misses")
+    browser.find("#pairs [aria-pressed=true]", "L2")
+    assert browser.field("Show").get_attribute("value") == "l2.misses"
     for link in "Swap", "Markdown", "bench":
         assert "stat=l2.mpki" in browser.find("a", link).get_attribute("href")
     jobs = {side: ids[0] for side, ids in parse_qs(urlsplit(browser.path).query).items()}

@@ -1,5 +1,5 @@
 /** The eviction pairs that are new or grew, and the calls whose inlining changed. */
-import { LEVEL_NAMES, LEVELS } from "../../api/choices";
+import { LEVEL_NAMES } from "../../api/choices";
 import type { Comparison, InliningChange, PairChange, Sites } from "../../api/types";
 import { pairKey } from "../../lib/evictions";
 import * as format from "../../lib/format";
@@ -8,7 +8,8 @@ import { Section } from "../../parts/page";
 import { Empty } from "../../parts/status";
 import { Bar, type Column, Opener, Table } from "../../parts/table";
 import { Name } from "../../parts/text";
-import { setQuery, useChoice, useParameter } from "../../state/router";
+import { useLevel } from "../../state/measure";
+import { setQuery, useParameter } from "../../state/router";
 import { LevelChoice } from "../job/evictions";
 
 function Paths({ pair }: { pair: PairChange }) {
@@ -52,7 +53,7 @@ function pairColumns(largest: number, open?: PairChange): Column<PairChange>[] {
 }
 
 export function PairChanges({ comparison }: { comparison: Comparison }) {
-  const level = useChoice("level", LEVELS);
+  const level = useLevel();
   const key = useParameter("pair");
   const { pairs, total } = comparison.evictions[level];
   const place = pairs.findIndex((pair) => pairKey(pair) === key);

@@ -1,6 +1,6 @@
 /** One function of a job: what it costs and where, who calls it, whom it evicts, and its trend. */
 import { useMemo } from "preact/hooks";
-import { LEVEL_NAMES, LEVELS } from "../../api/choices";
+import { LEVEL_NAMES } from "../../api/choices";
 import type { FunctionRow, Job, Profile, Reply, Stats } from "../../api/types";
 import { pairKey, pathsOfPair } from "../../lib/evictions";
 import * as format from "../../lib/format";
@@ -15,7 +15,8 @@ import { Empty, Loaded } from "../../parts/status";
 import { type Column, Opener, Table } from "../../parts/table";
 import { useNames } from "../../state/context";
 import { useLoad } from "../../state/load";
-import { inCase, setQuery, useChoice, useParameter } from "../../state/router";
+import { useCost, useLevel } from "../../state/measure";
+import { inCase, setQuery, useParameter } from "../../state/router";
 import { shareColumn } from "../job/columns";
 import { LevelChoice, PairPaths } from "../job/evictions";
 import { Lines } from "../job/functions";
@@ -38,7 +39,7 @@ function sumStats(parts: FunctionRow[]): Stats {
 }
 
 function Pairs({ job, profile, id }: FunctionProps) {
-  const level = useChoice("level", LEVELS);
+  const level = useLevel();
   const key = useParameter("pair");
   const evictions = profile.evictions[level];
   const pairs = evictions.by_function.filter(
@@ -100,7 +101,7 @@ function Found({ job, profile, id, parts }: FunctionProps & { parts: FunctionRow
   const first = parts.find(({ symbol }) => !symbol?.includes(".cold")) ?? (parts[0] as FunctionRow);
   const names = useNames();
   const title = names.readable(first.name);
-  const cost = useChoice("cost", COSTS);
+  const cost = useCost();
   const caseName = useParameter("case");
   const stats = useMemo(() => sumStats(parts), [parts]);
   const trail = (

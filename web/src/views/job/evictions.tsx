@@ -11,7 +11,8 @@ import { Empty } from "../../parts/status";
 import { type Column, Table } from "../../parts/table";
 import { Name } from "../../parts/text";
 import { useDescription } from "../../state/context";
-import { inCase, setQuery, useChoice, useParameter } from "../../state/router";
+import { useLevel } from "../../state/measure";
+import { inCase, setQuery, useParameter } from "../../state/router";
 import { shareColumn } from "./columns";
 import { NoContexts } from "./flame";
 
@@ -33,7 +34,7 @@ export function LevelChoice() {
   return (
     <Segments
       label="Level"
-      value={useChoice("level", LEVELS)}
+      value={useLevel()}
       choices={LEVELS}
       name={(level) => LEVEL_NAMES[level]}
       onChange={(level) => setQuery({ level, pair: null })}
@@ -151,7 +152,7 @@ function PairTable({ evictions, chosen }: PairProps) {
 }
 
 export function EvictionsTab({ job, profile }: TabProps) {
-  const level = useChoice("level", LEVELS);
+  const level = useLevel();
   const key = useParameter("pair");
   const evictions = profile.evictions[level];
   const chosen =

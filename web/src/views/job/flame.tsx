@@ -8,14 +8,15 @@ import { pages } from "../../lib/urls";
 import { Search, Select } from "../../parts/controls";
 import { Section } from "../../parts/page";
 import { Empty } from "../../parts/status";
-import { inCase, setQuery, useChoice } from "../../state/router";
+import { useCost } from "../../state/measure";
+import { inCase, setQuery } from "../../state/router";
 
 export function FlameTools() {
   return (
     <>
       <Select
         label="Show"
-        value={useChoice("cost", COSTS)}
+        value={useCost()}
         choices={COSTS}
         name={statLabel}
         onChange={(cost) => setQuery({ cost, frame: null })}
@@ -42,7 +43,7 @@ interface CostFlameProps {
 }
 
 export function CostFlame({ profile, pageOf, other, widths }: CostFlameProps) {
-  const cost = useChoice("cost", COSTS);
+  const cost = useCost();
   const tree = useMemo(() => flameTree(profile, cost, other), [profile, cost, other]);
   const idAt = useMemo(() => idFinder(profile.functions), [profile]);
   const folded = useMemo(() => hasFolded(tree), [tree]);

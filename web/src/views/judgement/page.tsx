@@ -6,6 +6,7 @@ import { explainingJobs } from "../../lib/judgement";
 import { caseKey } from "../../lib/suite";
 import { pages, projectApi, withQuery } from "../../lib/urls";
 import { PageHead, Section, useTitle } from "../../parts/page";
+import { LinkedCommit, SourceOf } from "../../parts/source";
 import { Empty, Loaded } from "../../parts/status";
 import { Commit, Sentence, Sentences } from "../../parts/text";
 import { Trail } from "../../parts/trail";
@@ -40,7 +41,7 @@ function UsedJob({ label, commit, branch, job, used, name }: UsedProps) {
     <div class="side">
       <span class="tag">{label}</span>
       <span>
-        <Commit commit={commit} /> on {branch},{" "}
+        <LinkedCommit commit={commit} /> on {branch},{" "}
         <a href={pages.job(shown, { case: name })}>job {shown}</a>
         {shown !== job && (
           <>
@@ -147,7 +148,9 @@ function Body({ project, judgement, id, reload }: JudgementProps & { id: number;
   const jobs = explainingJobs(judgement);
   return (
     <>
-      <Head project={project} judgement={judgement} />
+      <SourceOf project={project} commit={judgement.commit}>
+        <Head project={project} judgement={judgement} />
+      </SourceOf>
       {superseded_by && <Superseded {...{ project, judgement }} job={superseded_by} />}
       <VerdictCard
         project={project}

@@ -20,8 +20,8 @@ import {
 import { pages } from "../../lib/urls";
 import { Select } from "../../parts/controls";
 import { Section } from "../../parts/page";
+import { LinkedCommit } from "../../parts/source";
 import { Empty } from "../../parts/status";
-import { Commit } from "../../parts/text";
 import { here, navigate, setQuery, useParameter } from "../../state/router";
 import { useTheme } from "../../state/theme";
 import { Headline, StopTable } from "./stops";
@@ -82,7 +82,7 @@ function Picked({
   return (
     <div class="picked">
       <p class="clip">
-        <Commit commit={point.commit} message={point.message} />
+        <LinkedCommit commit={point.commit} message={point.message} />
       </p>
       <span class="note">Pick a second point to compare, or</span>
       {jobs && (

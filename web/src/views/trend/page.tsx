@@ -8,6 +8,7 @@ import { CODE_STAT, isIterationStat, longStatLabel } from "../../lib/labels";
 import { changeQuery, pages, projectApi, type Query } from "../../lib/urls";
 import { Select } from "../../parts/controls";
 import { PageHead } from "../../parts/page";
+import { SourceOf } from "../../parts/source";
 import { Loaded } from "../../parts/status";
 import { CaseChooser } from "../../parts/suite";
 import { useDescription, useStatNames } from "../../state/context";
@@ -96,12 +97,14 @@ function BenchmarkTrend({ overview, benchmark }: TrendProps) {
       </PageHead>
       <Loaded load={trends} what="the trend">
         {(value) => (
-          <History
-            project={project}
-            trends={value}
-            branches={overview.branches.map((each) => each.name)}
-            stat={stat}
-          />
+          <SourceOf project={project} commit={value[0]?.points.at(-1)?.commit ?? null}>
+            <History
+              project={project}
+              trends={value}
+              branches={overview.branches.map((each) => each.name)}
+              stat={stat}
+            />
+          </SourceOf>
         )}
       </Loaded>
       <MoreBranches overview={overview} />

@@ -5,6 +5,7 @@ import { longStatLabel } from "../../lib/labels";
 import type { Outcome } from "../../lib/steps";
 import type { Stop } from "../../lib/trend";
 import { pages } from "../../lib/urls";
+import { LinkedCommit } from "../../parts/source";
 import { type Column, Table } from "../../parts/table";
 import { Commit, Delta, PointNotes, Term, toneOf, When } from "../../parts/text";
 import { VerdictLink } from "../../parts/verdict";
@@ -52,7 +53,7 @@ export function Headline({ project, stops, stat }: StopsProps) {
         </strong>{" "}
         <OutcomeTag outcome={outcome} />
         <p>
-          <Commit commit={point.commit} message={point.message} />
+          <LinkedCommit commit={point.commit} message={point.message} />
         </p>
         <Notes stop={stop} />
       </div>

@@ -24,7 +24,8 @@ struct job {
     void *data;
 
     struct job_spec spec;
-    int description;
+    json_t *described;
+    int description; /* the same, as the current run gets it */
     struct incoming_file upload;
     struct incoming_file input;
     struct incoming_file root;
@@ -65,6 +66,7 @@ static json_t *build_result(const struct job *job)
 static void job_free(struct job *job)
 {
     job_spec_clear(&job->spec);
+    json_decref(job->described);
     close_fd(&job->description);
     close_fd(&job->upload.spool);
     close_fd(&job->input.spool);
@@ -163,6 +165,14 @@ static void on_output(const char *bytes, size_t length, void *data)
     job->events->output(bytes, length, job->data);
 }
 
+static bool describe_run(struct job *job, unsigned seed_offset, GError **error)
+{
+    json_object_set_new(job->described, "seed_offset", json_integer(seed_offset));
+    g_autofree char *text = json_dumps(job->described, JSON_COMPACT);
+    close_fd(&job->description);
+    return (job->description = spool_from_text(text, error)) >= 0;
+}
+
 static void start_run(struct job *job);
 static void start_sandbox(struct job *job);
 
@@ -188,7 +198,10 @@ static void on_run_ended(const struct run_result *result, void *data)
         job->profile = g_bytes_ref(result->profile);
     } else if (repeat_add(job->repeat, result->profile, &job->failure)) {
         if (job->runs_started < job->spec.repeat) {
-            start_run(job);
+            if (!describe_run(job, repeat_next_seed_offset(job->repeat), &job->failure))
+                finish(job);
+            else
+                start_run(job);
             return;
         }
         job->profile = repeat_median(job->repeat, &job->failure);
@@ -242,15 +255,13 @@ static void start_if_whole(struct job *job)
     start_run(job);
 }
 
-static bool make_spools(struct job *job, const json_t *description, GError **error)
+static bool make_spools(struct job *job, GError **error)
 {
     if (job->spec.upload_bytes + job->spec.stdin_bytes > job->spec.disk)
         return job_error_disk_limit(&job->spec, "The upload and `stdin`", error);
     if (job->spec.upload_bytes + job->spec.stdin_bytes + job->spec.root_bytes > job->spec.disk)
         return job_error_disk_limit(&job->spec, "The upload and its runtime or image", error);
-    g_autofree char *text = json_dumps(description, JSON_COMPACT);
-    return (job->description = spool_from_text(text, error)) >= 0 &&
-           (job->upload.spool = spool_create(error)) >= 0 &&
+    return describe_run(job, 0, error) && (job->upload.spool = spool_create(error)) >= 0 &&
            (job->root.spool = spool_create(error)) >= 0 &&
            (job->input.spool = spool_create(error)) >= 0;
 }
@@ -282,7 +293,8 @@ struct job *job_new(uv_loop_t *loop, const struct host *host, const json_t *desc
     job->repeat = job->spec.repeat > 1 ? repeat_new() : NULL;
     uv_timer_init(loop, &job->deadline);
     job->deadline.data = job;
-    make_spools(job, limited, &job->failure);
+    job->described = json_incref(limited);
+    make_spools(job, &job->failure);
     start_if_whole(job);
     return job;
 }

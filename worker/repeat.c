@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/profile/options.h"
+#include "common/profile/variation.h"
 #include "common/protocol/packet.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
@@ -26,6 +28,8 @@ struct sample {
 struct repeat {
     GArray *runs; /* of struct kept_run */
     size_t bytes;
+    bool varies_seed; /* the first run had a fixed schedule, which another seed changes */
+    uint64_t first_seed;
 };
 
 static void clear_run(void *element)
@@ -83,9 +87,19 @@ bool repeat_add(struct repeat *repeat, GBytes *profile, GError **error)
     json_t *stats = json_object_get(parsed, "stats");
     if (!json_is_object(stats))
         return fail(error, "bad_result", "The collector sent a profile without statistics.");
+    if (repeat->runs->len == 0) {
+        repeat->varies_seed = variation_of_profile(parsed) & VARIATION_SEED;
+        repeat->first_seed =
+            json_integer_value(json_object_get(json_object_get(parsed, "options"), "seed"));
+    }
     struct kept_run run = {json_incref(stats), index_cases(parsed), g_bytes_ref(profile)};
     g_array_append_val(repeat->runs, run);
     return true;
+}
+
+unsigned repeat_next_seed_offset(const struct repeat *repeat)
+{
+    return repeat->varies_seed ? repeat->runs->len : 0;
 }
 
 /* Counts are compared as integers, since a double holds only 53 bits of one. */
@@ -167,7 +181,12 @@ static struct choice choose(const struct repeat *repeat, const char *name, guint
         return (struct choice){usual, NULL};
     g_array_sort(samples, compare_runs);
     const struct sample *median = &g_array_index(samples, struct sample, (samples->len - 1) / 2);
-    return (struct choice){median->run, describe(samples, median->stats)};
+    json_t *described = describe(samples, median->stats);
+    if (repeat->varies_seed)
+        json_object_set_new(
+            described, "seed",
+            json_integer((json_int_t)options_shift_seed(repeat->first_seed, median->run)));
+    return (struct choice){median->run, described};
 }
 
 static const char *name_at(const json_t *cases, size_t place)

@@ -18,3 +18,6 @@ bool repeat_add(struct repeat *repeat, GBytes *profile, GError **error);
  * same way, or its failure if it failed in any run. Fails with "profile_limit".
  */
 GBytes *repeat_median(struct repeat *repeat, GError **error);
+
+/* What the next run adds to `seed`. Runs that have a fixed schedule each get their own. */
+unsigned repeat_next_seed_offset(const struct repeat *repeat);

@@ -124,6 +124,8 @@ static bool run_command(const struct job_spec *spec, struct root *root, struct r
         .load = load,
         .warmup = warmup,
         .origins = {root_is_own() ? root_origin_of : NULL, root},
+        .sealed = !spec->setup[0] && !load,
+        .seed_offset = spec->seed_offset,
         .progress = on_progress,
     };
     if (!run_profile(&request, outcome, error))

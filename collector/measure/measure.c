@@ -83,7 +83,7 @@ static bool run(const struct run_request *request, struct destination *destinati
     else
         suite_report_likeness(destination, profile);
     layout_report(destination->layout, destination->analysis, destination->codemap, profile);
-    json_object_set_new(profile, "variation", variation_to_json(destination->variation));
+    variation_add_to_profile(profile, destination->variation);
     json_object_set_new(profile, "warnings", warnings_to_json(destination, ending.wait_status));
     json_object_set_new(profile, "program", program_to_json(request->argv));
     json_object_set_new(profile, "engine",

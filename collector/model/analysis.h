@@ -72,6 +72,12 @@ void image_set_stack_pointer(struct image *image, uint64_t stack_pointer);
 void image_enter_signal(struct image *image, uint64_t stack_pointer);
 void image_leave_signal(struct image *image, uint64_t stack_pointer);
 
+/*
+ * Adds the struct site of a thread's last instruction, and then those of its innermost calls. It
+ * adds none if the thread has run unseen.
+ */
+void image_list_calls(const struct image *image, uint32_t thread, GArray *sites);
+
 /* While an image is paused it fills the caches, and counts nothing. A new image is not paused. */
 void image_set_paused(struct image *image, bool paused);
 

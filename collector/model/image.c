@@ -8,6 +8,7 @@
 
 enum {
     MAX_LIVE_THREADS = 16384,
+    MAX_LISTED_CALLS = 64,
     /* A path counts its runs in 32 bits. */
     MAX_PENDING_WORDS = 1 << 30,
 };
@@ -186,6 +187,19 @@ void image_set_stack_pointer(struct image *image, uint64_t stack_pointer)
 {
     if (image->simulator.thread)
         image->simulator.thread->call_stack.stack_pointer = (int64_t)stack_pointer;
+}
+
+void image_list_calls(const struct image *image, uint32_t thread, GArray *sites)
+{
+    const struct thread *found = g_hash_table_lookup(image->threads, GUINT_TO_POINTER(thread));
+    if (!found || found->missed_words)
+        return;
+    const struct call_stack *stack = &found->call_stack;
+    const struct context_tree *tree = image->simulator.tree;
+    uint32_t site = stack->position.last.site;
+    for (uint32_t depth = stack->depth; site < tree->site_count && sites->len < MAX_LISTED_CALLS;
+         site = depth > 0 ? stack->frames[depth--].call.site : NO_SITE)
+        g_array_append_val(sites, tree->sites[site]);
 }
 
 void image_set_paused(struct image *image, bool paused)

@@ -4,15 +4,15 @@
 #include "collector/probe/kernel/stack.h"
 #include "collector/probe/link/channel.h"
 #include "collector/probe/link/stops.h"
-#include "collector/probe/machine/clock.h"
 #include "collector/probe/machine/cpuid.h"
 #include "collector/probe/machine/random.h"
 #include "collector/probe/machine/startup.h"
+#include "collector/probe/schedule/schedule.h"
 #include "collector/probe/server.h"
 
 static Int socket_option = -1;
 static const HChar *name_option = "";
-static const HChar *clock_option;
+static Int board_option = -1;
 static bool v4_option;
 
 /* The rest of `option`, if it starts with `prefix`. */
@@ -29,8 +29,8 @@ Bool process_option(const HChar *option)
         socket_option = VG_(strtoull10)(value, NULL);
     else if ((value = after_prefix(option, "--seed=")))
         random_state = VG_(strtoull10)(value, NULL);
-    else if ((value = after_prefix(option, "--clock=")))
-        clock_option = value;
+    else if ((value = after_prefix(option, "--board=")))
+        board_option = VG_(strtoull10)(value, NULL);
     else if ((value = after_prefix(option, "--name=")))
         name_option = value;
     else if ((value = after_prefix(option, "--isa=v4")))
@@ -45,12 +45,14 @@ Bool process_option(const HChar *option)
 static void before_fork(UNUSED ThreadId tid)
 {
     channel_before_fork();
+    schedule_before_fork();
 }
 
-static void after_fork_in_parent(UNUSED ThreadId tid)
+static void after_fork_in_parent(ThreadId tid)
 {
     random_after_fork(false);
     channel_after_fork_in_parent();
+    schedule_after_fork_in_parent(tid);
 }
 
 static void after_fork_in_child(ThreadId tid)
@@ -69,8 +71,8 @@ void process_init(void)
     }
     cpuid_init(v4_option);
     channel_open(socket_option);
-    if (clock_option)
-        clock_start(VG_(strtoull10)(clock_option, NULL));
+    if (board_option >= 0)
+        board_option = schedule_start(board_option);
     VG_(atfork)(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
@@ -129,7 +131,7 @@ static void before_exec(struct syscall *call, Int path_index)
     pass_number("--socket=", channel_socket());
     pass_number("--main-stacksize=", stack_allowed_bytes());
     pass_number("--seed=", random_state);
-    pass_number("--clock=", clock_elapsed());
+    pass_number("--board=", board_option);
 }
 
 /* The loader says only here which library it lacks. */

@@ -6,6 +6,7 @@
 #include "collector/probe/link/threads.h"
 #include "collector/probe/machine/cpuid.h"
 #include "collector/probe/machine/registers.h"
+#include "collector/probe/schedule/schedule.h"
 #include "collector/probe/signal_mask.h"
 #include "collector/probe/signal_stack.h"
 
@@ -83,6 +84,7 @@ void WRAP(VG_(sigframe_create))(ThreadId tid, UNUSED Bool on_valgrinds_alternate
     }
 
     syscall_interrupted(tid);
+    schedule_note_signal(info);
     struct frame *frame = (struct frame *)start;
     frame->return_address = flags & VKI_SA_RESTORER ? (Addr)restorer : 0;
     frame->info = *info;

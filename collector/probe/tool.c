@@ -21,6 +21,10 @@
 #include "collector/probe/machine/random.h"
 #include "collector/probe/machine/registers.h"
 #include "collector/probe/process.h"
+#include "collector/probe/schedule/members.h"
+#include "collector/probe/schedule/outside.h"
+#include "collector/probe/schedule/schedule.h"
+#include "collector/probe/schedule/timers.h"
 #include "collector/probe/server.h"
 #include "collector/probe/signal_mask.h"
 #include "collector/probe/signal_stack.h"
@@ -34,10 +38,11 @@ enum {
 };
 
 static syscall_filter *const filters_before[] = {
+    schedule_before_syscall,     members_before_syscall,
     differences_before_syscall,  vfork_before_syscall,
     mappings_before_syscall,     break_before_syscall,
     calls_before_syscall,        process_before_syscall,
-    hardware_before_syscall,     clock_before_syscall,
+    hardware_before_syscall,     timers_before_syscall,
     server_before_syscall,       stops_before_syscall,
     preload_before_syscall,      registers_before_syscall,
     signal_stack_before_syscall, NULL};
@@ -52,6 +57,10 @@ static syscall_filter *const filters_after[] = {differences_after_syscall,
                                                 random_after_syscall,
                                                 rewritable_after_syscall,
                                                 server_after_syscall,
+                                                members_after_syscall,
+                                                outside_after_syscall,
+                                                timers_after_syscall,
+                                                schedule_after_syscall,
                                                 signal_mask_after_syscall,
                                                 NULL};
 
@@ -71,14 +80,30 @@ static void start_slice(ThreadId tid, UNUSED ULong blocks)
     threads_switch_to(tid);
 }
 
+static void end_slice(ThreadId tid, UNUSED ULong blocks)
+{
+    if (slice_ran_out())
+        schedule_after_slice(tid);
+    else
+        stops_after_slice(tid);
+}
+
 /* Threads are numbered as they are made: the order in which they first run is the kernel's. */
 static void thread_made(ThreadId parent, ThreadId child)
 {
     highest_thread = VG_MAX(highest_thread, child);
     registers_make_thread(parent, child);
     signal_stack_make_thread(child);
-    if (parent != VG_INVALID_THREADID)
-        record_stack_pointer(child);
+    if (parent == VG_INVALID_THREADID)
+        return;
+    record_stack_pointer(child);
+    schedule_add_thread(child);
+}
+
+static void thread_ends(ThreadId tid)
+{
+    threads_end(tid);
+    schedule_end_thread(tid);
 }
 
 /* In a forked child Valgrind clears every thread's place, used or not, and so copies them all. */
@@ -89,6 +114,7 @@ void WRAP(VG_(do_atfork_child))(ThreadId tid)
     VG_N_THREADS = highest_thread + 1;
     REAL(VG_(do_atfork_child))(tid);
     VG_N_THREADS = places;
+    schedule_after_fork_in_child(tid);
 }
 
 static void thread_starts(ThreadId tid)
@@ -175,12 +201,14 @@ static void after_options(void)
     process_init();
     preload_init();
     block_ids_init();
-    syscall_init(filters_before, filters_after);
+    syscall_init(filters_before, filters_after, schedule_syscall_done);
 }
 
 static void finish(UNUSED Int status)
 {
     channel_record(RECORD_EXIT, VG_(get_IP)(VG_(get_running_tid)()), NULL, 0);
+    channel_flush();
+    schedule_end_process();
 }
 
 static void print_no_usage(void)
@@ -201,10 +229,10 @@ static void before_options(void)
     VG_(needs_client_requests)(client_request);
 
     VG_(track_start_client_code)(start_slice);
-    VG_(track_stop_client_code)(stops_after_slice);
+    VG_(track_stop_client_code)(end_slice);
     VG_(track_pre_thread_ll_create)(thread_made);
     VG_(track_pre_thread_first_insn)(thread_starts);
-    VG_(track_pre_thread_ll_exit)(threads_end);
+    VG_(track_pre_thread_ll_exit)(thread_ends);
     VG_(track_new_mem_mmap)(mapped);
     VG_(track_die_mem_munmap)(block_ids_forget_mappings);
     VG_(track_change_mem_mprotect)(protection_changed);

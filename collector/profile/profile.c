@@ -8,7 +8,7 @@
 enum {
     FORMAT = 1,
     /* Rises whenever a run would be counted differently, so that baselines are profiled again. */
-    MODEL_VERSION = 3,
+    MODEL_VERSION = 4,
     /* Left for `program` and the other members that the run and the worker add. */
     RESERVED_BYTES = 4 << 20,
     MAX_MODULE_BYTES = 2 << 20,

@@ -84,6 +84,19 @@ enum record_type {
     RECORD_TIME,       /* in a server, the monotonic clock as a slice starts, in nanoseconds */
     RECORD_ACCEPTING,  /* nothing; a server waits for a connection for the first time */
     RECORD_DIFFERENCE, /* enum difference, and from bit 32 up a system call's number */
+    RECORD_OUTSIDE,    /* enum outside */
+    RECORD_WAITING,    /* in a deadlock, where a thread waits; struct waiting_record */
+    RECORD_DEADLOCK,   /* nothing; all have been described, and the run waits to be killed */
+};
+
+/* What a run with a fixed schedule can still depend on. */
+enum outside {
+    OUTSIDE_INPUT,   /* a pipe, a socket or a terminal whose other end is not the run's */
+    OUTSIDE_NETWORK, /* a socket whose timing is the kernel's */
+    OUTSIDE_SIGNAL,  /* a signal from a stranger, or the death of a process that was killed */
+    OUTSIDE_WAIT,    /* a wait that the schedule cannot order */
+    OUTSIDE_HOST,    /* statistics in /proc or /sys */
+    OUTSIDES,
 };
 
 /* Where a run departs from Linux. run/warnings.c has a sentence for each. */
@@ -112,6 +125,11 @@ struct record {
 struct mapping_record {
     uint64_t length;
     uint64_t file_offset;
+};
+
+struct waiting_record {
+    uint32_t thread;
+    uint32_t call; /* the number of the system call */
 };
 
 struct block_record {

@@ -54,8 +54,9 @@ enum order_type {
     /* An address where a block starts. It stays until it is removed as often as it was added. */
     ORDER_ADD_BREAKPOINT,
     ORDER_REMOVE_BREAKPOINT,
-    ORDER_ADVANCE_CLOCK,  /* nothing, nanoseconds of virtual time */
-    ORDER_ROUND_CALENDAR, /* to a whole second of virtual time; work then moves it no more */
+    ORDER_ADVANCE_CLOCK,    /* nothing, nanoseconds of virtual time */
+    ORDER_ROUND_CALENDAR,   /* to a whole second of virtual time; work then moves it no more */
+    ORDER_RESTART_SCHEDULE, /* its choices then follow from the seed, as at the start of a run */
     /*
      * Keeps this thread back while the others continue, until they seem stuck without it: since the
      * last stop they have run a billion blocks, or have run none for a second. It then stops again.

@@ -77,6 +77,11 @@ static char *take_name(struct bytes *bytes, uint64_t hash)
     return g_strdup_printf("%.*s%s", (int)(end - name), name, ending);
 }
 
+static void note_turns(struct destination *destination, enum variation of_real_clock)
+{
+    destination->variation |= destination->options->virtual_clock ? VARIATION_SEED : of_real_clock;
+}
+
 struct decoder *decoder_new(struct destination *destination, int pid)
 {
     struct decoder *decoder = g_new(struct decoder, 1);
@@ -87,7 +92,7 @@ struct decoder *decoder_new(struct destination *destination, int pid)
 struct decoder *decoder_fork(const struct decoder *parent, int pid)
 {
     struct decoder *child = decoder_new(parent->destination, pid);
-    parent->destination->variation |= VARIATION_PROCESSES;
+    note_turns(parent->destination, VARIATION_PROCESSES);
     child->file = g_strdup(parent->file);
     child->blocks = parent->blocks;
     child->thread = parent->thread;
@@ -227,6 +232,38 @@ static bool follow_load(struct decoder *decoder, const struct record *record, st
     return true;
 }
 
+/* A load is the reason for a server's connections, and for the signal that ends it. */
+static bool note_outside(struct destination *destination, uint64_t cause, GError **error)
+{
+    static const enum variation reasons[OUTSIDES] = {
+        [OUTSIDE_INPUT] = VARIATION_INPUT,   [OUTSIDE_NETWORK] = VARIATION_NETWORK,
+        [OUTSIDE_SIGNAL] = VARIATION_SIGNAL, [OUTSIDE_WAIT] = VARIATION_WAIT,
+        [OUTSIDE_HOST] = VARIATION_HOST,
+    };
+    if (cause >= OUTSIDES)
+        return corrupt(error, "an unknown cause of variation");
+    unsigned of_load = VARIATION_INPUT | VARIATION_NETWORK | VARIATION_SIGNAL;
+    destination->variation |= reasons[cause] & ~(destination->server ? of_load : 0);
+    return true;
+}
+
+static bool add_waiting(struct decoder *decoder, const struct record *record, struct bytes tail,
+                        struct words *words, GError **error)
+{
+    struct waiting_record waiting;
+    if (!take(&tail, &waiting, sizeof waiting))
+        return corrupt(error, "an invalid wait");
+    if (!run_up_to(decoder, words, record->position, error))
+        return false;
+    g_autoptr(GArray) sites = g_array_new(false, false, sizeof(struct site));
+    if (decoder->image)
+        image_list_calls(decoder->image, waiting.thread, sites);
+    g_autofree char *place = address_space_describe(decoder->space, record->value);
+    deadlock_add(&decoder->destination->deadlock, decoder->destination->codemap, decoder->file,
+                 waiting.call, sites, place);
+    return true;
+}
+
 static bool is_marker(enum record_type type)
 {
     return type == RECORD_INSTRUMENTATION || type == RECORD_TOGGLE || type == RECORD_ZERO ||
@@ -260,7 +297,7 @@ static bool apply_event(struct decoder *decoder, const struct record *record, st
     case RECORD_THREAD:
         if (decoder->thread && decoder->thread != record->value &&
             analysis_is_watching(decoder->destination->analysis))
-            decoder->destination->variation |= VARIATION_THREADS;
+            note_turns(decoder->destination, VARIATION_THREADS);
         decoder->thread = record->value;
         return image_switch_thread(image, record->value, error);
     case RECORD_THREAD_END:
@@ -326,6 +363,13 @@ static bool apply(struct decoder *decoder, const struct record *record, struct b
         return true;
     case RECORD_CLOCK:
         decoder->destination->variation |= decoder->image ? VARIATION_CLOCK : 0;
+        return true;
+    case RECORD_OUTSIDE:
+        return note_outside(decoder->destination, record->value, error);
+    case RECORD_WAITING:
+        return add_waiting(decoder, record, tail, words, error);
+    case RECORD_DEADLOCK:
+        decoder->destination->deadlock.is_whole = true;
         return true;
     case RECORD_TIME:
     case RECORD_ACCEPTING:

@@ -4,6 +4,7 @@
 #include "collector/codemap/codemap.h"
 #include "collector/layout/layout.h"
 #include "collector/ring/protocol.h"
+#include "collector/run/deadlock.h"
 #include "collector/run/failure.h"
 #include "collector/run/server.h"
 #include "collector/run/stop.h"
@@ -18,6 +19,7 @@ struct destination {
     struct server *server; /* NULL unless the run has a load */
     struct evidence evidence;
     struct warnings warnings;
+    struct deadlock deadlock;
     bool started; /* some image has */
     bool matched; /* one that the option `process` does not leave out */
     enum cpu_model cpu;

@@ -60,6 +60,11 @@ void evidence_add_loader_message(struct evidence *evidence, const char *text)
             other);
 }
 
+void evidence_add_deadlock(struct evidence *evidence, const struct deadlock *deadlock)
+{
+    deadlock_explain(deadlock, new_cause(evidence));
+}
+
 void evidence_add_warning(struct evidence *evidence, const char *sentence)
 {
     if (!evidence->hint)

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "collector/codemap/codemap.h"
+#include "collector/run/deadlock.h"
 
 /* For every "missing_library". docs/environments.md and the dashboard have the same recipe. */
 #define LIBRARY_ADVICE                                                                             \
@@ -28,6 +29,7 @@ void evidence_clear(struct evidence *evidence);
 /* An instruction did not run. See instruction.h. */
 void evidence_add_instruction(struct evidence *evidence, const char *explanation);
 void evidence_add_loader_message(struct evidence *evidence, const char *text);
+void evidence_add_deadlock(struct evidence *evidence, const struct deadlock *deadlock);
 
 /* A way in which the run differed from Linux. */
 void evidence_add_warning(struct evidence *evidence, const char *sentence);

@@ -15,6 +15,7 @@
 #include "collector/run/launch.h"
 #include "collector/run/link.h"
 #include "collector/run/load.h"
+#include "collector/run/umpire.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
 
@@ -29,9 +30,10 @@ struct follower {
     struct destination *destination;
     struct ending *ending;
     GPtrArray *links;
-    struct link *first; /* the program itself, until its link is finished */
-    bool stopping;      /* it has ended, and the others are being killed */
-    struct load *load;  /* or NULL */
+    struct link *first;    /* the program itself, until its link is finished */
+    bool stopping;         /* it has ended, and the others are being killed */
+    struct load *load;     /* or NULL */
+    struct umpire *umpire; /* NULL under clock=real */
     int64_t next_progress;
     int64_t signal_deadline; /* by when the program must have taken `last_signal`, or 0 */
     int unheard_signal;      /* for which it was killed, or 0 */
@@ -113,23 +115,33 @@ static void enforce_signal(struct follower *follower)
     }
 }
 
-/* The link whose message is the oldest, or one that has ended. NULL if there is neither. */
+/*
+ * The link whose message is the oldest, or one that has ended. NULL if there is neither. Those that
+ * are killed at the end of a run die in any order, so they wait for each other, and come last.
+ */
 static struct link *next_link(const struct follower *follower)
 {
-    struct link *next = NULL;
+    struct link *next = NULL, *killed = NULL;
+    bool all_dead = true;
     for (guint i = 0; i < follower->links->len; i++) {
         struct link *link = follower->links->pdata[i];
-        if (link->ended && !link->forking)
+        all_dead &= link->ended || link->has_message;
+        if (link->forking)
+            continue;
+        if (link->ended && (!follower->stopping || link_has_exited(link)))
             return link;
-        if (link->has_message && !link->forking &&
-            (!next || link->message.nanoseconds < next->message.nanoseconds))
+        if (link->ended && !killed)
+            killed = link;
+        if (link->has_message && (!next || link->message.nanoseconds < next->message.nanoseconds))
             next = link;
     }
-    return next;
+    return next ? next : all_dead ? killed : NULL;
 }
 
-static void receive(struct follower *follower)
+/* Returns whether a link that had nothing now has a message. */
+static bool receive(struct follower *follower)
 {
+    bool received = false;
     guint count = follower->links->len;
     g_autofree struct pollfd *sockets = g_new0(struct pollfd, count + 1);
     bool idle = !next_link(follower);
@@ -141,17 +153,22 @@ static void receive(struct follower *follower)
     bool serving = follower->load && !follower->stopping;
     if (serving)
         sockets[count] = (struct pollfd){.fd = load_descriptor(follower->load), .events = POLLIN};
-    int patience = serving ? LOAD_LOOK_MILLISECONDS : IDLE_MILLISECONDS;
+    int patience = serving            ? LOAD_LOOK_MILLISECONDS
+                   : follower->umpire ? UMPIRE_LOOK_MILLISECONDS
+                                      : IDLE_MILLISECONDS;
     poll(sockets, count + serving, idle ? patience : 0);
 
     for (guint i = 0; i < count; i++) {
         struct link *link = follower->links->pdata[i];
-        if (sockets[i].revents)
+        if (sockets[i].revents && !link->has_message) {
             link_receive(link);
+            received |= link->has_message;
+        }
         /* A hang-up shows at once, while the messages before it are still to be read. */
         if (link == follower->first && sockets[i].revents & POLLHUP && !follower->stopping)
             stop_all(follower);
     }
+    return received;
 }
 
 static bool finish_link(struct follower *follower, struct link *link, GError **error)
@@ -167,6 +184,8 @@ static bool finish_link(struct follower *follower, struct link *link, GError **e
     }
     if (follower->load)
         load_note_link_ended(follower->load, link->pid);
+    if (follower->umpire)
+        umpire_note_ended(follower->umpire, link->pid);
     g_ptr_array_remove(follower->links, link);
     return true;
 }
@@ -214,12 +233,17 @@ static bool read_streams(struct follower *follower, GError **error)
 {
     follower->next_progress = g_get_monotonic_time() + PROGRESS_MICROSECONDS;
     while (follower->links->len > 0) {
-        receive(follower);
+        /* Sockets are polled one by one, and an older message may have come to one meanwhile. */
+        while (receive(follower) && follower->links->len > 1)
+            continue;
         struct link *link = next_link(follower);
         if (link && !(link->ended ? finish_link : handle_message)(follower, link, error))
             return false;
-        if (follower->destination->abandoned && !follower->stopping)
+        const struct destination *destination = follower->destination;
+        if ((destination->abandoned || destination->deadlock.is_whole) && !follower->stopping)
             stop_all(follower);
+        if (follower->umpire && !follower->stopping)
+            umpire_look(follower->umpire);
         enforce_signal(follower);
         if (getpid() == 1)
             reap(follower, WNOHANG);
@@ -251,7 +275,10 @@ bool follow(const struct run_request *request, struct destination *destination,
     int socket;
     /* If it was inherited as ignored, the program's exit status would be thrown away. */
     signal(SIGCHLD, SIG_DFL);
-    if (!launch(request, &pid, &socket, error))
+    g_autoptr(umpire_t) umpire = NULL;
+    if (request->options->virtual_clock && !(umpire = umpire_new(request, error)))
+        return false;
+    if (!launch(request, umpire ? umpire_descriptor(umpire) : -1, &pid, &socket, error))
         return false;
     program_pid = pid;
 
@@ -269,17 +296,23 @@ bool follow(const struct run_request *request, struct destination *destination,
                                 .destination = destination,
                                 .ending = ending,
                                 .links = links,
+                                .umpire = umpire,
                                 .first = link_new(destination, socket, pid)};
     g_ptr_array_add(links, follower.first);
     if (request->load) {
         destination->server->pid = pid;
-        follower.load = load_new(request, destination, links);
+        follower.load = load_new(request, destination, links, umpire);
     }
     bool followed = read_streams(&follower, error);
     stop_the_rest(&follower);
     reap(&follower, 0);
     if (follower.unheard_signal)
         ending->wait_status = W_EXITCODE(0, follower.unheard_signal);
+    if (destination->deadlock.is_whole) {
+        evidence_add_deadlock(&destination->evidence, &destination->deadlock);
+        ending->wait_status = W_EXITCODE(1, 0);
+    }
+    deadlock_clear(&destination->deadlock);
     ending->interrupted = interrupted;
     if (follower.load && followed)
         load_conclude(follower.load, ending);

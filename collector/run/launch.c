@@ -19,6 +19,11 @@ enum {
     SCRIPT_LINE_BYTES = 256
 };
 
+/* The descriptors that the probe is started with. */
+struct passed {
+    int socket, board;
+};
+
 static const char *const engine_options[] = {
     "--tool=fetchline",
     "--quiet",
@@ -154,7 +159,7 @@ static uint64_t main_stack_bytes(void)
 }
 
 static GPtrArray *probe_command(const struct run_request *request, const char *probe,
-                                const char *program, int socket)
+                                const char *program, const struct passed *passed)
 {
     GPtrArray *words = g_ptr_array_new_null_terminated(0, g_free, true);
     g_ptr_array_add(words, g_strdup(probe));
@@ -162,8 +167,8 @@ static GPtrArray *probe_command(const struct run_request *request, const char *p
         g_ptr_array_add(words, g_strdup(engine_options[i]));
     g_ptr_array_add(words, g_strdup_printf("--max-threads=%d", LAUNCH_MAX_THREADS + 1));
     g_ptr_array_add(words, g_strdup_printf("--main-stacksize=%" PRIu64, main_stack_bytes()));
-    g_ptr_array_add(words, g_strdup_printf("--socket=%d", socket));
-    g_ptr_array_add(words, g_strdup_printf("--seed=%" PRIu64, request->options->seed));
+    g_ptr_array_add(words, g_strdup_printf("--socket=%d", passed->socket));
+    g_ptr_array_add(words, g_strdup_printf("--seed=%" PRIu64, run_seed(request)));
     g_ptr_array_add(words, g_strconcat("--name=", request->argv[0], NULL));
     if (request->load)
         g_ptr_array_add(words, g_strdup("--server"));
@@ -171,17 +176,20 @@ static GPtrArray *probe_command(const struct run_request *request, const char *p
         g_ptr_array_add(words, g_strdup("--stops"));
     if (request->options->isa == ISA_V4)
         g_ptr_array_add(words, g_strdup("--isa=v4"));
-    if (request->options->virtual_clock)
-        g_ptr_array_add(words, g_strdup("--clock=0"));
+    if (passed->board >= 0)
+        g_ptr_array_add(words, g_strdup_printf("--board=%d", passed->board));
     g_ptr_array_add(words, g_strconcat(program[0] == '-' ? "./" : "", program, NULL));
     for (char *const *argument = request->argv + 1; *argument; argument++)
         g_ptr_array_add(words, g_strdup(*argument));
     return words;
 }
 
-static void prepare_child(void *socket)
+static void prepare_child(void *data)
 {
-    fcntl(*(int *)socket, F_SETFD, 0);
+    const struct passed *passed = data;
+    fcntl(passed->socket, F_SETFD, 0);
+    if (passed->board >= 0)
+        fcntl(passed->board, F_SETFD, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* Valgrind would leave a vgcore file after each crash. */
     struct rlimit core = {0};
@@ -190,7 +198,7 @@ static void prepare_child(void *socket)
     setrlimit(RLIMIT_CORE, &core);
 }
 
-bool launch(const struct run_request *request, pid_t *pid, int *socket, GError **error)
+bool launch(const struct run_request *request, int board, pid_t *pid, int *socket, GError **error)
 {
     if (!check_isa(request->options->isa, error))
         return false;
@@ -208,12 +216,13 @@ bool launch(const struct run_request *request, pid_t *pid, int *socket, GError *
     auto_fd int theirs = ends[1];
     setsockopt(ours, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int));
 
-    g_autoptr(GPtrArray) command = probe_command(request, probe, program, theirs);
+    struct passed passed = {theirs, board};
+    g_autoptr(GPtrArray) command = probe_command(request, probe, program, &passed);
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN |
                         (request->inherit_descriptors ? G_SPAWN_LEAVE_DESCRIPTORS_OPEN : 0);
     g_autoptr(GError) cause = NULL;
     g_spawn_async(NULL, (char **)command->pdata, (char **)request->envp, flags, prepare_child,
-                  &theirs, pid, &cause);
+                  &passed, pid, &cause);
     if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_TOO_BIG))
         return fail(error, "bad_program",
                     "The arguments or the environment are too long: Linux allows 128 KiB for each "

@@ -13,4 +13,5 @@ enum {
 bool is_runnable(const char *path);
 
 /* Gives the new process and the collector's end of its socket. */
-bool launch(const struct run_request *request, pid_t *pid, int *socket, GError **error);
+/* `board` is the descriptor of the fixed schedule, or -1. */
+bool launch(const struct run_request *request, int board, pid_t *pid, int *socket, GError **error);

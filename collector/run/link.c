@@ -197,6 +197,11 @@ bool link_handle_message(struct link *link, struct link **child, GError **error)
     return true;
 }
 
+bool link_has_exited(const struct link *link)
+{
+    return link->decoder && decoder_saw_exit(link->decoder);
+}
+
 bool link_finish(struct link *link, GError **error)
 {
     release_parent(link);
@@ -204,7 +209,7 @@ bool link_finish(struct link *link, GError **error)
         return false;
     if (link->log->len > 0)
         evidence_add_engine_log(&link->destination->evidence, link->log->str,
-                                link->decoder && decoder_saw_exit(link->decoder));
+                                link_has_exited(link));
     return true;
 }
 

@@ -39,6 +39,9 @@ bool link_handle_message(struct link *link, struct link **child, GError **error)
 /* For a link that has ended: reads what the process left in its ring. */
 bool link_finish(struct link *link, GError **error);
 
+/* Whether its messages have shown that the process ended in good order. */
+bool link_has_exited(const struct link *link);
+
 /* Kills the process if it is still there. */
 void link_kill(const struct link *link);
 

@@ -44,13 +44,13 @@ struct load {
 };
 
 struct load *load_new(const struct run_request *request, struct destination *destination,
-                      const GPtrArray *links)
+                      const GPtrArray *links, struct umpire *umpire)
 {
     struct load *load = g_new(struct load, 1);
     *load = (struct load){.request = request,
                           .destination = destination,
                           .server = destination->server,
-                          .rest = rest_new(links),
+                          .rest = rest_new(links, umpire),
                           .last_look = g_get_monotonic_time()};
     return load;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "collector/run/follow.h"
+#include "collector/run/umpire.h"
 
 enum {
     LOAD_LOOK_MILLISECONDS = 10, /* load_advance() must be called at least this often */
@@ -14,7 +15,7 @@ struct load;
 
 /* `links` are those of the server's processes. All three must outlast the load. */
 struct load *load_new(const struct run_request *request, struct destination *destination,
-                      const GPtrArray *links);
+                      const GPtrArray *links, struct umpire *umpire);
 
 /* Does what is due, without waiting. Only for a server that still runs. */
 void load_advance(struct load *load);

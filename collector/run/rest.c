@@ -14,13 +14,14 @@ enum {
 
 struct rest {
     const GPtrArray *links;
+    struct umpire *umpire;
     GHashTable *pids;
 };
 
-struct rest *rest_new(const GPtrArray *links)
+struct rest *rest_new(const GPtrArray *links, struct umpire *umpire)
 {
     struct rest *rest = g_new(struct rest, 1);
-    *rest = (struct rest){links, g_hash_table_new(NULL, NULL)};
+    *rest = (struct rest){links, umpire, g_hash_table_new(NULL, NULL)};
     return rest;
 }
 
@@ -92,6 +93,8 @@ static bool all_read(const struct rest *rest)
 bool rest_is_reached(struct rest *rest)
 {
     watch_links(rest);
+    if (rest->umpire && umpire_is_turn_held(rest->umpire))
+        return all_read(rest) && umpire_saw_rest(rest->umpire);
     uint64_t first = 0, second = 0;
     return all_asleep(rest, &first) && all_asleep(rest, &second) && first == second &&
            all_read(rest);

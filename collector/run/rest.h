@@ -8,10 +8,15 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "collector/run/umpire.h"
+
 struct rest;
 
-/* `links` holds the struct link of each of the program's processes, and must outlast this. */
-struct rest *rest_new(const GPtrArray *links);
+/*
+ * `links` holds the struct link of each of the program's processes. It must outlast this, and so
+ * must `umpire`, which is NULL under clock=real.
+ */
+struct rest *rest_new(const GPtrArray *links, struct umpire *umpire);
 void rest_free(struct rest *rest);
 
 /* A process whose link has ended has yet to wake its parent, so it is watched until it is gone. */

@@ -18,9 +18,16 @@ struct run_request {
     bool reference;            /* take the analyser's plain path */
     struct origins origins;    /* or zero */
     bool inherit_descriptors;  /* also those above the standard three, unless close-on-exec */
+    bool sealed;               /* nothing else runs in its sandbox */
+    uint64_t seed_offset;      /* for a repeated run, what to add to the option `seed` */
 
     /* Called about once a second with profile_snapshot(), and with a load its `stage`. May be NULL.
      */
     void (*progress)(const json_t *snapshot, void *data);
     void *data;
 };
+
+static inline uint64_t run_seed(const struct run_request *request)
+{
+    return options_shift_seed(request->options->seed, request->seed_offset);
+}

@@ -83,6 +83,11 @@ void stop_round_calendar(const struct stop *stop)
     give(stop, ORDER_ROUND_CALENDAR, 0, 0);
 }
 
+void stop_restart_schedule(const struct stop *stop)
+{
+    give(stop, ORDER_RESTART_SCHEDULE, 0, 0);
+}
+
 void stop_hold(const struct stop *stop)
 {
     give(stop, ORDER_HOLD, 0, 0);

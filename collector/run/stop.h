@@ -50,6 +50,7 @@ void stop_remove_breakpoint(const struct stop *stop, uint64_t address);
 /* These have no effect with clock=real. */
 void stop_advance_clock(const struct stop *stop, uint64_t seconds);
 void stop_round_calendar(const struct stop *stop);
+void stop_restart_schedule(const struct stop *stop);
 
 /* See ORDER_HOLD. */
 void stop_hold(const struct stop *stop);

@@ -61,8 +61,8 @@ void case_list_open(struct case_list *list, const char *name)
     case_list_close(list);
     list->open = case_list_add(list, name);
     analysis_open_case(list->analysis, list->open->name);
-    /* A process tells of its first look at a real clock alone. */
-    *list->variation &= VARIATION_CLOCK;
+    /* A process tells of its first look at a real clock alone, and likewise of the outside. */
+    *list->variation &= ~(VARIATION_THREADS | VARIATION_PROCESSES | VARIATION_SEED);
 }
 
 void case_list_end_pass(struct case_list *list, uint64_t iterations)

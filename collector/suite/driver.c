@@ -158,7 +158,11 @@ static bool start(struct driver *driver, const struct launch *launch)
 static void serve_hooks(struct stop *stop, void *data)
 {
     struct driver *driver = data;
+    guint cases = driver->cases.cases->len;
     hooks_serve(driver->hooks, stop);
+    /* Or a case's schedule would depend on how long the earlier ones ran. */
+    if (driver->cases.cases->len > cases)
+        stop_restart_schedule(stop);
 }
 
 bool driver_launch(struct driver *driver, const struct launch *launch)

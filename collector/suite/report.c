@@ -37,9 +37,7 @@ static void fill_entry(const struct driver *driver, const struct measured_case *
         stats_put_iterations(json_object_get(entry, "stats"), result->iterations, &result->cold,
                              &results->tally.costs);
     layout_report_case(destination->layout, results, destination->codemap, entry);
-    json_object_set_new(
-        entry, "variation",
-        variation_to_json(driver->harness ? result->variation : destination->variation));
+    variation_add_to_profile(entry, driver->harness ? result->variation : destination->variation);
 }
 
 /* The smallest come first, so that the room which they do not need goes to the larger ones. */

@@ -92,3 +92,9 @@ struct option_help {
 
 /* The options in the manual's order, and NULL past the last. */
 const struct option_help *options_help(size_t index);
+
+/* A seed that the option `seed` accepts. */
+static inline uint64_t options_shift_seed(uint64_t seed, uint64_t offset)
+{
+    return (seed + offset) & INT64_MAX;
+}

@@ -561,7 +561,7 @@ static void read_run(struct profile *profile, const json_t *json)
     profile->contexts_folded = get_flag(folded, "contexts");
     profile->pairs_folded = get_flag(folded, "pairs");
     profile->warnings = read_strings(profile, json_object_get(json, "warnings"));
-    profile->variation = variation_read(json_object_get(json, "variation"));
+    profile->variation = variation_of_profile(json);
     profile->unstable = get_flag(json_object_get(json, "repeat"), "unstable");
     profile->user_seconds = get_real(usage, "user_seconds", MAX_SECONDS);
     profile->system_seconds = get_real(usage, "system_seconds", MAX_SECONDS);

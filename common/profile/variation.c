@@ -10,6 +10,12 @@ static const struct {
     {VARIATION_PROCESSES, "processes", "had several processes"},
     {VARIATION_CLOCK, "clock", "read a real clock"},
     {VARIATION_LOAD, "load", "served a load"},
+    {VARIATION_INPUT, "input", "had a pipe, a socket or a terminal open to another program"},
+    {VARIATION_NETWORK, "network", "used a network socket"},
+    {VARIATION_SIGNAL, "signal", "had a process killed or got a signal from outside"},
+    {VARIATION_WAIT, "wait", "waited in a way that the fixed schedule cannot order"},
+    {VARIATION_HOST, "host", "read the host's statistics in /proc or /sys"},
+    {VARIATION_SEED, "seed", NULL},
 };
 
 json_t *variation_to_json(unsigned variation)
@@ -31,8 +37,33 @@ unsigned variation_read(const json_t *names)
     return variation;
 }
 
+void variation_add_to_profile(json_t *profile, unsigned variation)
+{
+    json_object_set_new(profile, "variation", variation_to_json(variation & ~VARIATION_SEED));
+    json_object_set_new(profile, "scheduled", json_boolean(variation & VARIATION_SEED));
+}
+
+unsigned variation_of_profile(const json_t *profile)
+{
+    return variation_read(json_object_get(profile, "variation")) |
+           (json_is_true(json_object_get(profile, "scheduled")) ? VARIATION_SEED : 0);
+}
+
+const char *variation_advise(unsigned variation)
+{
+    if (!(variation & VARIATION_OF_REAL_CLOCK))
+        return "";
+    /* Reruns cannot even a server's out: a worker may be busy for all of one build's runs. */
+    return variation & VARIATION_LOAD
+               ? " A server's timers fire more often on a busy worker, and its threads take other "
+                 "turns, unless it is profiled with `clock=virtual`."
+               : " To fix its time and its schedule, so that runs repeat, profile it with "
+                 "`clock=virtual`.";
+}
+
 char *variation_describe(unsigned variation)
 {
+    variation &= ~VARIATION_SEED;
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(reasons); i++) {
         if (!(variation & reasons[i].bit))

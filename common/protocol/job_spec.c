@@ -78,6 +78,7 @@ bool job_spec_parse(struct job_spec *spec, const json_t *job, GError **error)
            take_words(job, "args", &spec->args, error) &&
            take_words(job, "env", &spec->env, error) &&
            take_number(job, "repeat", 1, &spec->repeat, error) &&
+           take_number(job, "seed_offset", 0, &spec->seed_offset, error) &&
            take_number(job, "timeout", 1, &spec->timeout, error) &&
            take_number(job, "memory", 1, &spec->memory, error) &&
            take_number(job, "disk", 1, &spec->disk, error) &&

@@ -30,6 +30,7 @@ struct job_spec {
     json_t *layout_plan; /* may be NULL */
     json_t *options;     /* may be NULL */
     int64_t repeat;
+    int64_t seed_offset; /* from the worker, for one run of several */
 
     int64_t timeout; /* seconds */
     int64_t memory;  /* bytes */

@@ -56,13 +56,14 @@ static struct phrase obstacle_of(const struct confirmation *self, const struct p
     return phrase_format("%s", why);
 }
 
-/* Reruns cannot even this out: a worker may be busy for all of one build's runs. */
-static const char *advice_on_timers(unsigned variation)
+static struct phrase describe_doubt(unsigned variation)
 {
-    return variation & VARIATION_LOAD && variation & VARIATION_CLOCK
-               ? " A server's timers fire more often on a busy worker, unless it is profiled with "
-                 "`clock=virtual`."
-               : "";
+    g_autofree char *reasons = variation_describe(variation);
+    if (*reasons)
+        return phrase_format("The program %s, so its counts may vary.%s", reasons,
+                             variation_advise(variation));
+    return phrase_format("The program's threads take turns in an order that any change can shift, "
+                         "so the gate judges it over several seeds.");
 }
 
 struct confirmation confirmation_find(const struct pairing *pairing, GHashTable *reruns)
@@ -74,9 +75,7 @@ struct confirmation confirmation_find(const struct pairing *pairing, GHashTable 
         if (self.sides[side] && job_is_waiting(self.sides[side]->state))
             self.awaited_job = MAX(self.awaited_job, self.sides[side]->job);
 
-    g_autofree char *reasons = variation_describe(variation_of(pairing));
-    struct phrase opening = phrase_format("The program %s, so its counts may vary.%s", reasons,
-                                          advice_on_timers(variation_of(pairing)));
+    struct phrase opening = describe_doubt(variation_of(pairing));
     struct phrase obstacle = obstacle_of(&self, pairing);
     if (*obstacle.text) {
         self.state = CONFIRMATION_IMPOSSIBLE;

@@ -1,6 +1,7 @@
 /*
- * Confirming before failing. A run with threads, several processes or a real clock may not repeat.
- * When it breaks a rule, both builds are run again a few times, once, and their medians are judged.
+ * Confirming before failing. A run with threads, several processes or a real clock may not repeat,
+ * and one with a fixed schedule may have drawn an unlucky one. When it breaks a rule, both builds
+ * are run again a few times, once, and their medians are judged.
  */
 #pragma once
 

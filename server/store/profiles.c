@@ -208,12 +208,12 @@ static bool check_text(struct checked_profile *checked, const void *text, size_t
         return false;
 
     g_autoptr(json_t) rows =
-        json_pack("{s:O, s:O, s:o, s:O*, s:O*, s:O*, s:O*, s:O*, s:o}", "stats",
+        json_pack("{s:O, s:O, s:o, s:O*, s:O*, s:O*, s:O*, s:o, s:o}", "stats",
                   json_object_get(json, "stats"), "reuse", json_object_get(json, "reuse"), "pairs",
                   pair_rows(profile), "model", json_object_get(json, "model"), "engine",
                   json_object_get(json, "engine"), "spread", json_object_get(json, "repeat"),
                   "placement", json_object_get(json, "placement"), "variation",
-                  json_object_get(json, "variation"), "libraries", system_libraries(profile));
+                  variation_to_json(profile->variation), "libraries", system_libraries(profile));
     json_object_set_new(rows, "compiler", compiler_of(profile));
     json_object_set_new(rows, "caveats", caveats_of(profile));
     const char *harness = profile_looks_like_suite(json);

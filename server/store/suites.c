@@ -66,10 +66,10 @@ static json_t *case_to_row(const struct suite_case *each, const json_t *stat_nam
         json_t *value = json_object_get(stats, json_string_value(json_array_get(stat_names, i)));
         json_array_append(values, json_is_number(value) ? value : json_null());
     }
-    return json_pack("{ss ss so so* sO* sO*}", "name", each->name, "state", "succeeded", "stats",
+    return json_pack("{ss ss so so* sO* so}", "name", each->name, "state", "succeeded", "stats",
                      values, "spread", spread_of(json_object_get(each->json, "repeat")),
                      "placement", json_object_get(each->json, "placement"), "variation",
-                     json_object_get(each->json, "variation"));
+                     variation_to_json(variation_of_profile(each->json)));
 }
 
 json_t *suite_to_rows(const json_t *profile, GBytes **text, GError **error)

@@ -221,6 +221,12 @@ void channel_receive(void *bytes, SizeT size)
     }
 }
 
+void channel_await_death(void)
+{
+    for (struct message never;;)
+        channel_receive(&never, sizeof never);
+}
+
 /* The collector hears of the child first: after vfork, the parent is in no state to tell it. */
 void channel_before_fork(void)
 {

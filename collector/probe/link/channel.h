@@ -32,6 +32,9 @@ void channel_stop(void);
 void channel_send(const void *bytes, SizeT size);
 void channel_receive(void *bytes, SizeT size);
 
+/* For a process that has told the collector why the run cannot go on. */
+_Noreturn void channel_await_death(void);
+
 /* Around a fork. The parent's call is due whether or not the fork succeeded. */
 void channel_before_fork(void);
 void channel_after_fork_in_parent(void);

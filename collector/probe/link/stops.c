@@ -8,6 +8,7 @@
 
 #include "collector/probe/link/channel.h"
 #include "collector/probe/machine/clock.h"
+#include "collector/probe/schedule/schedule.h"
 #include "collector/ring/stops.h"
 #include "pub_tool_hashtable.h"
 
@@ -108,6 +109,8 @@ static bool stop(const struct stop_state *state)
             clock_advance(order.value);
         else if (order.type == ORDER_ROUND_CALENDAR)
             clock_round_calendar();
+        else if (order.type == ORDER_RESTART_SCHEDULE)
+            schedule_start_afresh();
         else if (state->thread)
             obey_at_breakpoint(state->thread, &order);
     }
@@ -118,22 +121,23 @@ void stops_at_mapping(Addr start)
     stop(&(struct stop_state){.address = start});
 }
 
-/* Valgrind lets one thread run at a time: the one that has its lock. */
 static void hold(ThreadId tid)
 {
     for (UInt idle = 0; idle < STUCK_NAPS && blocks_run - blocks_at_last_stop < STUCK_BLOCKS &&
                         !VG_(is_exiting)(tid);) {
         ULong before = blocks_run;
-        VG_(release_BigLock)(tid, THREAD_YIELDING, "hold");
-        kernel(nanosleep, (UWord) & (struct vki_timespec){0, NAP_NANOSECONDS});
-        VG_(acquire_BigLock)(tid, "hold");
+        schedule_sleep(tid, NAP_NANOSECONDS);
         idle = blocks_run == before ? idle + 1 : 0;
     }
 }
 
-void stops_after_slice(ThreadId tid, ULong blocks)
+void stops_count_blocks(UInt blocks)
 {
-    blocks_run = VG_MAX(blocks_run, blocks);
+    blocks_run += blocks;
+}
+
+void stops_after_slice(ThreadId tid)
+{
     if (!stops_enabled || state_get(tid, SHADOW_BREAKPOINT) != BREAKPOINT_REACHED)
         return;
     struct stop_state state = {.address = VG_(get_IP)(tid), .thread = tid};
@@ -156,7 +160,7 @@ void stops_after_slice(ThreadId tid, ULong blocks)
  */
 void stops_before_syscall(struct syscall *call)
 {
-    if (stops_enabled && call->number == __NR_futex &&
+    if (stops_enabled && !clock_is_virtual() && call->number == __NR_futex &&
         call->arguments[1] == (VKI_FUTEX_WAKE | VKI_FUTEX_PRIVATE_FLAG))
         syscall_answer(call,
                        kernel(futex, call->arguments[0], call->arguments[1], call->arguments[2]));

@@ -19,8 +19,10 @@ bool stops_has_breakpoint(Addr address);
 /* The mapping has been announced, and none of its code has run. */
 void stops_at_mapping(Addr start);
 
-/* Stops if the thread has reached a breakpoint. All threads together have run that many blocks. */
-void stops_after_slice(ThreadId tid, ULong blocks);
+/* Stops if the thread has reached a breakpoint. */
+void stops_after_slice(ThreadId tid);
+void stops_count_blocks(UInt blocks);
 
-/* In a suite, a thread that wakes another runs on until it waits or its turn ends. */
+/* In a suite on the real clock, a thread that wakes another runs on until it waits or its turn
+ * ends. */
 syscall_filter stops_before_syscall;

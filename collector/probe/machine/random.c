@@ -6,12 +6,12 @@ enum {
     DEVICE_URANDOM = 0x109,
 };
 
-ULong random_state;
+uint64_t random_state;
 
 /* SplitMix64. */
-static ULong next(void)
+ULong random_next(uint64_t *state)
 {
-    ULong value = random_state += 0x9e3779b97f4a7c15;
+    ULong value = *state += 0x9e3779b97f4a7c15;
     value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
     value = (value ^ value >> 27) * 0x94d049bb133111eb;
     return value ^ value >> 31;
@@ -20,14 +20,14 @@ static ULong next(void)
 void random_fill(void *bytes, SizeT length)
 {
     for (SizeT done = 0; done < length; done += sizeof(ULong)) {
-        ULong value = next();
+        ULong value = random_next(&random_state);
         VG_(memcpy)((UChar *)bytes + done, &value, VG_MIN(sizeof value, length - done));
     }
 }
 
 void random_after_fork(bool child)
 {
-    ULong childs_state = next();
+    ULong childs_state = random_next(&random_state);
     if (child)
         random_state = childs_state;
 }

@@ -5,10 +5,12 @@
  */
 #pragma once
 
+#include <stdint.h>
+
 #include "collector/probe/valgrind/syscall.h"
 
 /* The stream's state. A seed is one. */
-extern ULong random_state;
+extern uint64_t random_state;
 
 void random_fill(void *bytes, SizeT length);
 
@@ -16,3 +18,6 @@ void random_fill(void *bytes, SizeT length);
 void random_after_fork(bool child);
 
 void random_after_syscall(struct syscall *call);
+
+/* The next number of another stream. */
+ULong random_next(uint64_t *state);

@@ -7,6 +7,7 @@
 #include "collector/probe/machine/cpuid.h"
 #include "collector/probe/machine/random.h"
 #include "collector/probe/machine/registers.h"
+#include "collector/probe/schedule/schedule.h"
 #include "collector/probe/translator/switch.h"
 #include "libvex_trc_values.h"
 
@@ -81,6 +82,7 @@ UWord emulate(ThreadId tid, VexGuestAMD64State *state, const struct exit *exit)
     case FORM_CLIENT_REQUEST:
         return VEX_TRC_JMP_CLIENTREQ;
     case FORM_PAUSE:
+        schedule_note_spin();
         return VEX_TRC_JMP_YIELD;
     case FORM_CPUID:
         identify(state);

@@ -11,6 +11,7 @@
 #include "collector/probe/machine/clock.h"
 #include "collector/probe/machine/cpuid.h"
 #include "collector/probe/machine/registers.h"
+#include "collector/probe/schedule/schedule.h"
 #include "collector/probe/translator/emulate.h"
 #include "collector/probe/translator/switch.h"
 #include "collector/probe/translator/translation.h"
@@ -26,6 +27,8 @@ enum {
 };
 
 static VexGuestAMD64State *running; /* during a slice */
+static UInt slice_blocks;           /* the most that it may run */
+static bool ran_out;
 
 void slice_prepare_thread(ThreadId tid)
 {
@@ -74,8 +77,10 @@ static uint64_t *general_registers(VexGuestAMD64State *state)
 static void end_slice(void)
 {
     channel_commit(switch_cursor);
-    clock_count_blocks(running->host_EvC_COUNTER - switch_blocks_left);
-    running->host_EvC_COUNTER = switch_blocks_left;
+    UInt blocks = slice_blocks - switch_blocks_left;
+    clock_work(blocks);
+    stops_count_blocks(blocks);
+    running->host_EvC_COUNTER -= blocks;
     running = NULL;
 }
 
@@ -99,6 +104,9 @@ static UWord take_exit(ThreadId tid, VexGuestAMD64State *state, const struct exi
     case EXIT_JUMP:
         return CHAIN_THE_EXIT;
     case EXIT_SLICE_OVER:
+        /* It may have been shorter than Valgrind thinks. */
+        state->host_EvC_COUNTER = 0;
+        ran_out = true;
         return SLICE_IS_OVER;
     case EXIT_BREAKPOINT:
         state_set(tid, SHADOW_BREAKPOINT, BREAKPOINT_REACHED);
@@ -135,7 +143,7 @@ void WRAP(VG_(disp_run_translations))(UWord outcome[2], VexGuestAMD64State *stat
     const void *entry = find_entry(tid, state, translation);
     exits_prepare_cache();
     switch_cursor = channel_reserve();
-    switch_blocks_left = state->host_EvC_COUNTER;
+    switch_blocks_left = slice_blocks = schedule_blocks_left(state->host_EvC_COUNTER);
     switch_flags = registers->flags;
     running = state;
 
@@ -149,6 +157,13 @@ void WRAP(VG_(disp_run_translations))(UWord outcome[2], VexGuestAMD64State *stat
     outcome[0] = exit ? take_exit(tid, state, exit) : NO_TRANSLATION;
     if (outcome[0] == CHAIN_THE_EXIT)
         outcome[1] = (Addr)exit - EXIT_CODE_BYTES;
+}
+
+bool slice_ran_out(void)
+{
+    bool answer = ran_out;
+    ran_out = false;
+    return answer;
 }
 
 /* Points the thread to the instruction whose code faulted, or past a trap that ends its block. */

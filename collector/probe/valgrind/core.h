@@ -40,12 +40,13 @@ extern struct {
 } VG_(log_output_sink);
 
 enum {
-    THREAD_YIELDING = 4 /* VgTs_Yielding */
+    MAIN_THREAD = 1,
+    THREAD_YIELDING = 4, /* VgTs_Yielding */
 };
 
-void VG_(acquire_BigLock)(ThreadId tid, const HChar *who);
 void VG_(release_BigLock)(ThreadId tid, Int status, const HChar *who);
 Bool VG_(is_exiting)(ThreadId tid);
+void VG_(poll_signals)(ThreadId tid);
 Int VG_(safe_fd)(Int fd);
 Int VG_(count_living_threads)(void);
 Bool VG_(extend_stack)(ThreadId tid, Addr address);

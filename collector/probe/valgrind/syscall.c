@@ -11,7 +11,13 @@ struct pending {
 };
 
 static struct pending *threads;
-static syscall_filter *const *before, *const *after;
+static syscall_filter *const *before, *const *after, *done;
+static const struct syscall *latest;
+
+const struct syscall *syscall_latest(void)
+{
+    return latest;
+}
 
 void syscall_replace_argument(const struct syscall *call, Int index, UWord value)
 {
@@ -40,6 +46,7 @@ void WRAP(VG_(client_syscall))(ThreadId tid, UInt cause)
 {
     struct syscall *call = &threads[tid].call;
     *call = (struct syscall){.tid = tid, .number = state_get(tid, REGISTER(RAX))};
+    latest = call;
     for (UInt i = 0; i < LENGTH(argument_registers); i++)
         call->arguments[i] = state_get(tid, argument_registers[i]);
 
@@ -49,6 +56,7 @@ void WRAP(VG_(client_syscall))(ThreadId tid, UInt cause)
         state_set(tid, REGISTER(RAX), call->result);
     else
         REAL(VG_(client_syscall))(tid, cause);
+    done(call);
 }
 
 static void pre_syscall(UNUSED ThreadId tid, UNUSED UInt number, UNUSED UWord *arguments,
@@ -69,8 +77,10 @@ static void post_syscall(ThreadId tid, UNUSED UInt number, UNUSED UWord *argumen
         state_set(tid, REGISTER(RAX), call->result);
 }
 
-void syscall_init(syscall_filter *const filters_before[], syscall_filter *const filters_after[])
+void syscall_init(syscall_filter *const filters_before[], syscall_filter *const filters_after[],
+                  syscall_filter *when_done)
 {
+    done = when_done;
     before = filters_before;
     after = filters_after;
     threads = VG_(calloc)("syscalls", VG_N_THREADS, sizeof *threads);

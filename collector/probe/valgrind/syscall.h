@@ -19,8 +19,19 @@ enum {
     NR_FCHMODAT2 = 452,
 };
 
+/* Linux's names that Valgrind's headers lack, and that several files need. */
 enum {
-    MAY_EXECUTE = 1 /* for access() */
+    MAY_EXECUTE = 1, /* for access() */
+    ETIMEDOUT = 110,
+    EINPROGRESS = 115,
+    POLLOUT = 4,
+    TIMER_ABSTIME = 1,
+    CLOCK_TAI = 11,
+
+    /* For waitid(). */
+    WAIT_FOR_ANY = 0,
+    WAIT_EXITED = 4,
+    WAIT_AND_LEAVE = 0x1000000,
 };
 
 struct syscall {
@@ -43,8 +54,12 @@ void syscall_replace_argument(const struct syscall *call, Int index, UWord value
 
 typedef void syscall_filter(struct syscall *call);
 
-/* Both lists end with NULL, and must last. */
-void syscall_init(syscall_filter *const filters_before[], syscall_filter *const filters_after[]);
+/* Both lists end with NULL, and must last. `when_done` runs once the program has the result. */
+void syscall_init(syscall_filter *const filters_before[], syscall_filter *const filters_after[],
+                  syscall_filter *when_done);
+
+/* The call that was begun last, by any thread. */
+const struct syscall *syscall_latest(void);
 
 /* A signal has taken the thread out of whatever call it was in. */
 void syscall_interrupted(ThreadId tid);

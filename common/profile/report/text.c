@@ -88,7 +88,8 @@ static void write_notes(const struct profile *profile, GString *out)
     g_autofree char *variation = variation_describe(profile->variation);
     if (*variation)
         g_string_append_printf(
-            out, "Note: the counts may vary between runs, because the program %s.\n", variation);
+            out, "Note: the counts may vary between runs, because the program %s.%s\n", variation,
+            variation_advise(profile->variation));
     if (profile->unstable)
         g_string_append(out, "Note: repeated runs gave different counts. This is the median.\n");
     cases_write_hint(profile, out);

@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "collector/probe/schedule/signals.h"
+
+#include "collector/probe/schedule/outside.h"
+#include "collector/probe/schedule/turn.h"
+
+enum {
+    PR_SET_PDEATHSIG = 1,
+    MOST_NESTED_HANDLERS = 64,
+    EFBIG = 27,
+};
+
+static void tell(UInt process)
+{
+    board->processes[process].signalled = true;
+    board->processes[process].signals++;
+}
+
+static struct board_thread *find_thread(Int id)
+{
+    for (UInt place = 1; id > 0 && place < board->thread_end; place++)
+        if (board->threads[place].state != THREAD_FREE && board->threads[place].id == id)
+            return &board->threads[place];
+    return NULL;
+}
+
+void signals_doubt_all(void)
+{
+    for (UInt process = 1; process < board->process_end; process++)
+        tell(process);
+}
+
+static void note_number(Int signal)
+{
+    if (signal > 0 && signal <= _VKI_NSIG)
+        board->sent_signals |= signal_bit(signal);
+}
+
+void signals_note_sent(Int id, Int signal)
+{
+    note_number(signal);
+    const struct board_thread *thread = find_thread(id);
+    if (thread)
+        tell(thread->process);
+    else
+        signals_doubt_all();
+}
+
+void signals_note_sent_to_thread(Int id, Int signal)
+{
+    note_number(signal);
+    struct board_thread *thread = find_thread(id);
+    if (!thread)
+        return;
+    tell(thread->process);
+    if (thread->state == THREAD_WAITING)
+        thread->state = THREAD_READY;
+}
+
+/* The kernel raises these for a process's own calls and children. Valgrind has the last. */
+void signals_check_origin(ULong set)
+{
+    ULong own = signal_bit(VKI_SIGPIPE) | signal_bit(VKI_SIGXFSZ) | signal_bit(VKI_SIGCHLD) |
+                signal_bit(_VKI_NSIG);
+    if (set & ~own & ~board->sent_signals)
+        outside_note(OUTSIDE_SIGNAL);
+}
+
+ULong signals_pending(void)
+{
+    ULong set = 0;
+    kernel(rt_sigpending, (UWord)&set, sizeof set);
+    signals_check_origin(set);
+    return set & ~signal_bit(_VKI_NSIG);
+}
+
+static vki_sigaction_fromK_t action_of(Int signal)
+{
+    vki_sigaction_fromK_t action = {0};
+    VG_(do_sys_sigaction)(signal, NULL, &action);
+    return action;
+}
+
+/* Valgrind does not stop a process for a signal that it could catch. */
+static bool has_effect(Int signal)
+{
+    ULong harmless = signal_bit(VKI_SIGCHLD) | signal_bit(VKI_SIGCONT) | signal_bit(VKI_SIGURG) |
+                     signal_bit(VKI_SIGWINCH) | signal_bit(VKI_SIGTSTP) | signal_bit(VKI_SIGTTIN) |
+                     signal_bit(VKI_SIGTTOU);
+    void *handler = action_of(signal).ksa_handler;
+    return handler != VKI_SIG_IGN && (handler != VKI_SIG_DFL || !(harmless & signal_bit(signal)));
+}
+
+Int signals_find(ULong mask)
+{
+    for (ULong set; (set = signals_pending() & ~mask);) {
+        Int signal = __builtin_ctzll(set) + 1;
+        if (has_effect(signal))
+            return signal;
+        set = signal_bit(signal);
+        kernel(rt_sigtimedwait, (UWord)&set, 0, (UWord) & (struct vki_timespec){0}, sizeof set);
+    }
+    return 0;
+}
+
+bool signals_restarts_calls(Int signal)
+{
+    return action_of(signal).sa_flags & VKI_SA_RESTART;
+}
+
+ULong signals_mask_of(ThreadId tid)
+{
+    vki_sigset_t mask = {0};
+    VG_(do_sys_sigprocmask)(tid, VKI_SIG_BLOCK, NULL, &mask);
+    return mask.sig[0];
+}
+
+void signals_deliver(ThreadId tid)
+{
+    static UInt *seen;
+    if (!seen)
+        seen = VG_(calloc)("signals seen", VG_N_THREADS, sizeof *seen);
+    if (seen[tid] == board->processes[own_process].signals)
+        return;
+    seen[tid] = board->processes[own_process].signals;
+    for (UInt i = 0;
+         i < MOST_NESTED_HANDLERS && !VG_(is_exiting)(tid) && signals_find(signals_mask_of(tid));
+         i++)
+        VG_(poll_signals)(tid);
+}
+
+/* A process that is killed or stopped cannot say so, and its parent must be told too. */
+static void note_sent_to_process(Int id, Int signal)
+{
+    bool unheard = signal == VKI_SIGKILL || signal == VKI_SIGSTOP || signal == VKI_SIGCONT;
+    signals_note_sent(unheard ? 0 : id, signal);
+}
+
+bool signals_after_syscall(const struct syscall *call)
+{
+    const UWord *arguments = call->arguments;
+    UInt before = board->processes[own_process].signals;
+    if (call->result == -VKI_EPIPE || call->result == -EFBIG)
+        board->processes[own_process].signals++;
+    if (call->result != 0)
+        return false;
+    switch (call->number) {
+    case __NR_kill:
+    case __NR_rt_sigqueueinfo:
+        note_sent_to_process(arguments[0], arguments[1]);
+        break;
+    case NR_PIDFD_SEND_SIGNAL:
+        note_sent_to_process(0, arguments[1]);
+        break;
+    case __NR_tkill:
+        signals_note_sent_to_thread(arguments[0], arguments[1]);
+        break;
+    case __NR_tgkill:
+    case __NR_rt_tgsigqueueinfo:
+        signals_note_sent_to_thread(arguments[1], arguments[2]);
+        break;
+    case __NR_prctl:
+        if (arguments[0] == PR_SET_PDEATHSIG)
+            note_number(arguments[1]);
+        break;
+    }
+    return board->processes[own_process].signals != before;
+}

@@ -18,6 +18,7 @@ enum {
     BOARD_THREADS = 1 << 15,
     BOARD_PROCESSES = 1 << 12,
     BOARD_TIMERS = 1 << 12,
+    BOARD_IDS = 1 << 22,   /* the kernel's limit on those of processes */
     BOARD_INHERITED = 256, /* the descriptors that are looked at as the run starts */
 };
 
@@ -153,6 +154,7 @@ struct board {
         uint64_t device, inode;
     } inherited[BOARD_INHERITED];
 
+    uint8_t own_ids[BOARD_IDS / 8]; /* a bit for each process that the run has had */
     struct board_process processes[BOARD_PROCESSES];
     struct board_timer timers[BOARD_TIMERS];
     struct board_thread threads[BOARD_THREADS];

@@ -12,7 +12,7 @@ static const struct {
     {VARIATION_LOAD, "load", "served a load"},
     {VARIATION_INPUT, "input", "had a pipe, a socket or a terminal open to another program"},
     {VARIATION_NETWORK, "network", "used a network socket"},
-    {VARIATION_SIGNAL, "signal", "had a process killed or got a signal from outside"},
+    {VARIATION_SIGNAL, "signal", "had a process killed or stopped, or got a signal from outside"},
     {VARIATION_WAIT, "wait", "waited in a way that the fixed schedule cannot order"},
     {VARIATION_HOST, "host", "read the host's statistics in /proc or /sys"},
     {VARIATION_SEED, "seed", NULL},

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/profile/variation.h"
 #include "server/core/confirmation.h"
 #include "server/core/luck.h"
 
@@ -101,6 +102,15 @@ static bool is_unstable(const struct check *check, const struct pairing *pairing
             (pairing->is_confirmed && pairing->head->least[stat] <= pairing->base->most[stat]));
 }
 
+static const char *advice_on_spread(const struct pairing *pairing)
+{
+    unsigned variation = pairing->base->variation | pairing->head->variation;
+    if (variation == VARIATION_SEED)
+        return " Each had another seed, and so another schedule. More work in the benchmark, or "
+               "fewer threads, would narrow that.";
+    return variation_advise(variation);
+}
+
 static enum check_outcome judge_broken_rule(judgement *self, const struct check *check,
                                             const struct pairing *pairing,
                                             const struct evidence *evidence)
@@ -125,9 +135,9 @@ static enum check_outcome judge_broken_rule(judgement *self, const struct check 
         return CHECK_SKIPPED;
     }
     if (is_unstable(check, pairing)) {
-        give(self, VERDICT_UNSTABLE,
-             "%s, but repeated runs of one build differ by %s. Try `clock=virtual`, or one thread.",
-             finding_of(check).text, phrase_number(spread_of(pairing, rule->stat)).text);
+        give(self, VERDICT_UNSTABLE, "%s, but repeated runs of one build differ by %s.%s",
+             finding_of(check).text, phrase_number(spread_of(pairing, rule->stat)).text,
+             advice_on_spread(pairing));
         return CHECK_UNSTABLE;
     }
     g_autofree char *description = rule_describe(rule);

@@ -43,4 +43,5 @@ def test_the_summary_names_a_second_thread(tmp_path):
     program = assemble(f"{clone}\n{EXIT}", tmp_path / "program")
     assert collect(program).profile["variation"] == ["threads"]
     report = collect(program, options=["--format=text", "--output=-"]).stdout
-    assert "may vary between runs, because the program had several threads.\n" in report
+    assert "may vary between runs, because the program had several threads." in report
+    assert "profile it with `clock=virtual`.\n" in report

@@ -130,6 +130,13 @@ bool clock_write_time(Addr address, ULong unit, ULong nanoseconds)
     return true;
 }
 
+/* Otherwise a program that runs as root could put the host's clock forward to the virtual date. */
+void clock_before_syscall(struct syscall *call)
+{
+    if (time && (call->number == __NR_clock_settime || call->number == __NR_settimeofday))
+        syscall_answer(call, -VKI_EPERM);
+}
+
 /* The kernel has checked the arguments and written a real time where this one goes. */
 void clock_after_syscall(struct syscall *call)
 {

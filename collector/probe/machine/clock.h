@@ -49,4 +49,5 @@ ULong clock_time_stamp(void);
  */
 void clock_round_calendar(void);
 
+void clock_before_syscall(struct syscall *call);
 void clock_after_syscall(struct syscall *call);

@@ -43,12 +43,14 @@ void members_add_thread(ThreadId tid)
 
 static void add_process(ThreadId tid)
 {
+    Int id = VG_(getpid)();
     own_process = free_process();
-    board->processes[own_process] = (struct board_process){.id = VG_(getpid)()};
+    board->processes[own_process] = (struct board_process){.id = id};
+    board->own_ids[id % BOARD_IDS / 8] |= 1 << id % 8;
     board->process_end = VG_MAX(board->process_end, own_process + 1);
     members_add_thread(tid);
     struct board_thread *thread = &board->threads[turn_place_of(tid)];
-    thread->id = VG_(getpid)();
+    thread->id = id;
     thread->state = THREAD_CHOSEN;
     turn_take_as(turn_place_of(tid));
 }

@@ -131,10 +131,7 @@ static Int socket_option(Int fd, Int name)
 
 static bool is_of_run(Int pid)
 {
-    for (UInt place = 1; pid > 0 && place < board->process_end; place++)
-        if (board->processes[place].id == pid)
-            return true;
-    return false;
+    return (UInt)pid < BOARD_IDS && board->own_ids[pid / 8] >> pid % 8 & 1;
 }
 
 /*

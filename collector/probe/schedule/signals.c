@@ -129,10 +129,12 @@ void signals_deliver(ThreadId tid)
         VG_(poll_signals)(tid);
 }
 
-/* A process that is killed or stopped cannot say so, and its parent must be told too. */
+/* A process is killed or stopped in the kernel's own time, and its parent must be told too. */
 static void note_sent_to_process(Int id, Int signal)
 {
     bool unheard = signal == VKI_SIGKILL || signal == VKI_SIGSTOP || signal == VKI_SIGCONT;
+    if (signal == VKI_SIGSTOP || (signal == VKI_SIGKILL && id != VG_(getpid)()))
+        outside_note(OUTSIDE_SIGNAL);
     signals_note_sent(unheard ? 0 : id, signal);
 }
 

@@ -1,4 +1,5 @@
-/* Three threads write lines into a pipe, and one waits for it in epoll and answers by an eventfd. */
+/* Three threads write lines into a pipe, and one waits for it in epoll and answers by an eventfd.
+ */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,0 +1,70 @@
+"""What a fixed schedule still depends on is named in the profile, and the run goes on."""
+
+import json
+import signal
+import socket
+import subprocess
+
+import pytest
+
+from support.probe import COLLECT, DEADLINE_SECONDS, collect
+
+VIRTUAL = ["--clock=virtual"]
+LISTEN = """
+use IO::Socket::UNIX;
+$| = 1;
+$listener = IO::Socket::UNIX->new(Local => "socket", Listen => 1);
+print "ready\\n";
+$connection = $listener->accept;
+print scalar <$connection>;
+"""
+
+
+@pytest.mark.parametrize("script, output, reasons", [
+    ("yes | head -n 1", "y\n", []),
+    ("sleep 9999 & kill $!; wait $!; echo $?", "143\n", []),
+    ("yes >/dev/null & echo left running", "left running\n", []),
+    ("sleep 9999 & sleep 1; kill -9 $!; wait $!; echo $?", "137\n", ["signal"]),
+    ("sleep 9 & sleep 1; kill -STOP $!; kill -CONT $!; wait $!; echo $?", "0\n", ["signal"]),
+    ("mkfifo fifo; cat fifo & echo through >fifo; wait", "through\n", ["input", "wait"]),
+    ("cat /proc/loadavg >/dev/null", "", ["host"]),
+    ("perl -e 'socket S, 2, 1, 0; bind S, pack q(SnC4x8), 2, 0, 127, 0, 0, 1'", "", ["network"]),
+])
+def test_the_reasons_of_a_script(tmp_path, script, output, reasons):
+    run = collect("sh", "-c", script, options=VIRTUAL, cwd=tmp_path, stdin=subprocess.DEVNULL)
+    assert (run.stdout, run.profile["variation"]) == (output, reasons)
+
+
+def test_input_from_a_pipe_is_a_reason_and_from_a_file_is_not(tmp_path):
+    piped = collect("cat", options=VIRTUAL, input="text")
+    assert (piped.stdout, piped.profile["variation"]) == ("text", ["input"])
+    (tmp_path / "input").write_text("text")
+    with open(tmp_path / "input") as file:
+        assert collect("cat", options=VIRTUAL, stdin=file).profile["variation"] == []
+
+
+def finish(command, folder, act):
+    """Acts once the program has printed a line. Returns the rest, and the reasons."""
+    with subprocess.Popen([COLLECT, "-q", *VIRTUAL, "-o", "profile", "--", *command], cwd=folder,
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            process.stdout.readline()
+            act(process)
+            process.wait(DEADLINE_SECONDS)
+        finally:
+            process.kill()
+        return process.stdout.read(), json.loads((folder / "profile").read_text())["variation"]
+
+
+def test_a_listener_waits_for_a_stranger(tmp_path):
+    def connect(_):
+        with socket.socket(socket.AF_UNIX) as client:
+            client.connect(str(tmp_path / "socket"))
+            client.sendall(b"hello\n")
+    assert finish(["perl", "-e", LISTEN], tmp_path, connect) == ("hello\n", ["input"])
+
+
+def test_a_program_that_waits_for_a_signal_gets_it(tmp_path):
+    script = '$| = 1; $SIG{TERM} = sub { print "bye"; exit }; print "ready\\n"; sleep'
+    assert finish(["perl", "-e", script], tmp_path,
+                  lambda process: process.send_signal(signal.SIGTERM)) == ("bye", ["signal"])

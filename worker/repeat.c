@@ -89,8 +89,8 @@ bool repeat_add(struct repeat *repeat, GBytes *profile, GError **error)
         return fail(error, "bad_result", "The collector sent a profile without statistics.");
     if (repeat->runs->len == 0) {
         repeat->varies_seed = variation_of_profile(parsed) & VARIATION_SEED;
-        repeat->first_seed =
-            json_integer_value(json_object_get(json_object_get(parsed, "options"), "seed"));
+        const json_t *options = json_object_get(json_object_get(parsed, "model"), "options");
+        repeat->first_seed = json_integer_value(json_object_get(options, "seed"));
     }
     struct kept_run run = {json_incref(stats), index_cases(parsed), g_bytes_ref(profile)};
     g_array_append_val(repeat->runs, run);

@@ -15,6 +15,8 @@ enum {
     /* Of real time. */
     IDLE_SECONDS_WITHOUT_SOCKET = 30,
     GRACE_SECONDS = 5,
+    /* Under clock=virtual, one look asks and a later one has the answer. */
+    LOOKS_TO_SEE_REST = 4,
 };
 
 enum step {
@@ -39,8 +41,9 @@ struct load {
 
     int64_t step_began, last_look; /* microseconds */
     int64_t idle;                  /* how long it has rested while starting */
-    double busy_seconds;           /* of processor time in this step */
-    double busy_total;             /* at the last look */
+    int64_t since_rest;
+    double busy_seconds; /* of processor time in this step */
+    double busy_total;   /* at the last look */
 };
 
 struct load *load_new(const struct run_request *request, struct destination *destination,
@@ -110,7 +113,11 @@ static void await_socket(struct load *load, int64_t since_last_look)
         begin(load, STEP_SETTLING);
         return;
     }
-    load->idle += rest_is_reached(load->rest) ? since_last_look : 0;
+    load->since_rest += since_last_look;
+    if (rest_is_reached(load->rest)) {
+        load->idle += MIN(load->since_rest, LOOKS_TO_SEE_REST * since_last_look);
+        load->since_rest = 0;
+    }
     if (load->idle < (int64_t)IDLE_SECONDS_WITHOUT_SOCKET * G_USEC_PER_SEC)
         return;
     error_set(&load->failure, "server_not_listening",

@@ -10,9 +10,9 @@ from support.threaded import SOURCES
 def built(tmp_path_factory):
     """Compiles a C source of tests/guests/schedule, once."""
     @functools.cache
-    def build(name):
+    def build(name, *flags):
         output = tmp_path_factory.mktemp("guest") / name
         subprocess.run(["gcc", "-O0", "-D_GNU_SOURCE", "-pthread", SOURCES / f"{name}.c", "-o",
-                        output], check=True)
+                        output, *flags], check=True)
         return output
     return build

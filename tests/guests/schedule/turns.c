@@ -18,6 +18,9 @@ static time_t began;
 
 static void *say_name(void *name)
 {
+#ifdef GROWN
+    __asm__(".fill 65536, 1, 0x90");
+#endif
     putchar(*(char *)name);
     return NULL;
 }

@@ -18,8 +18,8 @@ COLLECTOR = [*COMMON, "collector/model/base", "collector/ring collector/model/co
              "collector/run", "collector/suite", "collector/measure", "collector/root",
              "collector/job", "collector"]
 PROBE = ["collector/ring collector/probe/valgrind", "collector/probe/machine",
-         "collector/probe/link", "collector/probe/kernel collector/probe/translator",
-         "collector/probe"]
+         "collector/probe/link", "collector/probe/kernel", "collector/probe/schedule",
+         "collector/probe/translator", "collector/probe"]
 PROGRAMS = [SERVER, COLLECTOR, PROBE, [*COMMON, "worker"]]
 
 SQL = re.compile(r'"[^"\n]*\b(SELECT|INSERT INTO|UPDATE \w+ SET|DELETE FROM)\b'

@@ -18,9 +18,11 @@
 #include "collector/probe/link/threads.h"
 #include "collector/probe/machine/clock.h"
 #include "collector/probe/machine/hardware.h"
+#include "collector/probe/machine/memory_map.h"
 #include "collector/probe/machine/random.h"
 #include "collector/probe/machine/registers.h"
 #include "collector/probe/process.h"
+#include "collector/probe/schedule/hold.h"
 #include "collector/probe/schedule/members.h"
 #include "collector/probe/schedule/outside.h"
 #include "collector/probe/schedule/schedule.h"
@@ -93,7 +95,7 @@ static void end_slice(ThreadId tid, UNUSED ULong blocks)
     if (slice_ran_out())
         schedule_after_slice(tid);
     else
-        stops_after_slice(tid);
+        hold_after_slice(tid);
 }
 
 /* Threads are numbered as they are made: the order in which they first run is the kernel's. */
@@ -137,6 +139,7 @@ static void thread_starts(ThreadId tid)
     break_start();
     stack_start(tid);
     process_start(tid);
+    memory_map_start(tid);
     record_stack_pointer(tid);
 }
 

@@ -41,14 +41,14 @@ def digest(profile: dict) -> str:
     return hashlib.sha256(json.dumps({**profile, "usage": None}).encode()).hexdigest()
 
 
-def repeat(workloads: list[Workload], runs: int, redis: bool) -> bool:
+def repeat(workloads: list[Workload], runs: int, load: int, redis: bool) -> bool:
     jobs = {workload.name: threaded.as_fields(workload) for workload in workloads}
     if redis:
         server = servers.redis(10000)
         jobs["redis"] = {"bundle": ("server.tar", tar(server.files)), **server.fields}
     print(f"{'':9} {'profiles':>8}", *(f"{stat:>19}" for stat in STATS), " variation")
     honest = True
-    with Service(workers=2) as service, threaded.competing_load(2, LONGEST_LOAD_SECONDS):
+    with Service(workers=2) as service, threaded.competing_load(load, LONGEST_LOAD_SECONDS):
         for name, fields in jobs.items():
             profiles = []
             for job in [service.enqueue(**fields, clock="virtual") for _ in range(runs)]:
@@ -101,6 +101,7 @@ def main() -> int:
                         help=f"of {', '.join(threaded.NAMES)} (the default), jvm and redis")
     parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("--size", type=int, default=10, help="the work in each run")
+    parser.add_argument("--load", type=int, default=2, help="the processes that compete")
     options = parser.parse_args()
     if unknown := set(options.names) - {*threaded.NAMES, "jvm", "redis"}:
         parser.error(f"no program {unknown.pop()}")
@@ -108,7 +109,7 @@ def main() -> int:
         workloads = [threaded.prepare(name, Path(scratch) / name, options.size)
                      for name in options.names if name != "redis"]
         if options.measure == "repeat":
-            return not repeat(workloads, options.runs, "redis" in options.names)
+            return not repeat(workloads, options.runs, options.load, "redis" in options.names)
         if options.measure == "cost":
             return not cost(workloads, options.runs)
         seeds(workloads, options.runs)

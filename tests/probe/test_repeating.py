@@ -97,3 +97,11 @@ def test_the_profile_does_not_depend_on_where_fetchline_is_installed(program, tm
         shutil.copy(PREFIX / part, moved / part)
     assert collect(program, "randomness").repeatable() == collect(
         program, "randomness", collector=moved / "bin/fetchline-collect").repeatable()
+
+
+def test_the_map_of_memory_has_only_the_programs_mappings_and_repeats():
+    first, second = (collect("cat", "/proc/self/maps").stdout for _ in range(2))
+    names = [line[73:] for line in first.splitlines()]
+    assert first == second
+    assert "/usr/bin/cat" in names and names[-1] == "[stack]"
+    assert not [name for name in names if "probe" in name or "memfd" in name or "vvar" in name]

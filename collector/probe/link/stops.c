@@ -8,7 +8,6 @@
 
 #include "collector/probe/link/channel.h"
 #include "collector/probe/machine/clock.h"
-#include "collector/probe/schedule/schedule.h"
 #include "collector/ring/stops.h"
 #include "pub_tool_hashtable.h"
 
@@ -19,16 +18,8 @@ struct breakpoint {
     UWord count;
 };
 
-enum {
-    STUCK_BLOCKS = 1000 * 1000 * 1000,
-    /* An exit waits for a held thread's nap to end. */
-    NAP_NANOSECONDS = 10 * 1000 * 1000,
-    STUCK_NAPS = 100,
-};
-
 bool stops_enabled;
 static VgHashTable *breakpoints;
-static ULong blocks_run, blocks_at_last_stop;
 
 void stops_init(void)
 {
@@ -86,19 +77,17 @@ static void obey_at_breakpoint(ThreadId tid, const struct order *order)
         remove_breakpoint(order->target);
 }
 
-/* Returns whether the thread is to be held. */
-static bool stop(const struct stop_state *state)
+static struct stop_outcome stop(const struct stop_state *state)
 {
-    bool held = false;
-    blocks_at_last_stop = blocks_run;
+    struct stop_outcome outcome = {.stopped = true};
     channel_stop();
     channel_send(state, sizeof *state);
     for (struct order order;;) {
         channel_receive(&order, sizeof order);
         if (order.type == ORDER_CONTINUE)
-            return held;
+            return outcome;
         if (order.type == ORDER_HOLD)
-            held = true;
+            outcome.held = true;
         else if (order.type == ORDER_READ)
             send_memory(order.target, order.value);
         else if (order.type == ORDER_WRITE && guest_writable(order.target, sizeof order.value))
@@ -110,7 +99,7 @@ static bool stop(const struct stop_state *state)
         else if (order.type == ORDER_ROUND_CALENDAR)
             clock_round_calendar();
         else if (order.type == ORDER_RESTART_SCHEDULE)
-            schedule_start_afresh();
+            outcome.restarts_schedule = true;
         else if (state->thread)
             obey_at_breakpoint(state->thread, &order);
     }
@@ -121,37 +110,22 @@ void stops_at_mapping(Addr start)
     stop(&(struct stop_state){.address = start});
 }
 
-static void hold(ThreadId tid)
-{
-    for (UInt idle = 0; idle < STUCK_NAPS && blocks_run - blocks_at_last_stop < STUCK_BLOCKS &&
-                        !VG_(is_exiting)(tid);) {
-        ULong before = blocks_run;
-        schedule_sleep(tid, NAP_NANOSECONDS);
-        idle = blocks_run == before ? idle + 1 : 0;
-    }
-}
-
-void stops_count_blocks(UInt blocks)
-{
-    blocks_run += blocks;
-}
-
-void stops_after_slice(ThreadId tid)
+struct stop_outcome stops_after_slice(ThreadId tid)
 {
     if (!stops_enabled || state_get(tid, SHADOW_BREAKPOINT) != BREAKPOINT_REACHED)
-        return;
+        return (struct stop_outcome){0};
     struct stop_state state = {.address = VG_(get_IP)(tid), .thread = tid};
     for (UWord i = 0; i < GUEST_REGISTERS; i++)
         state.registers[i] = state_get(tid, GENERAL_REGISTER(i));
     channel_record(RECORD_STACK_POINTER, VG_(get_SP)(tid), NULL, 0);
-    bool held = stop(&state);
+    struct stop_outcome outcome = stop(&state);
 
-    bool passes = !held && VG_(get_IP)(tid) == state.address && stops_has_breakpoint(state.address);
+    bool passes =
+        !outcome.held && VG_(get_IP)(tid) == state.address && stops_has_breakpoint(state.address);
     state_set(tid, SHADOW_BREAKPOINT, passes ? state.address : 0);
     if (VG_(get_SP)(tid) != state.registers[GUEST_RSP])
         channel_record(RECORD_STACK_POINTER, VG_(get_SP)(tid), NULL, 0);
-    if (held)
-        hold(tid);
+    return outcome;
 }
 
 /*

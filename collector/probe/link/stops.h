@@ -19,9 +19,13 @@ bool stops_has_breakpoint(Addr address);
 /* The mapping has been announced, and none of its code has run. */
 void stops_at_mapping(Addr start);
 
+/* What is left to do after a stop. See schedule/hold.h. */
+struct stop_outcome {
+    bool stopped, held, restarts_schedule;
+};
+
 /* Stops if the thread has reached a breakpoint. */
-void stops_after_slice(ThreadId tid);
-void stops_count_blocks(UInt blocks);
+struct stop_outcome stops_after_slice(ThreadId tid);
 
 /* In a suite on the real clock, a thread that wakes another runs on until it waits or its turn
  * ends. */

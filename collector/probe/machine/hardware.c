@@ -2,6 +2,7 @@
 #include "collector/probe/machine/hardware.h"
 
 #include "collector/probe/machine/cpuid.h"
+#include "collector/probe/machine/memory_map.h"
 #include "collector/probe/machine/random.h"
 
 #define MEMORY_BYTES (8ULL << 30)
@@ -49,6 +50,7 @@ static const struct {
     const HChar *(*contents)(void);
 } files[] = {
     {"/proc/cpuinfo", processor_description},
+    {"/proc/self/maps", memory_map_describe},
     {"/proc/sys/kernel/random/boot_id", boot_id},
     {"/proc/sys/kernel/random/uuid", random_uuid},
     {"/sys/devices/system/cpu/online", processor_list},

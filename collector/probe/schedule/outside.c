@@ -23,6 +23,7 @@ static const HChar *const statistics[] = {
     "smaps",
     "smaps_rollup",
     "pagemap",
+    "maps",
     "loadavg",
     "uptime",
     "meminfo",

@@ -11,6 +11,7 @@
 #include "collector/probe/machine/clock.h"
 #include "collector/probe/machine/cpuid.h"
 #include "collector/probe/machine/registers.h"
+#include "collector/probe/schedule/hold.h"
 #include "collector/probe/schedule/schedule.h"
 #include "collector/probe/translator/emulate.h"
 #include "collector/probe/translator/switch.h"
@@ -79,7 +80,7 @@ static void end_slice(void)
     channel_commit(switch_cursor);
     UInt blocks = slice_blocks - switch_blocks_left;
     clock_work(blocks);
-    stops_count_blocks(blocks);
+    hold_count_blocks(blocks);
     running->host_EvC_COUNTER -= blocks;
     running = NULL;
 }

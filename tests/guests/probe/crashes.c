@@ -80,7 +80,7 @@ static void starve_the_next_image(void)
 /* A stray write, of the worst kind: all over the ring. */
 static void scribble(void)
 {
-    FILE *maps = fopen("/proc/self/maps", "r");
+    FILE *maps = fopen("/proc/thread-self/maps", "r");
     REQUIRE(maps);
     for (char line[512]; fgets(line, sizeof line, maps);) {
         char *rest;

@@ -5,7 +5,7 @@
 
 int main(void)
 {
-    FILE *maps = fopen("/proc/self/maps", "r");
+    FILE *maps = fopen("/proc/thread-self/maps", "r");
     char line[512];
     while (maps && fgets(line, sizeof line, maps)) {
         if (!strstr(line, " rw-s "))

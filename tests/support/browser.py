@@ -75,7 +75,8 @@ class Browser:
             options.add_argument(flag)
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         options.set_capability("acceptInsecureCerts", self.url.startswith("https:"))
-        options.add_experimental_option("prefs", {"download.default_directory": str(self.downloads)})
+        options.add_experimental_option("prefs",
+                                        {"download.default_directory": str(self.downloads)})
         driver = webdriver.Chrome(service=Driver(shutil.which("chromedriver")), options=options)
         self.cleanup.callback(driver.quit)
         return driver

@@ -87,7 +87,8 @@ class Firefox(Browser):
         folder = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="fl-")))
         # It resolves no name, so that it reaches only the addresses that a test gives it.
         preferences = {"marionette.port": 0, "network.dns.disabled": True, "network.proxy.type": 0,
-                       "browser.download.folderList": 2, "browser.download.dir": str(self.downloads),
+                       "browser.download.folderList": 2,
+                       "browser.download.dir": str(self.downloads),
                        "browser.download.alwaysOpenPanel": False,
                        "dom.ipc.processPrelaunch.enabled": False}
         (folder / "user.js").write_text("".join(

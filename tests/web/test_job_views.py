@@ -339,7 +339,8 @@ def test_a_refusal_in_a_table_row_has_room(browser, service):
     browser.go("/ui/jobs")
     browser.find("#jobs button", "Cancel")
     browser.run("""const cancel = document.querySelector('#jobs .action button');
-        return fetch(arguments[0], {method: 'DELETE'}).then(() => cancel.click())""", f"/jobs/{job}")
+        return fetch(arguments[0], {method: 'DELETE'}).then(() => cancel.click())""",
+                f"/jobs/{job}")
     refusal = browser.find(".refusal", f"no job {job}")
     assert refusal.size["width"] > 300 and browser.run(IN_SIGHT, refusal)
     assert browser.refusals() == [404]

@@ -5,6 +5,9 @@ declare module "d3-flame-graph" {
   export interface Cell<T> {
     id: number;
     data: T;
+    /** Its edges, as shares of the width. */
+    x0: number;
+    x1: number;
     highlight?: boolean;
     parent: Cell<T> | null;
     children?: Cell<T>[];

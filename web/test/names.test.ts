@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { lastScopes, Names } from "../src/lib/names";
+import { fitted, Names } from "../src/lib/names";
 
 const among = (...all: string[]) => {
   const names = new Names(all.map((name) => ({ id: name, name })));
@@ -72,10 +72,9 @@ test("namesakes are told apart by file, by module, or else by number", () => {
   ]);
 });
 
-test("a label drops the namespaces", () => {
-  assert.deepEqual(["a::b::Table<…>::add(…)", "std::sort<…>(…)", "main"].map(lastScopes), [
-    "Table<…>::add(…)",
-    "sort<…>(…)",
-    "main",
-  ]);
+test("a label drops as many scopes as it must", () => {
+  assert.deepEqual(
+    [99, 25, 5].map((room) => fitted("a::b::Table<c::D>::add(e::F)", room)),
+    ["a::b::Table<c::D>::add(e::F)", "b::Table<c::D>::add(e::F)", "add(e::F)"],
+  );
 });

@@ -4,13 +4,14 @@ import { select } from "d3-selection";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { changeGrade, type FlameNode, largestChange, matchedValue, matches } from "../lib/flame";
 import * as format from "../lib/format";
-import { lastScopes, type Names } from "../lib/names";
+import { fitted, type Names } from "../lib/names";
 import { Name } from "../parts/text";
 import { useNames } from "../state/context";
 import { setQuery, useParameter } from "../state/router";
 import { onKeys, useWidth } from "./hooks";
 
 const ROW_PIXELS = 20;
+const LETTER_PIXELS = 6.7;
 const LEAST_FRAME_PIXELS = 5;
 
 /** For a difference: which build gives the widths. */
@@ -82,6 +83,11 @@ function arrowKeys(focus: Cell<FlameNode> | null | undefined) {
   });
 }
 
+/** The library marks its zoom on the nodes, so each chart gets its own. */
+function copy(node: FlameNode): FlameNode {
+  return { ...node, children: node.children.map(copy) };
+}
+
 function draw(
   box: HTMLElement,
   tree: FlameNode,
@@ -99,15 +105,16 @@ function draw(
     .inverted(true)
     .resetHeightOnZoom(true)
     .setColorMapper((cell) => color(cell, largest, widths))
-    .getName(({ data }) => lastScopes(names.readable(data.name)))
+    .getName(({ data, x0, x1 }) =>
+      fitted(names.readable(data.name), ((x1 - x0) * width) / LETTER_PIXELS - 1),
+    )
     .setLabelHandler(({ data }) => data.name)
     .setSearchMatch(({ data }, text) => matches(data, text))
     .onClick(({ id }) => {
       drawn.focus = id;
       setQuery({ frame: id || null });
     });
-  // The library marks its zoom on the nodes, so each chart gets its own.
-  drawn.chart(select(box).datum(structuredClone(tree)));
+  drawn.chart(select(box).datum(copy(tree)));
   return drawn;
 }
 

@@ -25,8 +25,12 @@ const entryKey = ({ module, offset }: Pick<Frame, "module" | "offset">) => `${mo
 
 /** Gives the id of the function that has its entry at a frame. Names would confuse namesakes. */
 export function idFinder(functions: FunctionRow[]) {
-  const ids = new Map(functions.map((row) => [entryKey(row), row.id]));
-  return (frame: Pick<Frame, "module" | "offset">) => ids.get(entryKey(frame));
+  let ids: Map<string, string> | undefined;
+  return (frame: Pick<Frame, "module" | "offset">) => {
+    if (!frame.offset) return undefined;
+    ids ??= new Map(functions.map((row) => [entryKey(row), row.id]));
+    return ids.get(entryKey(frame));
+  };
 }
 
 class Tally {
@@ -72,7 +76,8 @@ export function callsOf(
   nodes.forEach((node, index) => {
     const value = below[index] ?? 0;
     const parent = nodes[node.parent ?? -1];
-    const site = frames[node.call[0] ?? -1];
+    // The outermost frame is in the caller's own source, and not in what was inlined there.
+    const site = frames[node.call.at(-1) ?? -1];
     if (ids[index] === id) {
       total += value;
       folded += node.folded_stats?.[stat] ?? 0;

@@ -88,7 +88,8 @@ export function flameTree(profile: Profiled, stat: string, other?: Profiled): Fl
   const root = new Branch(ROOT);
   const shared = namesakes(other ? [...profile.functions, ...other.functions] : profile.functions);
   const add = ({ contexts: { frames, nodes }, functions }: Profiled, side: "value" | "other") => {
-    const identify = idFinder(functions.filter(({ name }) => shared.has(name)));
+    const idAt = idFinder(functions.filter(({ name }) => shared.has(name)));
+    const identify: Identify = (entry) => (shared.has(entry.function) ? idAt(entry) : "");
     const branches: Branch[] = [];
     for (const node of nodes) {
       let branch = branches[node.parent ?? -1] ?? root;

@@ -161,13 +161,21 @@ export class Names {
     const folders = (own.file ?? "").split("/");
     const endings = folders.map((_, index) => folders.slice(-1 - index).join("/"));
     const apart = (ending: string) => !others.some(({ file }) => `/${file}`.endsWith(`/${ending}`));
-    if (own.module && others.every(({ module }) => module !== own.module)) return own.module;
+    if (own.module && others.every(({ module }) => module !== own.module))
+      return own.module === "main" ? "in the program" : own.module;
     const ids = [...new Set(all.map((each) => each.id))].sort();
     return (own.file && endings.find(apart)) || `#${ids.indexOf(own.id) + 1}`;
   }
 }
 
-/** For a label with little room: without the namespaces before the class. */
-export function lastScopes(name: string): string {
-  return name.replace(/^(?:\w+::)+(?=\w+(?:<.*>)?::[^:]+$)|^std::/, "");
+/** For a label with room for so many characters: it loses its namespaces, and then its class. */
+export function fitted(name: string, room: number): string {
+  if (name.length <= room) return name;
+  const starts = [0];
+  let depth = 0;
+  for (const { 0: token, index } of name.matchAll(/::|\boperator\b.*|[<>()]/g)) {
+    if (token === "::" && depth === 0) starts.push(index + token.length);
+    depth += Number(token === "<" || token === "(") - Number(token === ">" || token === ")");
+  }
+  return name.slice(starts.find((start) => name.length - start <= room) ?? starts.at(-1));
 }

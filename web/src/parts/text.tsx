@@ -48,7 +48,7 @@ export function NamesOf(props: { functions: Known[]; children: ComponentChildren
 export function Name({ text, id }: { text: string; id?: string }) {
   const names = useNames();
   const which = names.whichOf(text, id);
-  const pieces = names.readable(text).split(/(?<=::|[<(])/);
+  const pieces = names.readable(text).split(/(?<=::|[<(])(?![…)])/);
   return (
     <code class="name" title={text}>
       {pieces.flatMap((piece, index) => (index ? [<wbr />, piece] : piece))}

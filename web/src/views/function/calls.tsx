@@ -53,7 +53,7 @@ export function CallsSections({ job, profile, id, cost }: CallsProps) {
   const anyFolded = profile.contexts.nodes.some((node) => node.folded);
   const light = anyFolded ? "The lightest calls of this profile were not kept." : undefined;
   return (
-    <div class="columns calls">
+    <div class="columns uneven">
       <Section
         id="callers"
         title="Callers"

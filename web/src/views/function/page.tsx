@@ -80,12 +80,11 @@ function Pairs({ job, profile, id }: FunctionProps) {
       </>
     );
   };
-  const listed = format.plural(evictions.by_function.length, "heaviest pair");
   return (
     <Section
       id="pairs"
       title="Evictions"
-      note={`Those of the profile’s ${listed} that it is part of.`}
+      note="Those of the profile’s heaviest pairs that it is part of."
       tools={<LevelChoice />}
     >
       {pairs.length ? (

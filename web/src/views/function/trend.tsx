@@ -126,7 +126,7 @@ export function FunctionTrend({ job, id, cost }: { job: Job; id: string; cost: s
     const points = toPoints(trend, stat);
     if (!points.length) return <Empty title="No commit of this benchmark has been profiled" />;
     return (
-      <div class="columns calls">
+      <div class="columns uneven">
         <Chart points={points} job={job} stat={stat} />
         <Table
           rows={[...points].reverse()}

@@ -168,7 +168,7 @@ export function Unfinished({ job, progress }: { job: Job; progress?: Progress })
       <SendAgain job={job} />
       {stats && <Figures stats={stats} />}
       {stats && (
-        <div class="columns">
+        <div class="columns uneven">
           <Section title="Kinds of L1i miss">
             <MissKinds stats={stats} />
           </Section>

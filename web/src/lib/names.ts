@@ -104,6 +104,15 @@ function writeApart(own: Parsed, others: Parsed[]): string {
   return write(own.root, shown);
 }
 
+/** The word before a name's parameters. Only names that share it need to be parsed and compared. */
+function stem(name: string): string {
+  let text = name.replace(/operator[<>=-]+|->|\[abi:\w+\]/g, "_");
+  for (let depth = 0; depth < MAX_NESTING && text.includes("<"); depth++)
+    text = text.replace(/<[^<>]*>/g, "");
+  const end = text.search(/[\w\]]\(/) + 1;
+  return text.slice(Math.max(text.lastIndexOf(":", end), text.lastIndexOf(" ", end)) + 1, end);
+}
+
 function withinLimit(name: string): string {
   return name.length > LONGEST ? `${name.slice(0, LONGEST / 2)}…${name.slice(-LONGEST / 2)}` : name;
 }
@@ -127,7 +136,8 @@ function groupBy<T>(items: Iterable<T>, key: (item: T) => string): Map<string, T
 
 /** The names that one page may show side by side. Nothing is worked out until it is asked for. */
 export class Names {
-  private alike?: Map<string, Parsed[]>;
+  private byStem?: Map<string, string[]>;
+  private readonly trees = new Map<string, Parsed & { bare: string }>();
   private byName?: Map<string, Known[]>;
   private readonly written = new Map<string, string>();
 
@@ -138,16 +148,22 @@ export class Names {
     return this.byName;
   }
 
+  private parsed(name: string) {
+    if (!this.trees.has(name)) {
+      const tree = parse(name);
+      this.trees.set(name, { ...tree, bare: write(tree.root, new Set()) });
+    }
+    return this.trees.get(name) as Parsed & { bare: string };
+  }
+
   readable(name: string): string {
     if (name.length <= SHORT || !this.functions.length) return withinLimit(name);
-    const bare = ({ root }: Parsed) => write(root, new Set());
-    this.alike ??= groupBy(
-      [...this.named().keys()].filter((each) => /[<(]/.test(each)).map(parse),
-      bare,
-    );
     if (!this.written.has(name)) {
-      const own = parse(name);
-      this.written.set(name, withinLimit(writeApart(own, this.alike.get(bare(own)) ?? [])));
+      this.byStem ??= groupBy(this.named().keys(), stem);
+      const own = this.parsed(name);
+      const others = (this.byStem.get(stem(name)) ?? []).map((each) => this.parsed(each));
+      const alike = others.filter(({ bare }) => bare === own.bare);
+      this.written.set(name, withinLimit(writeApart(own, alike)));
     }
     return this.written.get(name) as string;
   }

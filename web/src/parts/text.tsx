@@ -10,6 +10,9 @@ import type { Standing } from "../lib/suite";
 import type { Named } from "../lib/table";
 import { NamesContext, useDescription, useNames } from "../state/context";
 
+/** A name that is shorter fits a line on any screen. */
+const UNBROKEN = 24;
+
 export function Sentence({ text }: { text: string }) {
   return (
     <>{splitSentence(text).map((span) => (span.code ? <code>{span.text}</code> : span.text))}</>
@@ -48,7 +51,8 @@ export function NamesOf(props: { functions: Known[]; children: ComponentChildren
 export function Name({ text, id }: { text: string; id?: string }) {
   const names = useNames();
   const which = names.whichOf(text, id);
-  const pieces = names.readable(text).split(/(?<=::|[<(])(?![…)])/);
+  const readable = names.readable(text);
+  const pieces = readable.length < UNBROKEN ? [readable] : readable.split(/(?<=::|[<(])(?![…)])/);
   return (
     <code class="name" title={text}>
       {pieces.flatMap((piece, index) => (index ? [<wbr />, piece] : piece))}

@@ -1,5 +1,5 @@
 /** The frame around every view, and which view an address shows. */
-import { useEffect, useErrorBoundary } from "preact/hooks";
+import { useEffect, useErrorBoundary, useMemo } from "preact/hooks";
 import { send } from "../api/client";
 import type { Caller, Reply } from "../api/types";
 import { pages } from "../lib/urls";
@@ -139,6 +139,8 @@ export function App() {
   const { caller } = session;
   const signingIn = useAddress().pathname === pages.signIn;
   const open = Boolean(caller || session.former || session.value?.public) && !signingIn;
+  // One element, so that reading the session again does not redraw the view.
+  const views = useMemo(() => <Views />, []);
   useEffect(() => addEventListener("keydown", focusSearch), []);
   return (
     <CallerContext.Provider value={caller ?? session.former}>
@@ -150,7 +152,7 @@ export function App() {
             load={session.value ? { ...session, error: undefined } : session}
             what="the dashboard"
           >
-            {() => (open ? <Views /> : <SignInPage />)}
+            {() => (open ? views : <SignInPage />)}
           </Loaded>
         </main>
         <div class="toasts">

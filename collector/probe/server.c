@@ -2,6 +2,7 @@
 #include "collector/probe/server.h"
 
 #include "collector/probe/link/channel.h"
+#include "collector/probe/schedule/schedule.h"
 
 enum {
     SO_ACCEPTCONN = 30,
@@ -46,6 +47,7 @@ void server_before_syscall(struct syscall *call)
     if (!enabled || reported || !(accepts || (listening && waits_for_events(call->number))))
         return;
     reported = true;
+    schedule_note_accepting();
     channel_record(RECORD_ACCEPTING, 0, NULL, 0);
     channel_flush();
 }

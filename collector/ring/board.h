@@ -130,6 +130,9 @@ struct board {
     _Atomic uint32_t rest_asked, rest_answered;
     uint32_t rest_in_question;
 
+    /* From when a server accepts until it is stopped; and whether its client was seen asleep. */
+    _Atomic bool has_client, client_sleeps;
+
     uint64_t random;
     struct board_time time;
     uint64_t turn_ends; /* in virtual time */

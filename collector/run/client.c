@@ -66,6 +66,11 @@ void client_free(struct client *client)
     g_free(client);
 }
 
+pid_t client_pid(const struct client *client)
+{
+    return client->pid;
+}
+
 int client_descriptor(const struct client *client)
 {
     return client->output;

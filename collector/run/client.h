@@ -28,3 +28,5 @@ bool client_has_ended(struct client *client);
 
 /* For one that has ended: whether it succeeded. The message ends with the last of its output. */
 bool client_check(const struct client *client, GError **error);
+
+pid_t client_pid(const struct client *client);

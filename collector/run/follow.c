@@ -153,9 +153,9 @@ static bool receive(struct follower *follower)
     bool serving = follower->load && !follower->stopping;
     if (serving)
         sockets[count] = (struct pollfd){.fd = load_descriptor(follower->load), .events = POLLIN};
-    int patience = serving            ? LOAD_LOOK_MILLISECONDS
-                   : follower->umpire ? UMPIRE_LOOK_MILLISECONDS
-                                      : IDLE_MILLISECONDS;
+    int patience = serving ? LOAD_LOOK_MILLISECONDS : IDLE_MILLISECONDS;
+    if (follower->umpire)
+        patience = serving ? UMPIRE_CLIENT_MILLISECONDS : UMPIRE_LOOK_MILLISECONDS;
     poll(sockets, count + serving, idle ? patience : 0);
 
     for (guint i = 0; i < count; i++) {

@@ -32,6 +32,7 @@ struct load {
     struct destination *destination;
     struct server *server;
     struct rest *rest;
+    struct umpire *umpire; /* or NULL */
 
     enum step step;
     const char *field;     /* that of the latest client, or NULL */
@@ -53,6 +54,7 @@ struct load *load_new(const struct run_request *request, struct destination *des
     *load = (struct load){.request = request,
                           .destination = destination,
                           .server = destination->server,
+                          .umpire = umpire,
                           .rest = rest_new(links, umpire),
                           .last_look = g_get_monotonic_time()};
     return load;
@@ -103,6 +105,8 @@ static void begin(struct load *load, enum step step)
 static void stop_server(struct load *load)
 {
     server_stop_counting(load->server);
+    if (load->umpire)
+        umpire_end_clients(load->umpire);
     kill(load->server->pid, SIGTERM);
     begin(load, STEP_STOPPING);
 }
@@ -177,6 +181,8 @@ void load_advance(struct load *load)
 {
     if (load->step == STEP_SERVING)
         await_client(load);
+    if (load->client && load->umpire)
+        umpire_watch_client(load->umpire, client_pid(load->client));
     int64_t since_last_look = g_get_monotonic_time() - load->last_look;
     if (since_last_look < (int64_t)LOAD_LOOK_MILLISECONDS * 1000)
         return;

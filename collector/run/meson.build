@@ -16,6 +16,7 @@ run = declare_dependency(
       'load.c',
       'rest.c',
       'server.c',
+      'sleepers.c',
       'umpire.c',
       'warnings.c',
     ),

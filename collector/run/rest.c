@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "collector/run/link.h"
+#include "collector/run/sleepers.h"
 
 /* Fields of /proc/PID/stat, counted from the one after the name. */
 enum {
@@ -43,36 +44,12 @@ static void watch_links(struct rest *rest)
         rest_watch(rest, ((const struct link *)rest->links->pdata[i])->pid);
 }
 
-static uint64_t number_after(const char *text, const char *label)
-{
-    const char *place = strstr(text, label);
-    return place ? g_ascii_strtoull(place + strlen(label), NULL, 10) : 0;
-}
-
-/* Adds to `switches` a number that grows whenever one of the process's threads has run. */
-static bool is_asleep(pid_t pid, uint64_t *switches)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
-    g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
-    for (const char *thread; threads && (thread = g_dir_read_name(threads));) {
-        g_autofree char *file = g_build_filename(path, thread, "status", NULL);
-        g_autofree char *status = NULL;
-        if (!g_file_get_contents(file, &status, NULL, NULL))
-            continue;
-        if (strstr(status, "\nState:\tR") || strstr(status, "\nState:\tD"))
-            return false;
-        *switches += 1 + number_after(status, "\nvoluntary_ctxt_switches:") +
-                     number_after(status, "\nnonvoluntary_ctxt_switches:");
-    }
-    return true;
-}
-
 static bool all_asleep(const struct rest *rest, uint64_t *switches)
 {
     GHashTableIter pids;
     g_hash_table_iter_init(&pids, rest->pids);
     for (void *pid; g_hash_table_iter_next(&pids, &pid, NULL);)
-        if (!is_asleep(GPOINTER_TO_INT(pid), switches))
+        if (!sleepers_is_asleep(GPOINTER_TO_INT(pid), switches))
             return false;
     return true;
 }

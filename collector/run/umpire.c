@@ -9,8 +9,13 @@
 #include <sys/syscall.h>
 
 #include "collector/ring/board.h"
+#include "collector/run/sleepers.h"
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
+
+enum {
+    LEAST_QUIET_NANOSECONDS = 500000, /* most answers come sooner */
+};
 
 struct umpire {
     int fd;
@@ -109,6 +114,19 @@ void umpire_look(struct umpire *umpire)
         free_turn(board, turn);
     umpire->turn = turn;
     umpire->seemed_stuck = stuck;
+}
+
+void umpire_watch_client(struct umpire *umpire, pid_t client)
+{
+    volatile struct board *board = umpire->board;
+    uint64_t choices = board->choices;
+    if (board->quiet >= LEAST_QUIET_NANOSECONDS)
+        board->client_sleeps = sleepers_is_family_asleep(client) && board->choices == choices;
+}
+
+void umpire_end_clients(struct umpire *umpire)
+{
+    umpire->board->has_client = false;
 }
 
 bool umpire_is_turn_held(const struct umpire *umpire)

@@ -26,6 +26,16 @@ int umpire_descriptor(const struct umpire *umpire);
 void umpire_note_ended(struct umpire *umpire, pid_t pid);
 void umpire_look(struct umpire *umpire);
 
+/*
+ * A server's time stands nearly still while its client has work to do, so that a busy host changes
+ * nothing. The first is to be called about this often while a client runs.
+ */
+enum {
+    UMPIRE_CLIENT_MILLISECONDS = 2
+};
+void umpire_watch_client(struct umpire *umpire, pid_t client);
+void umpire_end_clients(struct umpire *umpire);
+
 /* Whether a thread is deciding who runs. If not, all that can be asleep are so in the kernel. */
 bool umpire_is_turn_held(const struct umpire *umpire);
 

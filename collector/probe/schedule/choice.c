@@ -89,6 +89,7 @@ void choice_start_turn(UInt place)
     board->turn_ends = clock_elapsed() + SHORTEST_TURN +
                        random_next(&board->random) % (LONGEST_TURN - SHORTEST_TURN);
     board->quiet = 0;
+    board->client_sleeps = false;
     board->doubted = false;
     if (board->choices % DOUBT_PERIOD == 0)
         signals_doubt_all();

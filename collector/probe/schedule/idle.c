@@ -20,6 +20,8 @@ enum {
     SHORTEST_NAP = 100000,
     LONGEST_NAP = 10000000,
     QUIET_PER_NAP = 4,
+    /* A client that is awake may be slow only because the host is busy. But it may never sleep. */
+    DISCOUNT_FOR_CLIENT = 100,
 };
 
 struct prospect {
@@ -62,12 +64,13 @@ static bool expects_outside(const struct prospect *prospect)
 static void nap(ULong patience)
 {
     ULong length = VG_MIN(VG_MAX(board->quiet / QUIET_PER_NAP, SHORTEST_NAP), LONGEST_NAP);
+    bool awaits_client = board->has_client && !board->client_sleeps;
     ULong start = channel_nanoseconds();
     look_and_sleep(VG_MIN(length, patience - board->idle));
     ULong slept = channel_nanoseconds() - start;
-    if ((board->idle + slept) / LONGEST_NAP != board->idle / LONGEST_NAP)
+    if ((board->quiet + slept) / LONGEST_NAP != board->quiet / LONGEST_NAP)
         signals_doubt_all();
-    board->idle += slept;
+    board->idle += awaits_client ? slept / DISCOUNT_FOR_CLIENT : slept;
     board->quiet += slept;
     board->rest_in_question = board->rest_asked;
     board->changes++;

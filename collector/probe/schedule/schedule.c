@@ -182,6 +182,12 @@ void schedule_after_fork_in_parent(ThreadId tid)
     take_back(tid);
 }
 
+void schedule_note_accepting(void)
+{
+    if (board)
+        board->has_client = true;
+}
+
 void schedule_note_signal(const vki_siginfo_t *info)
 {
     ULong faults = signal_bit(VKI_SIGSEGV) | signal_bit(VKI_SIGBUS) | signal_bit(VKI_SIGILL) |

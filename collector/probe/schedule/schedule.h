@@ -34,6 +34,9 @@ void schedule_before_fork(void);
 void schedule_after_fork_in_child(ThreadId tid);
 void schedule_after_fork_in_parent(ThreadId tid);
 
+/* A server waits for its first connection. */
+void schedule_note_accepting(void);
+
 /* A handler is about to run. */
 void schedule_note_signal(const vki_siginfo_t *info);
 

@@ -27,6 +27,7 @@ print scalar <$connection>;
     ("sleep 9999 & sleep 1; kill -9 $!; wait $!; echo $?", "137\n", ["signal"]),
     ("sleep 9 & sleep 1; kill -STOP $!; kill -CONT $!; wait $!; echo $?", "0\n", ["signal"]),
     ("mkfifo fifo; cat fifo & echo through >fifo; wait", "through\n", ["input", "wait"]),
+    ("head -qn 1 /proc/meminfo /proc/self/cgroup", "MemTotal:        8388608 kB\n0::/\n", []),
     ("cat /proc/loadavg >/dev/null", "", ["host"]),
     ("perl -e 'socket S, 2, 1, 0; bind S, pack q(SnC4x8), 2, 0, 127, 0, 0, 1'", "", ["network"]),
 ])

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "collector/probe/machine/hardware.h"
 
+#include "collector/probe/machine/clock.h"
 #include "collector/probe/machine/cpuid.h"
 #include "collector/probe/machine/memory_map.h"
 #include "collector/probe/machine/random.h"
@@ -58,18 +59,47 @@ static const struct {
     {"/sys/devices/system/cpu/present", processor_list},
 };
 
+/*
+ * With virtual time, these are fixed too. Runtimes read them to size their heaps and pools, and the
+ * real ones differ for each sandbox, or from one moment to the next.
+ */
+static const struct {
+    const HChar *path, *text;
+} steady_files[] = {
+    {"/proc/cgroups", "#subsys_name\thierarchy\tnum_cgroups\tenabled\n"},
+    {"/proc/self/cgroup", "0::/\n"},
+    {"/proc/self/mountinfo", "1 1 0:1 / / rw - rootfs rootfs rw\n"},
+    {"/proc/meminfo", "MemTotal:        8388608 kB\nMemFree:         4194304 kB\n"
+                      "MemAvailable:    4194304 kB\nBuffers:               0 kB\n"
+                      "Cached:                0 kB\nActive:                0 kB\n"
+                      "Inactive:              0 kB\nSwapTotal:             0 kB\n"
+                      "SwapFree:              0 kB\nShmem:                 0 kB\n"
+                      "Hugepagesize:       2048 kB\n"},
+    {"/proc/stat", "cpu  0 0 0 360000 0 0 0 0 0 0\ncpu0 0 0 0 360000 0 0 0 0 0 0\nintr 0\nctxt 0\n"
+                   "btime 1893452400\nprocesses 1\nprocs_running 1\nprocs_blocked 0\n"},
+};
+
+/* NULL if the file is the host's. */
+static const HChar *find_contents(Addr path)
+{
+    for (UInt i = 0; i < LENGTH(files); i++)
+        if (guest_string_is(path, files[i].path))
+            return files[i].contents();
+    for (UInt i = 0; clock_is_virtual() && i < LENGTH(steady_files); i++)
+        if (guest_string_is(path, steady_files[i].path))
+            return steady_files[i].text;
+    return NULL;
+}
+
 static void open_stand_in(struct syscall *call, Addr path, UWord flags)
 {
-    for (UInt i = 0; i < LENGTH(files); i++) {
-        if (!guest_string_is(path, files[i].path))
-            continue;
-        Word fd = kernel(memfd_create, (UWord) "machine", flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
-        if (fd >= 0) {
-            const HChar *text = files[i].contents();
-            kernel(pwrite64, fd, (UWord)text, VG_(strlen)(text), 0);
-        }
-        syscall_answer(call, fd);
-    }
+    const HChar *text = find_contents(path);
+    if (!text)
+        return;
+    Word fd = kernel(memfd_create, (UWord) "machine", flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
+    if (fd >= 0)
+        kernel(pwrite64, fd, (UWord)text, VG_(strlen)(text), 0);
+    syscall_answer(call, fd);
 }
 
 static void give_affinity(struct syscall *call)

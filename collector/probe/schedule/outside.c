@@ -24,6 +24,8 @@ static const HChar *const statistics[] = {
     "smaps_rollup",
     "pagemap",
     "maps",
+    "mountinfo",
+    "cgroup",
     "loadavg",
     "uptime",
     "meminfo",

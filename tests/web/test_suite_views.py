@@ -140,6 +140,8 @@ def test_links_keep_the_case(browser, service, jobs, name):
     assert browser.text(".unpaired").split() == "Measured only in the head: fragile".split()
     follow(browser, "#cases td a", name)
     assert follow(browser, "#functions td a", "scale")["case"] == key
+    assert len(browser.rows("#function-trend")) == 2
+    assert follow(browser, ".trail a", "Functions")["case"] == key
     browser.choose("Case", "shift/7")
     browser.find("h1", "shift/7")
     assert browser.path == f"/ui/jobs/{jobs[0]}?case=shift%2F7&tab=functions"

@@ -24,6 +24,15 @@ test("a long name keeps only the arguments that tell it from the others", () => 
   ]);
 });
 
+test("an inline namespace is kept where nothing else differs", () => {
+  const start = (scope: string) => `std::${scope}numpunct<char>::_M_initialize_numpunct`;
+  const scopes = ["", "__cxx11::"];
+  assert.deepEqual(
+    among(...scopes.map((scope) => `${start(scope)}(__locale_struct*)`)),
+    scopes.map((scope) => `${start(scope).replace("char", "…")}(…)`),
+  );
+});
+
 test("operators, Rust's traits, Go's receivers and short names stay whole", () => {
   const names = [
     "f<int>(char)",

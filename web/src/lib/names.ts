@@ -42,7 +42,7 @@ function parse(name: string): Parsed {
   const tokens: Token[] = [];
   const open: Brackets[] = [];
   let item = root;
-  for (const text of name.replace(NOISE, "").split(TOKENS).filter(Boolean)) {
+  for (const text of name.split(TOKENS).filter(Boolean)) {
     const [before, inner] = [item, open.at(-1)];
     if ((text === "<" || text === "(") && open.length < MAX_NESTING) {
       const areArguments =
@@ -106,7 +106,7 @@ function writeApart(own: Parsed, others: Parsed[]): string {
 
 /** The word before a name's parameters. Only names that share it need to be parsed and compared. */
 function stem(name: string): string {
-  let text = name.replace(/operator[<>=-]+|->|\[abi:\w+\]/g, "_");
+  let text = name.replace(NOISE, "").replace(/operator[<>=-]+|->/g, "_");
   for (let depth = 0; depth < MAX_NESTING && text.includes("<"); depth++)
     text = text.replace(/<[^<>]*>/g, "");
   const end = text.search(/[\w\]]\(/) + 1;
@@ -150,7 +150,7 @@ export class Names {
 
   private parsed(name: string) {
     if (!this.trees.has(name)) {
-      const tree = parse(name);
+      const tree = parse(name.replace(NOISE, ""));
       this.trees.set(name, { ...tree, bare: write(tree.root, new Set()) });
     }
     return this.trees.get(name) as Parsed & { bare: string };
@@ -161,9 +161,18 @@ export class Names {
     if (!this.written.has(name)) {
       this.byStem ??= groupBy(this.named().keys(), stem);
       const own = this.parsed(name);
-      const others = (this.byStem.get(stem(name)) ?? []).map((each) => this.parsed(each));
-      const alike = others.filter(({ bare }) => bare === own.bare);
-      this.written.set(name, withinLimit(writeApart(own, alike)));
+      const alike = (this.byStem.get(stem(name)) ?? []).filter(
+        (each) => this.parsed(each).bare === own.bare,
+      );
+      const plain = name.replace(NOISE, "");
+      const noiseTells = alike.some((each) => each !== name && each.replace(NOISE, "") === plain);
+      const text = noiseTells
+        ? writeApart(parse(name), alike.map(parse))
+        : writeApart(
+            own,
+            alike.map((each) => this.parsed(each)),
+          );
+      this.written.set(name, withinLimit(text));
     }
     return this.written.get(name) as string;
   }

@@ -20,6 +20,7 @@ enum {
     MAX_WINDOW_LOG = 24,
     /* Missing functions lie from here on, and never run into each other. */
     MISSING_START = 32 << 20,
+    MAX_OTHER_OFFSET = (1 << 30) - 1,
 };
 
 /* By piece: a hash of its name, and of how many before it have that name. */
@@ -177,6 +178,7 @@ struct trace packed_sample_read(const char *packed, const struct text_section *t
                 g_array_index(starts, struct point, function < starts->len ? function : 0);
             bool is_own = point.piece < text->count; /* and it may have shrunk */
             point.offset += is_own ? MIN(offset, text->pieces[point.piece].size - 1) : offset;
+            point.offset &= is_own ? UINT32_MAX : MAX_OTHER_OFFSET;
             g_array_append_val(window, point);
         }
         if (!reader.failed)

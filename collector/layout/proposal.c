@@ -1,5 +1,7 @@
 #include "collector/layout/proposal.h"
 
+#include <math.h>
+
 #include "collector/layout/lld_order.h"
 #include "collector/layout/packed_sample.h"
 #include "collector/layout/search.h"
@@ -7,6 +9,7 @@
 enum {
     /* Of a trace to fit to. The windows that are left over still have a say in the ranking. */
     FITTED_POINTS = 1000 * 1000,
+    WHOLE_SAMPLE_DIVISOR = 8,
 };
 
 /* This run is the first. */
@@ -14,6 +17,14 @@ struct benchmarks {
     struct trace traces[1 + LAYOUT_MAX_FIT_WITH];
     size_t count;
 };
+
+/* A module with few of the misses is not worth the whole sample. */
+static struct trace own_trace(const struct proposal_request *request, bool exact)
+{
+    double share = MIN(request->effort * WHOLE_SAMPLE_DIVISOR, 1);
+    return trace_of_graph(request->graph, request->options, request->site_moves,
+                          (size_t)ceil(share * SAMPLE_MAX_WINDOWS), exact);
+}
 
 static void copy_window(struct trace *whole, const struct trace *part, size_t window)
 {
@@ -41,8 +52,7 @@ static struct trace take_turns(const struct benchmarks *benchmarks)
 static struct trace join(const struct proposal_request *request,
                          const struct benchmarks *benchmarks)
 {
-    struct trace whole =
-        trace_of_graph(request->graph, request->options, request->site_moves, true);
+    struct trace whole = own_trace(request, true);
     for (size_t i = 1; i < benchmarks->count; i++)
         for (size_t window = 0; window < benchmarks->traces[i].window_ends->len; window++)
             copy_window(&whole, &benchmarks->traces[i], window);
@@ -98,12 +108,12 @@ struct proposal proposal_make(const struct proposal_request *request)
 {
     const struct graph *graph = request->graph;
     const struct options *options = request->options;
-    struct benchmarks benchmarks = {{trace_of_graph(graph, options, request->site_moves, false)},
-                                    1};
+    struct benchmarks benchmarks = {.count = 1};
+    benchmarks.traces[0] = own_trace(request, false);
     g_autofree bool *ran = g_new0(bool, graph->text->count);
-    for (guint i = 0; i < MIN(request->samples->len, LAYOUT_MAX_FIT_WITH); i++)
-        benchmarks.traces[benchmarks.count++] =
-            packed_sample_read(request->samples->pdata[i], graph->text, ran);
+    for (; benchmarks.count <= MIN(request->samples->len, LAYOUT_MAX_FIT_WITH); benchmarks.count++)
+        benchmarks.traces[benchmarks.count] =
+            packed_sample_read(request->samples->pdata[benchmarks.count - 1], graph->text, ran);
 
     struct scorer fitting;
     struct ranker ranker = {.benchmarks = &benchmarks};
@@ -124,8 +134,8 @@ struct proposal proposal_make(const struct proposal_request *request)
         scores[LAYOUT_CALL_GRAPH] = rank(&ranker, lld_order);
     rank_old_order(&ranker, request, scores);
     proposal.order = search_order(&(struct search_request){
-        graph, options, &fitting, &ranker.in_place, benchmarks.count, ran, lld_order,
-        scores[LAYOUT_LINKED].in_place,
+        graph, options, &fitting, &ranker.in_place, &ranker.shifted, benchmarks.count, ran,
+        lld_order, scores[LAYOUT_LINKED].in_place,
         scores[by_gold ? LAYOUT_LINKED : LAYOUT_CALL_GRAPH].in_place, request->effort});
     if (proposal.order->len)
         scores[LAYOUT_ORDER] = rank(&ranker, proposal.order);

@@ -34,6 +34,8 @@ enum {
     MAX_PAGE_WEIGHT = 64,
     /* The lead over the linker to try for, since the sample may not be the whole run. */
     LEAD_DIVISOR = 50,
+    /* Nor should the real addresses be unluckier than shifted ones by more than this share. */
+    BAD_LUCK_DIVISOR = 20,
 };
 
 struct search {
@@ -271,7 +273,12 @@ static bool overtake_linker(struct search *search)
     const struct search_request *request = search->request;
     struct layout_misses best = {MIN(request->linked.l1i, request->by_lld.l1i),
                                  MIN(request->linked.itlb, request->by_lld.itlb)};
-    struct layout_misses goal = {best.l1i - best.l1i / LEAD_DIVISOR, best.itlb};
+    struct score score = {0};
+    scorer_place(request->testing, search->trial, search->count);
+    scorer_run(request->testing, &score);
+    uint64_t usual = scorer_total(request->testing, &score).l1i;
+    struct layout_misses goal = {
+        MIN(best.l1i - best.l1i / LEAD_DIVISOR, usual + usual / BAD_LUCK_DIVISOR), best.itlb};
     keep_trial(search);
     uint64_t page_weight = search->page_weight;
     if (misses_now(search).itlb <= goal.itlb)

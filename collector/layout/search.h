@@ -8,6 +8,7 @@ struct search_request {
     const struct options *options;
     struct scorer *fitting; /* with SHIFTS_TO_FIT */
     struct scorer *judging; /* with SHIFTS_NONE, on an exact trace */
+    struct scorer *testing; /* with SHIFTS_TO_TEST, on the same */
     size_t benchmarks;      /* whose windows take turns in the fitting trace */
     const bool *ran;        /* by piece, in any of them */
     const GArray *lld_order;

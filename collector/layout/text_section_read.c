@@ -302,6 +302,8 @@ static void join_sections(struct text_section *text, const uint8_t *code)
 static void index_name(struct text_section *text, const char *name, uint32_t index)
 {
     GSList *others = g_hash_table_lookup(text->by_name, name);
+    if (others && GPOINTER_TO_UINT(others->data) == index) /* the linker folded two copies */
+        return;
     g_hash_table_steal(text->by_name, name);
     g_hash_table_insert(text->by_name, (char *)name,
                         g_slist_prepend(others, GUINT_TO_POINTER(index)));

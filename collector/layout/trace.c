@@ -139,7 +139,7 @@ struct trace tracer_finish(struct tracer *tracer)
 }
 
 struct trace trace_of_graph(const struct graph *graph, const struct options *options,
-                            const int32_t *site_moves, bool exact)
+                            const int32_t *site_moves, size_t windows, bool exact)
 {
     struct traced_code code = {.sites = graph->results->sites,
                                .site_pieces = graph->site_pieces,
@@ -149,10 +149,13 @@ struct trace trace_of_graph(const struct graph *graph, const struct options *opt
     uint32_t recent = options->caches[LEVEL_L1I].bytes / LINE_BYTES / RECENT_LINES_DIVISOR;
     struct tracer *tracer = tracer_new(&code, options, LEVEL_L1I, exact ? 0 : recent);
     const GArray *blocks = graph->results->samples[SAMPLE_ORDER].blocks;
-    for (size_t i = 0; i < blocks->len; i++) {
-        tracer_add(tracer, &g_array_index(blocks, struct sampled_block, i));
-        if ((i + 1) % SAMPLE_WINDOW_BLOCKS == 0 || i + 1 == blocks->len)
-            tracer_end_window(tracer);
+    size_t sampled = (blocks->len + SAMPLE_WINDOW_BLOCKS - 1) / SAMPLE_WINDOW_BLOCKS;
+    windows = MIN(windows, sampled);
+    for (size_t window = 0; window < windows; window++) {
+        size_t first = window * sampled / windows * SAMPLE_WINDOW_BLOCKS;
+        for (size_t i = first; i < MIN(first + SAMPLE_WINDOW_BLOCKS, blocks->len); i++)
+            tracer_add(tracer, &g_array_index(blocks, struct sampled_block, i));
+        tracer_end_window(tracer);
     }
     return tracer_finish(tracer);
 }
@@ -193,6 +196,8 @@ void trace_add_window(struct trace *trace, const struct point *points, size_t co
 /* A step of about 0.38 of the way round, with no factor in common, visits each window once. */
 size_t trace_spread_window(size_t turn, size_t count)
 {
+    if (count == 0)
+        return 0;
     for (size_t step = count * 38 / 100 + 1;; step++) {
         size_t a = step, b = count;
         for (size_t rest; b; a = b, b = rest)

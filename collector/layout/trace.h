@@ -42,11 +42,11 @@ void tracer_end_window(struct tracer *tracer);
 struct trace tracer_finish(struct tracer *tracer);
 
 /*
- * The L1i's trace for the order search, with at most SAMPLE_MAX_WINDOWS windows. An `exact` one
- * leaves out no point.
+ * The L1i's trace for the order search, with at most `windows` evenly spread windows. An `exact`
+ * one leaves no point out of them.
  */
 struct trace trace_of_graph(const struct graph *graph, const struct options *options,
-                            const int32_t *site_moves, bool exact);
+                            const int32_t *site_moves, size_t windows, bool exact);
 
 /* The iTLB's trace from the L1i's. */
 struct trace trace_of_pages(const struct trace *lines, const struct options *options);

@@ -18,6 +18,7 @@ from support.relink import BOLT_FLAGS, GOLD, LLD, RELOCATIONS  # noqa: E402
 from support.relink import LibraryProgram, Program, Run  # noqa: E402
 
 LINK = [*LLD, "-Wl,-z,separate-code", *RELOCATIONS]  # as the manual has it
+COMPUTED_GOTOS = "-skip-funcs=luaV_execute.*"  # BOLT 19 cannot move their targets in a library
 BASE = "as linked by lld"
 CALL_GRAPH = "lld's call-graph order"
 ORDER = "our order, lld"
@@ -59,7 +60,8 @@ def measure(program: Program, lld_only: bool) -> dict[str, Run]:
         return program.profile(program.link(name, *flags))
 
     def bolted(name: str, data: Path) -> Run:
-        return program.profile(program.bolt(base, name, f"-data={data}", *BOLT_FLAGS)[0])
+        return program.profile(program.bolt(base, name, f"-data={data}", *BOLT_FLAGS,
+                                            COMPUTED_GOTOS)[0])
 
     base = program.link("base", *LINK)
     files = program.files(base.parent / "layout")

@@ -148,7 +148,8 @@ def test_layout_follows_the_program_that_a_script_starts(scattered, tmp_path, fl
 
 
 def test_nothing_is_learnt_from_before_the_counts_were_zeroed(scattered):
-    program = dataclasses.replace(scattered.program, args=["0", "2", "zero"], options=["--l1i=8K,4"])
+    program = dataclasses.replace(scattered.program, args=["0", "2", "zero"],
+                                  options=["--l1i=8K,4"])
     zeroed = program.profile(scattered.binary, "--edges=1")
     layout = zeroed.profile["layout"]
     assert {name for name in layout["order"] if "task" in name} == {"task_0", "task_1"}

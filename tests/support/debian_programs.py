@@ -167,8 +167,7 @@ def postgresql(cache: Path, folder: Path) -> tuple[Program, Path]:
         for part in ("backend", "backend/snowball", "include", "timezone", "pl/plpgsql",
                      "bin/initdb"):
             run(["make", "-C", f"src/{part}", "install"], source)
-    objects = [source / name for listing in sorted(backend.glob("*/objfiles.txt"))
-               for name in listing.read_text().split()]
-    objects += [source / name for name in (source / "src/timezone/objfiles.txt").read_text().split()]
+    listings = [*sorted(backend.glob("*/objfiles.txt")), source / "src/timezone/objfiles.txt"]
+    objects = [source / name for listing in listings for name in listing.read_text().split()]
     libraries = [source / "src/common/libpgcommon_srv.a", source / "src/port/libpgport_srv.a"]
     return Program(folder, [*objects, *libraries, "-Wl,-E", "-lm", "-pthread"]), installed

@@ -51,7 +51,7 @@ static void check_replay(enum level level, uint32_t sets, uint32_t ways)
                               .capacities[LEVEL_ITLB] = ways};
 
     struct replay replay;
-    struct trace lines = trace_of_graph(&graph, &options, NULL, level != LEVEL_L1I);
+    struct trace lines = trace_of_graph(&graph, &options, NULL, 1, level != LEVEL_L1I);
     replay_init(&replay, level == LEVEL_L1I ? lines : trace_of_pages(&lines, &options), &options,
                 level);
     if (level != LEVEL_L1I)

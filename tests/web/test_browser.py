@@ -340,6 +340,9 @@ def test_the_advice_is_that_of_the_api_and_leads_to_a_prediction(browser, servic
                                case="encode").json["predictions"]
     predicted = prediction["stats"]["l1i.misses"]["predicted"]
     assert browser.rows("#predictions")[0][1].startswith(f"{predicted:,} ")
+    assert len(browser.now("#predictions .caution")) == len(prediction["caveats"]) > 0
+    assert "a new order changes L1i misses by" in browser.text("#orders")
+    assert "The program" in browser.text("#orders h3")
 
     browser.click("#predictions a", "The proposed order")
     browser.find(".notice", "These figures are a prediction")

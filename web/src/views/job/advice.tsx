@@ -1,7 +1,7 @@
 /** What to change, ranked by the misses involved, and what the change is predicted to gain. */
 import { useMemo } from "preact/hooks";
 import { send } from "../../api/client";
-import type { Job, Layout, LayoutAdvice, Prediction, Reply } from "../../api/types";
+import type { Job, Layout, LayoutAdvice, LayoutOrder, Prediction, Reply } from "../../api/types";
 import * as format from "../../lib/format";
 import { MAIN_STAT } from "../../lib/labels";
 import { pages, withQuery } from "../../lib/urls";
@@ -14,15 +14,10 @@ import { useMay } from "../../state/context";
 import { useLoad } from "../../state/load";
 import { inCase } from "../../state/router";
 import { Downloads } from "./head";
+import { Caveats, ORDER_FILES, Orders } from "./orders";
 import { rerun } from "./rerun";
 
 const REFRESH_SECONDS = 2;
-const FILES = {
-  lld: "A function order for lld",
-  gold: "A section order for gold",
-  "lld-call-graph": "A call graph for lld",
-  bolt: "A profile for BOLT",
-};
 const WHAT_IF: Record<string, string> = {
   order: "The proposed order",
   huge_pages: "Code on huge pages",
@@ -90,11 +85,12 @@ const PREDICTION_COLUMNS: Column<Prediction>[] = [
   {
     head: "With",
     class: "wide",
-    cell: ({ job, base, what_if, state }) => (
+    cell: ({ job, base, what_if, state, caveats }) => (
       <>
         <a href={pages.job(job, inCase())}>{WHAT_IF[what_if] ?? what_if}</a>{" "}
         {state !== "succeeded" && <StateBadge state={state} />}
         {base === null && <p class="note">No plain run has the same options to set beside it.</p>}
+        <Caveats caveats={caveats} />
       </>
     ),
   },
@@ -121,6 +117,7 @@ interface LayoutProps {
   job: Job;
   layout: Layout;
   files: Files;
+  orders: LayoutOrder[];
   mayRun: boolean;
 }
 
@@ -128,19 +125,24 @@ interface LayoutProps {
 type Files = "ready" | "coming" | "need a rerun" | "stripped" | "unknown";
 
 /** The files are those of this job, or of its rerun with edges once that has succeeded. */
-function useFiles(layout?: Layout): Files {
+function useFiles(layout?: Layout): { files: Files; orders: LayoutOrder[] } {
   const other = layout && layout.edges_job !== layout.job ? layout.edges_job : null;
   const run = useLoad<Reply<"getJob">>(other ? `/jobs/${other}` : null, {
     refresh: ({ finished_at }) => (finished_at ? 0 : REFRESH_SECONDS),
   }).value;
+  // A suite's orders are for all its cases, so they are not in the layout of one.
+  const isOfCase = !other && layout?.edges_job && !layout.edges && !layout.stripped;
   const theirs = useLoad<Reply<"getLayout">>(
-    run?.state === "succeeded" ? `/jobs/${other}/layout` : null,
+    run?.state === "succeeded" || isOfCase ? `/jobs/${layout?.edges_job}/layout` : null,
   ).value;
-  if (layout?.stripped || theirs?.stripped) return "stripped";
-  if (!other) return layout?.edges_job ? "ready" : "need a rerun";
-  if (theirs) return "ready";
-  if (!run || run.state === "succeeded") return "unknown";
-  return run.finished_at ? "need a rerun" : "coming";
+  const state = (): Files => {
+    if (layout?.stripped || theirs?.stripped) return "stripped";
+    if (!other) return layout?.edges_job ? "ready" : "need a rerun";
+    if (theirs) return "ready";
+    if (!run || run.state === "succeeded") return "unknown";
+    return run.finished_at ? "need a rerun" : "coming";
+  };
+  return { files: state(), orders: (theirs ?? layout)?.orders ?? [] };
 }
 
 function Predictions({ job, layout, files, mayRun, reload }: LayoutProps & { reload: () => void }) {
@@ -170,7 +172,7 @@ function Predictions({ job, layout, files, mayRun, reload }: LayoutProps & { rel
   );
 }
 
-function OrderFiles({ job, layout, files, mayRun }: LayoutProps) {
+function OrderFiles({ job, layout, files, orders, mayRun }: LayoutProps) {
   if (files === "coming")
     return (
       <a href={pages.job(layout.edges_job ?? job.id)}>
@@ -181,11 +183,11 @@ function OrderFiles({ job, layout, files, mayRun }: LayoutProps) {
     return (
       <ActionButton label="Rerun to get order files" work={() => rerun(job, { edges: true })} />
     );
-  return files === "ready" ? (
+  return files === "ready" && orders.some(({ program }) => program) ? (
     <Downloads
       label={job.suite ? "Order files for the suite" : "Order files"}
       route={`/jobs/${layout.edges_job}/layout`}
-      formats={FILES}
+      formats={ORDER_FILES}
     />
   ) : null;
 }
@@ -224,13 +226,14 @@ export function AdviceTab({ job }: { job: Job }) {
     refresh: ({ predictions }) => (predictions.some(waiting) ? REFRESH_SECONDS : 0),
   });
   const mayRun = useMay("submit", job.project) && !job.upload.expired;
-  const files = useFiles(load.value);
+  const { files, orders } = useFiles(load.value);
   return (
     <Loaded load={load} what="the advice">
       {(layout) => (
         <>
-          {layout.advice.length > 0 && <Ranked {...{ job, layout, files, mayRun }} />}
-          <Predictions {...{ job, layout, files, mayRun }} reload={load.reload} />
+          {layout.advice.length > 0 && <Ranked {...{ job, layout, files, orders, mayRun }} />}
+          {layout.edges_job && <Orders job={layout.edges_job} orders={orders} />}
+          <Predictions {...{ job, layout, files, orders, mayRun }} reload={load.reload} />
         </>
       )}
     </Loaded>

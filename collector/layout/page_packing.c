@@ -4,6 +4,9 @@
  * all its chunks. It costs a miss for each run of bits, and a rent for each bit, since the entry
  * that it holds is denied to another page. That follows a replay closely, and prices a move a
  * hundred times as fast, which is what simulated annealing needs.
+ *
+ * Half of the bits are for a much smaller iTLB. They keep the code of each inner loop in one
+ * stretch, which spreads it evenly over the L1i's sets, also in workloads that stay in that loop.
  */
 #include "collector/layout/page_packing.h"
 
@@ -15,8 +18,11 @@
 
 enum {
     CHUNK_BYTES = 256,
-    EPOCH_WORDS = 16,
-    MAX_EPOCHS = 64 * EPOCH_WORDS,
+    SCALES = 2,
+    BRIEF_DIVISOR = 5,
+    SCALE_WORDS = 12,
+    EPOCH_WORDS = SCALES * SCALE_WORDS,
+    MAX_EPOCHS = 64 * SCALE_WORDS,
     EPOCHS_HELD = 3,
     /* In rents. A page that is used once then costs about as much in rent as in its miss. */
     MISS_COST = 4,
@@ -105,14 +111,18 @@ static struct chunk *chunk_at(GArray *chunks, struct flat_map *known, uint32_t i
 
 /* Sorted by item and offset. Of too many epochs, evenly spread words of them are taken. */
 static GArray *find_chunks(const struct text_section *text, const struct trace *trace,
-                           const GArray *ends, const uint64_t *addresses, const struct home *homes)
+                           GArray *const *scales, const uint64_t *addresses,
+                           const struct home *homes)
 {
     GArray *chunks = g_array_new(FALSE, FALSE, sizeof(struct chunk));
     __attribute__((cleanup(flat_map_clear))) struct flat_map known = {0};
     uint64_t held = (1 << EPOCHS_HELD) - 1;
-    size_t taken = MIN(ends->len, MAX_EPOCHS);
-    for (size_t bit = 0; bit < taken; bit++) {
-        size_t epoch = bit / 64 * 64 * ends->len / taken + bit % 64;
+    for (size_t bit = 0; bit < (size_t)SCALES * MAX_EPOCHS; bit++) {
+        const GArray *ends = scales[bit / MAX_EPOCHS];
+        size_t taken = MIN(ends->len, MAX_EPOCHS), turn = bit % MAX_EPOCHS;
+        if (turn >= taken)
+            continue;
+        size_t epoch = turn / 64 * 64 * ends->len / taken + turn % 64;
         for (size_t i = epoch ? g_array_index(ends, size_t, epoch - 1) : 0;
              i < g_array_index(ends, size_t, epoch); i++) {
             const struct point *point = &g_array_index(trace->points, struct point, i);
@@ -239,6 +249,7 @@ bool page_packing_anneal(const struct text_section *text, const struct trace *tr
                          const uint32_t *followers, uint32_t *order, size_t count)
 {
     g_autoptr(GArray) ends = cut_epochs(trace, entries, addresses);
+    g_autoptr(GArray) brief = cut_epochs(trace, MAX(entries / BRIEF_DIVISOR, 2), addresses);
     if (ends->len == 0 || count == 0)
         return false;
     g_autofree struct home *homes = g_new0(struct home, text->count);
@@ -247,7 +258,8 @@ bool page_packing_anneal(const struct text_section *text, const struct trace *tr
     count = make_items(text, addresses, followers, given, count, items, homes);
     if (count < 2)
         return false;
-    g_autoptr(GArray) chunks = find_chunks(text, trace, ends, addresses, homes);
+    g_autoptr(GArray) chunks =
+        find_chunks(text, trace, (GArray *[]){ends, brief}, addresses, homes);
     for (size_t i = 0; i < chunks->len; i++) {
         const struct chunk *chunk = &g_array_index(chunks, struct chunk, i);
         struct item *item = &items[chunk->item];

@@ -176,7 +176,10 @@ static void pack_pages(struct search *search)
                                  scorer->addresses[0], search->random, 1 - (double)round / rounds,
                                  search->followers, search->trial, search->sampled))
             return;
-        keep_trial_if_better(search, page_cost);
+        if (round == 0) /* which also gathers inner loops, and no replay shows that */
+            keep_trial(search);
+        else
+            keep_trial_if_better(search, page_cost);
     }
 }
 

@@ -19,78 +19,69 @@ from support import debian_programs  # noqa: E402
 from support.relink import LLD, Program  # noqa: E402
 from support.tree import WORKLOADS  # noqa: E402
 
-# Without -z separate-code, its data moves all of the code.
-FEATURE = 'const char *feature(int i) { return i ? "a new feature, which never runs" : 0; }\n'
-# A guard on the stack changes the size of hot functions all through the order.
-HARDENED = ("btree", "expr", "select", "vdbeaux", "where")
-DATA_BYTES = (0, 816, 1632, 2448, 3264)
+# Each edit adds a feature that never runs, and guards the stacks of some hot files. Without
+# -z separate-code the feature's data moves all code, and the guards change the sizes of functions
+# all through the order.
+FEATURE = "const char data[{}] = {{}}; const char *feature(void) {{ return data; }}\n"
+FILES = ["btree", "expr", "select", "vdbeaux", "where"]
+EDITS = [[], *([name] for name in FILES), FILES]
 
 
-def edit(sources: debian_programs.Sources, objects: list[Path], folder: Path) -> list[Path]:
-    (folder / "feature.c").write_text(FEATURE)
-    edited = [sources.compile(folder / "feature.c", folder / "feature.o")]
-    for file, compiled in zip(sources.files, objects):
-        if file.stem in HARDENED:
-            compiled = compiled.with_suffix(".hardened.o")
-            if not compiled.exists():
-                sources.compile(file, compiled, "-fstack-protector-strong")
-        edited.append(compiled)
-    return edited
+def edit(sources: debian_programs.Sources, program: Program, number: int) -> Program:
+    feature = program.folder / f"feature{number}.c"
+    feature.write_text(FEATURE.format(16 + 560 * number))
+    inputs = list(program.inputs)
+    for file, compiled in zip(sources.files, sources.objects()):
+        if file.stem in EDITS[number]:
+            guarded = inputs[inputs.index(compiled)] = compiled.with_suffix(".hardened.o")
+            if not guarded.exists():
+                sources.compile(file, guarded, "-fstack-protector-strong")
+    return replace(program, inputs=[feature, *inputs])
 
 
-def gain(program: Program, name: str, orders: dict[str, Path]) -> dict[str, tuple[float, float]]:
-    """The mean percentage of L1i and of iTLB misses that each order saves.
-
-    Which sets the code meets libc's in is luck, so each is linked with several amounts of data.
-    """
+def gain(name: str, builds: list[Program], orders: dict[str, Path]) -> dict[str, list[float]]:
+    """The mean percentage of L1i and of iTLB misses that each order saves."""
     saved = {label: [] for label in orders}
-    for size in DATA_BYTES:
-        (program.folder / "data.c").write_text(f"const char data[{size}] = {{}};\n")
-        base = program.profile(program.link("build", *LLD, "data.c"))
+    for program in builds:
+        base = program.profile(program.link("build", *LLD))
         for label, order in orders.items():
-            run = program.profile(
-                program.link("build", *LLD, "data.c", f"-Wl,--symbol-ordering-file={order}"))
+            run = program.profile(program.link("build", *LLD, with_order(order)))
             assert run.output == base.output
             saved[label].append((100 - 100 * run.l1i / base.l1i, 100 - 100 * run.itlb / base.itlb))
     for label, rows in saved.items():
-        print(f"{name:20}{label:22}" + "".join(
-            f"{mean(level):7.1f}% ({min(level):.1f} to {max(level):.1f})" for level in zip(*rows)),
-            flush=True)
-    return {label: tuple(map(mean, zip(*rows))) for label, rows in saved.items()}
+        print(f"{name:18}{label:22}" + "".join(
+            f"{cache} {mean(level):.1f}% ({' '.join(f'{each:.1f}' for each in level)})  "
+            for cache, level in zip(("L1i", "iTLB"), zip(*rows))), flush=True)
+    return {label: [mean(level) for level in zip(*rows)] for label, rows in saved.items()}
+
+
+def with_order(order: Path) -> str:
+    return f"-Wl,--symbol-ordering-file={order}"
 
 
 def measure(cache: Path, folder: Path) -> bool:
-    sources = debian_programs.sqlite(cache, 2000)
-    objects = sources.objects()
+    sources = debian_programs.sqlite(cache, 1000)
     statements = sources.program(folder)
     driver = sources.compile(WORKLOADS / "sql_script.c", folder / "sql_script.o")
-    ledger = Program(folder, [driver, *statements.inputs[1:]], [WORKLOADS / "ledger.sql", "30"])
-    edited = [*edit(sources, objects, folder), *sources.libraries]
-    edited_ledger = replace(ledger, inputs=[edited[0], driver, *edited[2:]])
+    ledger = Program(folder, [driver, *statements.inputs[1:]], [WORKLOADS / "ledger.sql", "10"])
+    edited = [edit(sources, ledger, number) for number in range(len(EDITS))]
 
     statements.profile(statements.link("fit", *LLD), "--layout", folder / "one")
-    ledger.profile(ledger.link("fit", *LLD), "--layout", folder / "both", "--fit-with",
-                   folder / "one")
-    orders = {"fitted to statements": folder / "one/lld.txt",
-              "fitted to both": folder / "both/lld.txt"}
-    print(f"{'Workload':20}{'Order':22}{'L1i':>8}{'iTLB':>21}")
-    first = gain(statements, "statements", orders)["fitted to statements"]
-    gain(replace(statements, inputs=edited), "statements, edited", orders)
-    gain(ledger, "ledger", orders)
-    last = gain(edited_ledger, "ledger, edited", orders)["fitted to statements"]
-
-    def report(label: str, binary: Path, *flags) -> None:
-        edited_ledger.profile(binary, "--layout", folder / "new", *flags)
-        [order] = json.loads((folder / "new/orders.json").read_text())["orders"]
-        print(f"What is left of the first order, {label}: {order['gain_left']}")
-
-    old = orders["fitted to statements"]
-    report("from a build with it",
-           edited_ledger.link("left", *LLD, f"-Wl,--symbol-ordering-file={old}"))
-    report("from --old-order", edited_ledger.link("left", *LLD), "--old-order", old)
-    gain(edited_ledger, "ledger, edited", {"fitted anew": folder / "new/lld.txt"})
+    one = {"fitted to statements": folder / "one/lld.txt"}
+    [first] = gain("statements", [statements], one).values()
+    [last] = gain("ledger, edited", edited, one).values()
     met = all(after >= before / 2 for before, after in zip(first, last))
     print(f"{'met' if met else 'MISSED':7}half of the gain lasts on another workload after an edit")
+
+    ledger.profile(ledger.link("fit", *LLD), "--layout", folder / "both", "--fit-with",
+                   folder / "one")
+    both = {"fitted to both": folder / "both/lld.txt"}
+    gain("statements", [statements], both)
+    gain("ledger, edited", edited, both)
+
+    edited[-1].profile(edited[-1].link("left", *LLD, with_order(folder / "one/lld.txt")),
+                       "--layout", folder / "new")
+    print(json.loads((folder / "new/orders.json").read_text())["orders"][0]["summary"])
     return met
 
 

@@ -127,10 +127,12 @@ static int status_without_profile(const GError *error)
     return g_str_equal(code, "bad_program") ? EXIT_CANNOT_RUN : EXIT_OWN_FAILURE;
 }
 
-static bool deliver(const struct arguments *arguments, const json_t *profile, GError **error)
+/* `profile` is `whole`, or one of its cases. Only the whole has the orders. */
+static bool deliver(const struct arguments *arguments, const json_t *profile, const json_t *whole,
+                    GError **error)
 {
     bool written = write_output(arguments, profile, error) &&
-                   (!arguments->layout || order_files_write(arguments->layout, profile, error));
+                   (!arguments->layout || order_files_write(arguments->layout, whole, error));
     if (!arguments->quiet)
         print_summary(profile);
     return written;
@@ -143,10 +145,10 @@ static bool deliver_suite(const struct arguments *arguments, const json_t *profi
     if (!suite)
         return false;
     if (!arguments->case_name)
-        return deliver(arguments, profile, error) && cases_none_failed(suite, error);
+        return deliver(arguments, profile, profile, error) && cases_none_failed(suite, error);
     const struct suite_case *chosen = cases_choose(suite, arguments->case_name, error);
     g_autoptr(json_t) alone = chosen ? suite_case_profile(suite, chosen) : NULL;
-    return alone && deliver(arguments, alone, error);
+    return alone && deliver(arguments, alone, profile, error);
 }
 
 static int collect(const struct arguments *arguments)
@@ -177,7 +179,7 @@ static int collect(const struct arguments *arguments)
         profile_is_suite(profile) ? deliver_suite(arguments, profile, &error)
         : arguments->case_name
             ? fail(&error, "no_such_case", "The run gave no cases, so no profile was written.")
-            : deliver(arguments, profile, &error);
+            : deliver(arguments, profile, profile, &error);
     if (failure)
         complain(failure, 0);
     if (delivered)

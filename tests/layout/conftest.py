@@ -31,7 +31,7 @@ def library(tmp_path_factory):
     """The same code, but less of it, in a shared library. Its files are in the folder `layout`."""
     folder = tmp_path_factory.mktemp("library")
     work = layout_programs.scattered(folder, "-fPIC", "-fvisibility=protected", "-Dmain=work",
-                                     tasks=8)
+                                     "-DCHOOSING", tasks=8)
     (folder / "main.c").write_text(
         "int work(int, char **); int main(int n, char **words) { return work(n, words); }")
     program = LibraryProgram(folder, work.inputs, main=["main.c"])

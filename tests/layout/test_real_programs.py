@@ -147,10 +147,18 @@ def test_layout_follows_the_program_that_a_script_starts(scattered, tmp_path, fl
     assert own_misses("itlb.misses", "--order", tmp_path / "layout/lld.txt") < base / 10
 
 
-def test_nothing_is_learnt_from_before_the_counts_were_zeroed(scattered):
-    program = dataclasses.replace(scattered.program, args=["0", "2", "zero"],
+@pytest.fixture(scope="module")
+def choosing(tmp_path_factory):
+    program = layout_programs.scattered(tmp_path_factory.mktemp("choosing"), "-DCHOOSING")
+    program.link("base", *LLD)
+    return program
+
+
+def test_nothing_is_learnt_from_before_the_counts_were_zeroed(choosing):
+    binary = choosing.folder / "base/program"
+    program = dataclasses.replace(choosing, args=["0", "2", "zero"],
                                   options=["--l1i=8K,4"])
-    zeroed = program.profile(scattered.binary, "--edges=1")
+    zeroed = program.profile(binary, "--edges=1")
     layout = zeroed.profile["layout"]
     assert {name for name in layout["order"] if "task" in name} == {"task_0", "task_1"}
     assert layout["misses"]["linked"]["l1i.misses"] == pytest.approx(zeroed.l1i, rel=0.02)
@@ -164,22 +172,23 @@ def test_gain_survives_a_shift(scattered):
     assert min(gains) > 0.75 * max(gains)
 
 
-def test_order_fits_two_benchmarks_and_an_old_one_is_found_worn(scattered, tmp_path):
-    first, second = (dataclasses.replace(scattered.program, args=[start, "6"],
+def test_order_fits_two_benchmarks_and_an_old_one_is_found_worn(choosing, tmp_path):
+    binary = choosing.folder / "base/program"
+    first, second = (dataclasses.replace(choosing, args=[start, "6"],
                                          options=["--l1i=16K,8", "--itlb-cap=16"])
                      for start in ("0", "6"))
-    first.profile(scattered.binary, "--layout", tmp_path / "one")
-    said = collect(scattered.files, *second.options, "--old-order", tmp_path / "one/lld.txt",
+    first.profile(binary, "--layout", tmp_path / "one")
+    said = collect(binary.parent, *second.options, "--old-order", tmp_path / "one/lld.txt",
                    "./program", *second.args).stderr
     assert "of the iTLB gain of a new one, so replace it." in said
-    base = second.profile(scattered.binary, "--layout", tmp_path / "both", "--fit-with",
+    base = second.profile(binary, "--layout", tmp_path / "both", "--fit-with",
                           tmp_path / "one", "--old-order", tmp_path / "one")
     [order] = orders(tmp_path / "both")
     assert order["gain_left"]["itlb.misses"] == pytest.approx(0.5, abs=0.1)
     assert len(order["misses"]["order"]["benchmarks"]) == 2
 
     both = second.link("both", *with_order(tmp_path / "both/lld.txt"))
-    assert first.profile(both).itlb < first.profile(scattered.binary).itlb / 2
+    assert first.profile(both).itlb < first.profile(binary).itlb / 2
     assert second.profile(both, "--layout", tmp_path / "again").itlb < base.itlb / 2
     left = orders(tmp_path / "again")[0]["gain_left"]
     assert left["itlb.misses"] > 0.8 and not left["replace"]

@@ -173,7 +173,7 @@ def test_other_jobs_must_be_of_the_project_and_have_edges(service, plain, counte
 
 
 def test_caution_stands_beside_a_prediction_that_may_not_hold(service, scattered):
-    job = service.run(binary=scattered.program.link("gnu", "-fuse-ld=bfd"), args="0 2", edges=1)
+    job = service.run(binary=scattered.program.link("gnu", "-fuse-ld=bfd"), edges=1)
     assert client(service, "--what-if", "order", job["id"]).stdout.count("Caution: Neither") == 1
     answer = layout(service, job).json
     assert answer["predictions"][0]["caveats"] == answer["orders"][0]["caveats"] != []

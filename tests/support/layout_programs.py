@@ -7,8 +7,10 @@ from support.relink import Program, run
 
 PRELUDE = """
 #include <stdio.h>
+#ifdef CHOOSING
 #include <stdlib.h>
 #include <valgrind/callgrind.h>
+#endif
 /* Seven bytes for each step. */
 #define WORK(steps) __asm__ volatile(".rept " #steps "; addq $0x10001, %0; .endr" : "+c"(x))
 #define FUNCTION __attribute__((noipa)) long
@@ -26,8 +28,8 @@ def build(folder: Path, source: str, *flags: str) -> Program:
 def scattered(folder: Path, *flags: str, tasks: int = 12, steps: int = 20) -> Program:
     """Tasks run in random order, and each calls its own steps.
 
-    Two arguments give the first task that may run, and how many may. With a third, all tasks run
-    first, and then the program zeroes the counts.
+    With -DCHOOSING, two arguments give the first task that may run, and how many may. With a third,
+    all tasks run first, and then the program zeroes the counts.
 
     The steps lie shuffled among functions that never run, and have paths that never run in line.
     """
@@ -48,11 +50,15 @@ def scattered(folder: Path, *flags: str, tasks: int = 12, steps: int = 20) -> Pr
         static long (*const tasks[])(long) = {{{table}}};
         int main(int argc, char **argv) {{
             long x = 0;
+        #ifdef CHOOSING
             int first = argc > 2 ? atoi(argv[1]) : 0, count = argc > 2 ? atoi(argv[2]) : {tasks};
             for (int i = 0; argc > 3 && i < 3000; i++)
                 x = tasks[i % {tasks}](x);
             if (argc > 3)
                 CALLGRIND_ZERO_STATS;
+        #else
+            enum {{ first = 0, count = {tasks} }};
+        #endif
             for (unsigned i = 0, state = 1; i < 1500; i++) {{
                 state = state * 1103515245 + 12345;
                 x = tasks[first + (state >> 16) % count](x);

@@ -121,6 +121,9 @@ def test_a_database_from_before_suites_answers_as_it_did(open_stored):
     # The advice on a rise in instructions is in other words now.
     explained = then["replies"][f"/projects/shop/gate?commit={'b' * 40}"]["benchmarks"][1]
     del explained["explanation"]["advice"], explained["explanation"]["suspects"][0]["description"]
+    # The profile kept no call paths of this pair, and that release showed others in their place.
+    explained = then["replies"][f"/projects/shop/gate?commit={'c' * 40}"]["benchmarks"][0]
+    explained["explanation"]["pairs"][2].update(incoming_path=[], evicted_path=[])
     client = open_stored(8, workers=1)
     for path, reply in then["replies"].items():
         assert without_new_members(client.get(path).json, reply) == reply, path

@@ -121,6 +121,7 @@ probe = executable(
     'process.c',
     'schedule/blocking.c',
     'schedule/choice.c',
+    'schedule/closing.c',
     'schedule/futex.c',
     'schedule/hold.c',
     'schedule/idle.c',

@@ -22,6 +22,7 @@
 #include "collector/probe/machine/random.h"
 #include "collector/probe/machine/registers.h"
 #include "collector/probe/process.h"
+#include "collector/probe/schedule/closing.h"
 #include "collector/probe/schedule/hold.h"
 #include "collector/probe/schedule/members.h"
 #include "collector/probe/schedule/outside.h"
@@ -39,23 +40,13 @@ enum {
     CACHEGRIND_STOP,
 };
 
-static syscall_filter *const filters_before[] = {schedule_before_syscall,
-                                                 members_before_syscall,
-                                                 differences_before_syscall,
-                                                 vfork_before_syscall,
-                                                 mappings_before_syscall,
-                                                 break_before_syscall,
-                                                 calls_before_syscall,
-                                                 process_before_syscall,
-                                                 hardware_before_syscall,
-                                                 clock_before_syscall,
-                                                 timers_before_syscall,
-                                                 server_before_syscall,
-                                                 stops_before_syscall,
-                                                 preload_before_syscall,
-                                                 registers_before_syscall,
-                                                 signal_stack_before_syscall,
-                                                 NULL};
+static syscall_filter *const filters_before[] = {
+    schedule_before_syscall,  members_before_syscall,      differences_before_syscall,
+    vfork_before_syscall,     mappings_before_syscall,     break_before_syscall,
+    calls_before_syscall,     process_before_syscall,      hardware_before_syscall,
+    clock_before_syscall,     timers_before_syscall,       closing_before_syscall,
+    server_before_syscall,    stops_before_syscall,        preload_before_syscall,
+    registers_before_syscall, signal_stack_before_syscall, NULL};
 static syscall_filter *const filters_after[] = {differences_after_syscall,
                                                 vfork_after_syscall,
                                                 stack_after_syscall,

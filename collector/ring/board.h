@@ -142,6 +142,7 @@ struct board {
     uint64_t idle;         /* real nanoseconds spent waiting for the outside */
     uint64_t quiet;        /* those since a thread last ran */
     bool exposed;          /* a process outside the run could make a descriptor ready */
+    bool takes_input;      /* from such a process */
     bool doubted;          /* since a thread last ran, every process was asked to look again */
     uint64_t sent_signals; /* a bit for each number that the run's own processes have sent */
 

@@ -22,6 +22,8 @@ CASES = {
     "futexes": (AN_HOUR, []),
     "spin": (AN_HOUR, []),
     "end": (AN_HOUR, []),
+    "close": (AN_HOUR, []),
+    "odd_timers": (AN_HOUR, []),
 }
 
 

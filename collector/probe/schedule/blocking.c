@@ -4,6 +4,7 @@
  * the program's signals unblocked. Under the schedule, this file takes that function's place.
  */
 #include "collector/probe/schedule/choice.h"
+#include "collector/probe/schedule/closing.h"
 #include "collector/probe/schedule/futex.h"
 #include "collector/probe/schedule/locks.h"
 #include "collector/probe/schedule/polls.h"
@@ -59,6 +60,7 @@ UWord WRAP(make_call)(Word number, VexGuestAMD64State *state, const vki_sigset_t
 
     struct wait wait = {.call = call, .deadline = NEVER, .mask = mask->sig[0]};
     if (handle(&wait)) {
+        closing_end_wait(&wait);
         if (wait.interruption)
             take_signal(&wait);
         state->guest_RAX = wait.interruption ? -VKI_EINTR : wait.result;

@@ -96,6 +96,9 @@ UInt idle_step(void)
     if (expects_outside(&prospect) && board->idle < prospect.patience) {
         nap(prospect.patience);
     } else if (prospect.deadline != NEVER) {
+        /* Naps make processes look at their waits, and it must not show whether there were any. */
+        if (expects_outside(&prospect))
+            signals_doubt_all();
         clock_advance(prospect.deadline - clock_elapsed());
     } else if (!board->doubted) {
         board->doubted = true;

@@ -234,6 +234,25 @@ static bool makes_thread(const struct syscall *call)
     return call->number == __NR_clone && call->arguments[0] & VKI_CLONE_THREAD;
 }
 
+/* One that has ended is reaped by a process outside the run, whenever that gets round to it. */
+static bool is_dead_orphan(Int id)
+{
+    if (id <= 0 || !outside_is_of_run(id))
+        return false;
+    HChar path[32], text[128] = "";
+    VG_(sprintf)(path, "/proc/%d/stat", id);
+    Word fd = kernel(open, (UWord)path, VKI_O_RDONLY);
+    if (fd < 0)
+        return false;
+    kernel(read, fd, (UWord)text, sizeof text - 1);
+    VG_(close)(fd);
+    for (UInt process = 1; process < board->process_end; process++)
+        if (board->processes[process].id == id)
+            return false;
+    const HChar *name_end = VG_(strrchr)(text, ')'); /* then come its state and its parent */
+    return name_end && name_end[2] == 'Z' && !outside_is_of_run(VG_(strtoll10)(name_end + 4, NULL));
+}
+
 void members_before_syscall(struct syscall *call)
 {
     if (!board)
@@ -243,6 +262,8 @@ void members_before_syscall(struct syscall *call)
     if (has_flags && call->arguments[0] & VKI_CLONE_NEWPID) {
         differences_report(DIFFERENCE_ARGUMENTS, call->number);
         syscall_answer(call, -VKI_EINVAL);
+    } else if (call->number == __NR_kill && is_dead_orphan(call->arguments[0])) {
+        syscall_answer(call, -VKI_ESRCH);
     } else if (call->number == __NR_clone || call->number == __NR_fork ||
                call->number == __NR_vfork) {
         if (free_thread() == BOARD_THREADS || free_process() == BOARD_PROCESSES)

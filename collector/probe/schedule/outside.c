@@ -10,6 +10,12 @@ enum {
     SOCK_DGRAM = 2,
     SO_PEERCRED = 17,
     SO_DOMAIN = 39,
+
+    /* Types of file system. */
+    PROC_MAGIC = 0x9fa0,
+    SYSFS_MAGIC = 0x62656572,
+    CGROUP_MAGIC = 0x27e0eb,
+    CGROUP2_MAGIC = 0x63677270,
 };
 
 /* Figures that change from one moment to the next. */
@@ -52,6 +58,7 @@ void outside_note(enum outside cause)
     if (!reported[cause])
         channel_record(RECORD_OUTSIDE, cause, NULL, 0);
     reported[cause] = true;
+    board->takes_input |= cause == OUTSIDE_INPUT;
     board->exposed |= cause == OUTSIDE_INPUT || cause == OUTSIDE_NETWORK || cause == OUTSIDE_WAIT;
 }
 
@@ -98,6 +105,14 @@ static enum descriptor_kind classify(const struct vki_stat *status)
     return named_pipe || VKI_S_ISCHR(status->st_mode) ? DESCRIPTOR_FOREIGN : DESCRIPTOR_OWN;
 }
 
+static Int socket_option(Int fd, Int name)
+{
+    Int value[3] = {0}; /* a struct ucred starts with the pid */
+    UInt size = sizeof value;
+    kernel(getsockopt, fd, VKI_SOL_SOCKET, name, (UWord)value, (UWord)&size);
+    return value[0];
+}
+
 enum descriptor_kind outside_kind_of(Int fd)
 {
     bool remembered = (UInt)fd < REMEMBERED_DESCRIPTORS;
@@ -107,6 +122,9 @@ enum descriptor_kind outside_kind_of(Int fd)
     if (kernel(fstat, fd, (UWord)&status) != 0)
         return DESCRIPTOR_FILE;
     enum descriptor_kind kind = classify(&status);
+    if (kind == DESCRIPTOR_OWN && VKI_S_ISSOCK(status.st_mode) &&
+        socket_option(fd, SO_DOMAIN) != VKI_AF_UNIX)
+        outside_note(OUTSIDE_NETWORK);
     if (remembered)
         kinds[fd] = kind;
     return kind;
@@ -124,15 +142,7 @@ static void forget(UInt first, UInt last)
         VG_(memset)(kinds + first, 0, VG_MIN(last, REMEMBERED_DESCRIPTORS - 1U) - first + 1);
 }
 
-static Int socket_option(Int fd, Int name)
-{
-    Int value[3] = {0}; /* a struct ucred starts with the pid */
-    UInt size = sizeof value;
-    kernel(getsockopt, fd, VKI_SOL_SOCKET, name, (UWord)value, (UWord)&size);
-    return value[0];
-}
-
-static bool is_of_run(Int pid)
+bool outside_is_of_run(Int pid)
 {
     return (UInt)pid < BOARD_IDS && board->own_ids[pid / 8] >> pid % 8 & 1;
 }
@@ -146,7 +156,7 @@ static void note_connection(Int fd)
     if (socket_option(fd, SO_DOMAIN) != VKI_AF_UNIX) {
         outside_note(OUTSIDE_NETWORK);
         kernel(setsockopt, fd, VKI_IPPROTO_TCP, VKI_TCP_NODELAY, (UWord) & (Int){1}, sizeof(Int));
-    } else if (!board->sealed && !is_of_run(socket_option(fd, SO_PEERCRED))) {
+    } else if (!board->sealed && !outside_is_of_run(socket_option(fd, SO_PEERCRED))) {
         outside_note(OUTSIDE_INPUT);
     }
 }
@@ -162,13 +172,20 @@ static void note_address(Int fd)
         board->exposed |= !board->sealed;
 }
 
-static void note_opened(Addr address)
+static bool is_kernels_file(Int fd)
 {
-    const HChar *path = (const HChar *)address;
-    if (!VG_STREQN(6, path, "/proc/") && !VG_STREQN(5, path, "/sys/"))
-        return;
+    struct vki_statfs system = {0};
+    kernel(fstatfs, fd, (UWord)&system);
+    return system.f_type == PROC_MAGIC || system.f_type == SYSFS_MAGIC ||
+           system.f_type == CGROUP_MAGIC || system.f_type == CGROUP2_MAGIC;
+}
+
+static void note_opened(Addr address, Int fd)
+{
+    const HChar *path = (const HChar *)address, *slash = VG_(strrchr)(path, '/');
+    const HChar *name = slash ? slash + 1 : path;
     for (UInt i = 0; i < LENGTH(statistics); i++)
-        if (VG_STREQ(VG_(strrchr)(path, '/') + 1, statistics[i]))
+        if (VG_STREQ(name, statistics[i]) && is_kernels_file(fd))
             outside_note(OUTSIDE_HOST);
 }
 
@@ -177,11 +194,11 @@ static void note_success(const struct syscall *call)
     const UWord *arguments = call->arguments;
     switch (call->number) {
     case __NR_open:
-        note_opened(arguments[0]);
+        note_opened(arguments[0], call->result);
         break;
     case __NR_openat:
     case NR_OPENAT2:
-        note_opened(arguments[1]);
+        note_opened(arguments[1], call->result);
         break;
     case __NR_bind:
         note_address(arguments[0]);
@@ -196,6 +213,10 @@ static void note_success(const struct syscall *call)
         break;
     case __NR_epoll_ctl:
         outside_note_polled(arguments[2]);
+        break;
+    case __NR_ioctl:
+        if ((UInt)arguments[1] == VKI_FIONREAD)
+            outside_note_polled(arguments[0]);
         break;
     case __NR_inotify_add_watch:
         outside_note(OUTSIDE_INPUT);
@@ -224,6 +245,8 @@ void outside_after_syscall(struct syscall *call)
         forget(arguments[1], arguments[1]);
     else if (call->number == __NR_connect && (call->result == 0 || call->result == -EINPROGRESS))
         note_connection(arguments[0]);
+    else if (call->result == -VKI_EPIPE) /* how much was written by then is up to the reader */
+        outside_note_polled(arguments[call->number == __NR_splice ? 2 : 0]);
     else if (call->result >= 0)
         note_success(call);
 }

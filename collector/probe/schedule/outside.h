@@ -18,7 +18,11 @@ enum descriptor_kind {
 /* In the run's first process, before the program runs. */
 void outside_list_inherited(void);
 
+/* For one that the program is about to use. It takes note of a network socket. */
 enum descriptor_kind outside_kind_of(Int fd);
+
+/* Whether the run has had a process with this id. */
+bool outside_is_of_run(Int pid);
 
 /* The program asks whether the descriptor is ready. */
 void outside_note_polled(Int fd);

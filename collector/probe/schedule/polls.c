@@ -3,6 +3,7 @@
 
 #include "collector/probe/machine/clock.h"
 #include "collector/probe/schedule/outside.h"
+#include "collector/probe/schedule/signals.h"
 
 enum {
     SELECT_SETS = 3,
@@ -28,6 +29,12 @@ static void limit_to_milliseconds(struct wait *wait, Int milliseconds)
         wait->deadline = clock_add(clock_elapsed(), milliseconds * MILLISECOND);
 }
 
+/* An event loop hears of a signal through a descriptor. */
+static UInt awaited_by_loop(UInt descriptors)
+{
+    return descriptors == 0 || signals_are_expected() ? AWAITS_SIGNAL : 0;
+}
+
 static bool attempt_poll(struct wait *wait)
 {
     return finish_unless_zero(wait,
@@ -49,7 +56,7 @@ static bool wait_in_poll(struct wait *wait)
     }
     wait->descriptors = copy;
     wait->descriptor_count = count;
-    wait->awaited = count ? 0 : AWAITS_SIGNAL;
+    wait->awaited = awaited_by_loop(count);
     wait->attempt = attempt_poll;
     wait_run(wait);
     VG_(free)(copy);
@@ -103,7 +110,7 @@ static bool wait_in_select(struct wait *wait, ULong unit)
     sets.copies = VG_(calloc)("select", SELECT_SETS, sets.bytes + 1);
     wait->descriptors = VG_(malloc)("select", sets.descriptors * sizeof *wait->descriptors + 1);
     list_selected(wait, sets.descriptors);
-    wait->awaited = wait->descriptor_count ? 0 : AWAITS_SIGNAL;
+    wait->awaited = awaited_by_loop(wait->descriptor_count);
     wait->state = &sets;
     wait->attempt = attempt_select;
     wait_run(wait);
@@ -120,8 +127,7 @@ static bool wait_in_select(struct wait *wait, ULong unit)
 static bool attempt_epoll(struct wait *wait)
 {
     const UWord *arguments = wait->call->arguments;
-    return finish_unless_zero(wait,
-                              kernel(epoll_wait, arguments[0], arguments[1], arguments[2], 0));
+    return finish_unless_zero(wait, kernel(epoll_wait, wait->file, arguments[1], arguments[2], 0));
 }
 
 static bool wait_in_epoll(struct wait *wait)
@@ -129,6 +135,9 @@ static bool wait_in_epoll(struct wait *wait)
     struct vki_pollfd set = {.fd = wait->call->arguments[0], .events = VKI_POLLIN};
     wait->descriptors = &set;
     wait->descriptor_count = 1;
+    wait->holds_file = true;
+    wait->file = set.fd;
+    wait->awaited = awaited_by_loop(1);
     wait->attempt = attempt_epoll;
     wait_run(wait);
     wait->descriptors = NULL;

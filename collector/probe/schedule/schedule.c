@@ -7,6 +7,7 @@
 
 #include "collector/probe/machine/clock.h"
 #include "collector/probe/schedule/choice.h"
+#include "collector/probe/schedule/closing.h"
 #include "collector/probe/schedule/look.h"
 #include "collector/probe/schedule/members.h"
 #include "collector/probe/schedule/signals.h"
@@ -156,6 +157,7 @@ void schedule_after_fork_in_child(ThreadId tid)
         return;
     bool spawning = waits_for_exec(syscall_latest());
     UInt parent = members_after_fork(tid, spawning);
+    closing_after_fork();
     start_clock();
     if (spawning) {
         choice_start_turn(turn_place_of(tid));
@@ -192,9 +194,8 @@ void schedule_note_signal(const vki_siginfo_t *info)
 {
     ULong faults = signal_bit(VKI_SIGSEGV) | signal_bit(VKI_SIGBUS) | signal_bit(VKI_SIGILL) |
                    signal_bit(VKI_SIGFPE) | signal_bit(VKI_SIGTRAP) | signal_bit(VKI_SIGSYS);
-    if (board)
-        signals_check_origin(signal_bit(info->si_signo) &
-                             (info->si_code > VKI_SI_USER ? ~faults : ~0ULL));
+    if (board && (info->si_code <= VKI_SI_USER || !(signal_bit(info->si_signo) & faults)))
+        signals_check_sender(info->si_signo, info->si_code, info->_sifields._kill._pid);
 }
 
 static bool is_quiet(const struct syscall *call)

@@ -8,7 +8,16 @@ enum {
     PR_SET_PDEATHSIG = 1,
     MOST_NESTED_HANDLERS = 64,
     EFBIG = 27,
+    SI_QUEUE = -1,
 };
+
+/* What a read of a signalfd gives, for each signal. */
+struct read_signal {
+    Int signal, error, code, sender;
+    UChar rest[112];
+};
+
+static bool made_descriptor; /* this image has called signalfd */
 
 static void tell(UInt process)
 {
@@ -58,7 +67,7 @@ void signals_note_sent_to_thread(Int id, Int signal)
 }
 
 /* The kernel raises these for a process's own calls and children. Valgrind has the last. */
-void signals_check_origin(ULong set)
+static void check_origin(ULong set)
 {
     ULong own = signal_bit(VKI_SIGPIPE) | signal_bit(VKI_SIGXFSZ) | signal_bit(VKI_SIGCHLD) |
                 signal_bit(_VKI_NSIG);
@@ -66,11 +75,38 @@ void signals_check_origin(ULong set)
         outside_note(OUTSIDE_SIGNAL);
 }
 
+void signals_check_sender(Int signal, Int code, Int sender)
+{
+    check_origin(signal_bit(signal));
+    if ((code == VKI_SI_USER || code == SI_QUEUE || code == VKI_SI_TKILL) &&
+        !outside_is_of_run(sender))
+        outside_note(OUTSIDE_SIGNAL);
+}
+
+bool signals_come_through(Int fd)
+{
+    if (!made_descriptor)
+        return false;
+    HChar link[40], target[32] = "";
+    VG_(sprintf)(link, "/proc/thread-self/fd/%d", fd);
+    kernel(readlink, (UWord)link, (UWord)target, sizeof target - 1);
+    return VG_STREQ(target, "anon_inode:[signalfd]");
+}
+
+static void after_read(const struct syscall *call)
+{
+    const struct read_signal *read = (const struct read_signal *)call->arguments[1];
+    if (call->result % sizeof *read != 0 || !signals_come_through(call->arguments[0]))
+        return;
+    for (UInt i = 0; i < call->result / sizeof *read; i++)
+        signals_check_sender(read[i].signal, read[i].code, read[i].sender);
+}
+
 ULong signals_pending(void)
 {
     ULong set = 0;
     kernel(rt_sigpending, (UWord)&set, sizeof set);
-    signals_check_origin(set);
+    check_origin(set);
     return set & ~signal_bit(_VKI_NSIG);
 }
 
@@ -79,6 +115,18 @@ static vki_sigaction_fromK_t action_of(Int signal)
     vki_sigaction_fromK_t action = {0};
     VG_(do_sys_sigaction)(signal, NULL, &action);
     return action;
+}
+
+/* Not SIGINT, for which every Python program has one. */
+bool signals_are_expected(void)
+{
+    static const Int controls[] = {VKI_SIGTERM, VKI_SIGHUP, VKI_SIGUSR1, VKI_SIGUSR2};
+    for (UInt i = 0; i < LENGTH(controls); i++) {
+        void *handler = action_of(controls[i]).ksa_handler;
+        if (handler != VKI_SIG_DFL && handler != VKI_SIG_IGN)
+            return true;
+    }
+    return made_descriptor;
 }
 
 /* Valgrind does not stop a process for a signal that it could catch. */
@@ -144,6 +192,9 @@ bool signals_after_syscall(const struct syscall *call)
     UInt before = board->processes[own_process].signals;
     if (call->result == -VKI_EPIPE || call->result == -EFBIG)
         board->processes[own_process].signals++;
+    made_descriptor |= call->number == __NR_signalfd || call->number == __NR_signalfd4;
+    if (call->number == __NR_read && call->result > 0)
+        after_read(call);
     if (call->result != 0)
         return false;
     switch (call->number) {

@@ -21,8 +21,14 @@ void signals_note_sent_to_thread(Int id, Int signal);
 /* In case one has come from outside. */
 void signals_doubt_all(void);
 
-/* Reports those that none of the run's processes has sent. */
-void signals_check_origin(ULong set);
+/* Reports a signal that the run's processes have not brought about. */
+void signals_check_sender(Int signal, Int code, Int sender);
+
+/* Whether the descriptor is a signalfd. */
+bool signals_come_through(Int fd);
+
+/* Whether the process has a signalfd, or a handler for a signal by which servers are controlled. */
+bool signals_are_expected(void);
 
 /* Those of the process and of the calling thread. */
 ULong signals_pending(void);

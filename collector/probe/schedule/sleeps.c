@@ -30,10 +30,11 @@ static bool sleep_on_clock(struct wait *wait, Int clock, UInt flags, Addr time, 
 static bool attempt_signal(struct wait *wait)
 {
     const UWord *arguments = wait->call->arguments;
-    Word result = kernel(rt_sigtimedwait, arguments[0], arguments[1],
+    vki_siginfo_t own = {0}, *info = arguments[1] ? (vki_siginfo_t *)arguments[1] : &own;
+    Word result = kernel(rt_sigtimedwait, arguments[0], (UWord)info,
                          (UWord) & (struct vki_timespec){0}, arguments[3]);
     if (result > 0)
-        signals_check_origin(signal_bit(result));
+        signals_check_sender(result, info->si_code, info->_sifields._kill._pid);
     return result != -VKI_EAGAIN && wait_finish(wait, result);
 }
 

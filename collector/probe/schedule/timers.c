@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The kernel's own timer stays unset until its virtual time has come. It is then set to a
- * nanosecond, so that the kernel sends its signal or makes its descriptor ready.
+ * The kernel's own timer stays unset until its virtual time has come. It is then set to end
+ * at once, so that the kernel sends its signal or makes its descriptor ready.
  *
  * Descriptors are duplicated and inherited, and all timerfds have one inode. So a timerfd is known
  * by a tag, which is kept in the kernel's timer as an interval of over a century.
@@ -128,14 +128,22 @@ static void hand_on(struct board_timer *timer)
         timer->kind = TIMER_FREE;
 }
 
-static void fire_descriptor(struct board_timer *timer)
+/* Returns whether this process still has a descriptor for it. Otherwise it is handed on. */
+static bool find_descriptor(struct board_timer *timer)
 {
     for (Int fd = 0; tag_of(timer->id) != timer->tag; timer->id = fd++) {
         if (fd == SEARCHED_DESCRIPTORS) {
             hand_on(timer);
-            return;
+            return false;
         }
     }
+    return true;
+}
+
+static void fire_descriptor(struct board_timer *timer)
+{
+    if (!find_descriptor(timer))
+        return;
     set_real_descriptor(timer->id, timer->tag, 1);
     kernel(poll, (UWord) & (struct vki_pollfd){.fd = timer->id, .events = VKI_POLLIN}, 1, -1);
     timer->silent = true;
@@ -144,10 +152,11 @@ static void fire_descriptor(struct board_timer *timer)
     board->changes++;
 }
 
+/* The time is one in the past: the processor time of a thread that waits would reach no other. */
 static void fire_posix(const struct board_timer *timer)
 {
     struct vki_itimerspec real = {.it_value = {0, 1}};
-    kernel(timer_settime, timer->id, 0, (UWord)&real);
+    kernel(timer_settime, timer->id, TIMER_ABSTIME, (UWord)&real);
     while (kernel(timer_gettime, timer->id, (UWord)&real) == 0 && real.it_value.tv_nsec)
         continue;
     if (timer->thread)
@@ -290,12 +299,14 @@ static Word do_timerfd_settime(Int fd, UInt flags, Addr given, Addr old)
     struct board_timer *timer = find_by_tag(tag);
     struct setting before = get(timer);
 
-    /* One that was closed while it waited to be read has no other end. */
+    if (timer)
+        timer->kind = TIMER_FREE;
+    /* Another that had this number was closed, and must not fill the board. */
     struct board_timer *closed = find(TIMER_DESCRIPTOR, fd);
     if (closed && closed->silent)
         closed->kind = TIMER_FREE;
-    if (timer)
-        timer->kind = TIMER_FREE;
+    else if (closed)
+        find_descriptor(closed);
     set_real_descriptor(fd, ++board->timer_tags, 0);
     if (setting.left) {
         if (!(timer = add(TIMER_DESCRIPTOR, fd, VKI_CLOCK_MONOTONIC)))

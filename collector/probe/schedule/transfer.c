@@ -2,12 +2,14 @@
 /*
  * A descriptor of the run's own is made non-blocking for the moment of an attempt, which nobody
  * sees. One that was inherited is shared with strangers, so it is polled before it is read, and a
- * write to it keeps the turn until all is written.
+ * write to it keeps the turn until all is written. But once the run takes input, the stranger may
+ * be waiting for another thread to read, so such a write is left to the kernel.
  */
 #include "collector/probe/schedule/transfer.h"
 
 #include "collector/probe/machine/clock.h"
 #include "collector/probe/schedule/outside.h"
+#include "collector/probe/schedule/signals.h"
 #include "collector/probe/schedule/turn.h"
 
 enum {
@@ -95,7 +97,7 @@ bool transfer_needs_no_other_thread(const struct syscall *call)
         return false;
     enum descriptor_kind sink = kind_at(call, form->sink);
     return sink == DESCRIPTOR_FILE ||
-           (sink == DESCRIPTOR_INHERITED &&
+           (sink == DESCRIPTOR_INHERITED && !board->takes_input &&
             !(kernel(fcntl, call->arguments[form->sink], VKI_F_GETFL) & VKI_O_NONBLOCK));
 }
 
@@ -196,8 +198,13 @@ static void await_end(struct transfer *transfer)
 static bool attempt_transfer(struct wait *wait)
 {
     struct transfer *transfer = wait->state;
+    struct syscall call = *wait->call;
+    if (wait->holds_file) {
+        struct end *only = transfer->sink.fd == NONE ? &transfer->source : &transfer->sink;
+        call.arguments[0] = only->fd = wait->file;
+    }
     for (;;) {
-        Word result = try_once(wait->call, transfer);
+        Word result = try_once(&call, transfer);
         if (result == -VKI_EAGAIN && transfer->sink.inherited && transfer->source.fd == NONE)
             continue;
         if (result == -VKI_EAGAIN && transfer->may_wait) {
@@ -252,7 +259,11 @@ bool transfer_handle(struct wait *wait)
     };
     transfer.may_wait = !(transfer.flags & form->no_wait) &&
                         !((transfer.source.status | transfer.sink.status) & VKI_O_NONBLOCK);
+    if (transfer.sink.inherited && board->takes_input)
+        return false;
     bool connects = call->number == __NR_connect;
+    wait->holds_file = !connects && (form->source == NONE || form->sink == NONE);
+    wait->file = call->arguments[0];
     wait->state = &transfer;
     wait->attempt = connects ? attempt_connect : attempt_transfer;
     wait->expired = -VKI_EAGAIN;
@@ -261,6 +272,7 @@ bool transfer_handle(struct wait *wait)
     wait->any_thread_attempts = connects;
     if (!wait->attempt(wait)) {
         limit_by_socket(wait, &transfer);
+        wait->awaited = signals_come_through(transfer.source.fd) ? AWAITS_SIGNAL : 0;
         wait_run(wait);
     }
     if (transfer.done > 0) {

@@ -25,6 +25,10 @@ struct wait {
     UInt awaited; /* bits of enum awaited */
     UShort futex; /* as on the board */
 
+    /* For a call on one descriptor, its first argument. Attempts use `file`: see closing.h. */
+    bool holds_file;
+    Int file;
+
     ULong deadline; /* in virtual time, or NEVER */
     Word expired;   /* the result at the deadline */
     ULong mask;     /* the signals that neither interrupt it nor end it */

@@ -221,6 +221,58 @@ static void transfer(void)
     }
 }
 
+static void *read_one(void *fd)
+{
+    return (void *)read((int)(intptr_t)fd, large, 1);
+}
+
+/* A reader keeps its file, although its descriptor's number goes to another. */
+static void close_while_read(void)
+{
+    for (int shut = 0; shut < 2; shut++) {
+        socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+        pthread_t reader = start(read_one, (void *)(intptr_t)ends[0]);
+        doze(2);
+        if (shut)
+            shutdown(ends[0], SHUT_RDWR);
+        close(ends[0]);
+        show("the same number", open("/dev/null", O_WRONLY) == ends[0]);
+        doze(1);
+        show("sent", send(ends[1], "x", 1, MSG_NOSIGNAL));
+        void *result;
+        pthread_join(reader, &result);
+        printf("read: %ld\n", (long)result);
+        show("now it is closed", send(ends[1], "x", 1, MSG_NOSIGNAL));
+    }
+}
+
+static void *work_until_handled(void *unused)
+{
+    timer_t timer;
+    timer_create(CLOCK_THREAD_CPUTIME_ID, NULL, &timer);
+    timer_settime(timer, 0, &(struct itimerspec){.it_value = {0, 1000000}}, NULL);
+    while (!handled)
+        continue;
+    return unused;
+}
+
+static void odd_timers(void)
+{
+    handle(SIGALRM, 0);
+    pthread_t worker = start(work_until_handled, NULL);
+    while (!handled)
+        continue;
+    pthread_join(worker, NULL);
+
+    int set = 0;
+    for (int i = 0; i < 4200; i++) {
+        int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+        set += timerfd_settime(timer, 0, &(struct itimerspec){.it_value = {60, 0}}, NULL) == 0;
+        close(timer);
+    }
+    show("set and closed", set);
+}
+
 static void serve_children(void)
 {
     struct sockaddr_un address = {AF_UNIX, "socket"};
@@ -390,10 +442,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"time_out", time_out}, {"interrupt", interrupt},  {"timers", timers},
-                 {"transfer", transfer}, {"serve", serve_children}, {"share", share},
-                 {"locks", lock_files},  {"futexes", futexes},      {"spin", spin},
-                 {"end", end_threads}};
+    } cases[] = {{"time_out", time_out}, {"interrupt", interrupt},    {"timers", timers},
+                 {"transfer", transfer}, {"serve", serve_children},   {"share", share},
+                 {"locks", lock_files},  {"futexes", futexes},        {"spin", spin},
+                 {"end", end_threads},   {"close", close_while_read}, {"odd_timers", odd_timers}};
     main_thread = pthread_self();
     unit = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     for (size_t i = 0; unit > 0 && i < sizeof cases / sizeof *cases; i++) {

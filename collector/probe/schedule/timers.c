@@ -17,6 +17,7 @@
 
 enum {
     SEARCHED_DESCRIPTORS = 1024,
+    SETTINGS_PER_SWEEP = 256,
     SIGEV_NONE = 1,
     SIGEV_THREAD_ID = 4,
     TIMERFD_FLAGS = 3,
@@ -128,22 +129,31 @@ static void hand_on(struct board_timer *timer)
         timer->kind = TIMER_FREE;
 }
 
-/* Returns whether this process still has a descriptor for it. Otherwise it is handed on. */
-static bool find_descriptor(struct board_timer *timer)
+static bool has_lost_descriptor(const struct board_timer *timer)
 {
-    for (Int fd = 0; tag_of(timer->id) != timer->tag; timer->id = fd++) {
-        if (fd == SEARCHED_DESCRIPTORS) {
-            hand_on(timer);
-            return false;
-        }
+    return timer->kind == TIMER_DESCRIPTOR && timer->process == own_process &&
+           tag_of(timer->id) != timer->tag;
+}
+
+/* Finds another descriptor for each of the process's timers that has lost its own, if it can. */
+static void sweep_descriptors(void)
+{
+    for (Int fd = 0; fd < SEARCHED_DESCRIPTORS; fd++) {
+        struct board_timer *timer = find_by_tag(tag_of(fd));
+        if (timer && has_lost_descriptor(timer))
+            timer->id = fd;
     }
-    return true;
+    for (UInt i = 0; i < board->timer_end; i++)
+        if (has_lost_descriptor(&board->timers[i]))
+            hand_on(&board->timers[i]);
 }
 
 static void fire_descriptor(struct board_timer *timer)
 {
-    if (!find_descriptor(timer))
+    if (has_lost_descriptor(timer)) {
+        sweep_descriptors();
         return;
+    }
     set_real_descriptor(timer->id, timer->tag, 1);
     kernel(poll, (UWord) & (struct vki_pollfd){.fd = timer->id, .events = VKI_POLLIN}, 1, -1);
     timer->silent = true;
@@ -301,13 +311,10 @@ static Word do_timerfd_settime(Int fd, UInt flags, Addr given, Addr old)
 
     if (timer)
         timer->kind = TIMER_FREE;
-    /* Another that had this number was closed, and must not fill the board. */
-    struct board_timer *closed = find(TIMER_DESCRIPTOR, fd);
-    if (closed && closed->silent)
-        closed->kind = TIMER_FREE;
-    else if (closed)
-        find_descriptor(closed);
     set_real_descriptor(fd, ++board->timer_tags, 0);
+    /* Those that were closed must not fill the board. */
+    if (board->timer_tags % SETTINGS_PER_SWEEP == 0)
+        sweep_descriptors();
     if (setting.left) {
         if (!(timer = add(TIMER_DESCRIPTOR, fd, VKI_CLOCK_MONOTONIC)))
             return -VKI_ENOMEM;

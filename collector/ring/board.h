@@ -144,6 +144,7 @@ struct board {
     bool exposed;          /* a process outside the run could make a descriptor ready */
     bool takes_input;      /* from such a process */
     bool doubted;          /* since a thread last ran, every process was asked to look again */
+    bool kernel_signals;   /* a process has asked for SIGIO, or for a signal as its parent ends */
     uint64_t sent_signals; /* a bit for each number that the run's own processes have sent */
 
     /* Who passed the turn on while exiting, and whose end the next thread waits for. */

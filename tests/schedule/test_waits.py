@@ -23,6 +23,8 @@ CASES = {
     "spin": (AN_HOUR, []),
     "end": (AN_HOUR, []),
     "close": (AN_HOUR, []),
+    "shut": (AN_HOUR, []),
+    "sigio": (AN_HOUR, []),
     "odd_timers": (AN_HOUR, []),
 }
 

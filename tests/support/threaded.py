@@ -37,7 +37,8 @@ def prepare(name: str, folder: Path, size: int) -> Workload:
         return Workload(name, ["/usr/bin/python3", "-S", "threads.py", str(size)], folder)
     if name == "jvm":
         subprocess.run(["javac", "-d", folder, SOURCES / "Pool.java"], check=True)
-        return Workload(name, [str(Path(shutil.which("java") or "java").resolve()), "Pool", str(size)], folder)
+        java = Path(shutil.which("java") or "java").resolve()
+        return Workload(name, [str(java), "Pool", str(size)], folder)
     with cc1_path().open("rb") as source:
         (folder / "input").write_bytes(source.read(size * INPUT_BYTES))
     if name == "xz":

@@ -93,16 +93,17 @@ UInt idle_step(void)
 {
     board->rest_answered = board->rest_in_question;
     struct prospect prospect = survey();
-    if (expects_outside(&prospect) && board->idle < prospect.patience) {
+    bool may_be_deadlock = prospect.deadline == NEVER && !expects_outside(&prospect);
+    if (!board->doubted && (may_be_deadlock || board->kernel_signals)) {
+        board->doubted = true;
+        signals_doubt_all();
+    } else if (expects_outside(&prospect) && board->idle < prospect.patience) {
         nap(prospect.patience);
     } else if (prospect.deadline != NEVER) {
         /* Naps make processes look at their waits, and it must not show whether there were any. */
         if (expects_outside(&prospect))
             signals_doubt_all();
         clock_advance(prospect.deadline - clock_elapsed());
-    } else if (!board->doubted) {
-        board->doubted = true;
-        signals_doubt_all();
     } else if (!board->sealed && prospect.awaited & (AWAITS_SIGNAL | AWAITS_STRANGER)) {
         if (prospect.awaited & AWAITS_STRANGER)
             outside_note(OUTSIDE_WAIT);

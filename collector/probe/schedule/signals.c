@@ -122,7 +122,7 @@ bool signals_are_expected(void)
 {
     static const Int controls[] = {VKI_SIGTERM, VKI_SIGHUP, VKI_SIGUSR1, VKI_SIGUSR2};
     for (UInt i = 0; i < LENGTH(controls); i++) {
-        void *handler = action_of(controls[i]).ksa_handler;
+        __vki_sighandler_t handler = action_of(controls[i]).ksa_handler;
         if (handler != VKI_SIG_DFL && handler != VKI_SIG_IGN)
             return true;
     }
@@ -135,7 +135,7 @@ static bool has_effect(Int signal)
     ULong harmless = signal_bit(VKI_SIGCHLD) | signal_bit(VKI_SIGCONT) | signal_bit(VKI_SIGURG) |
                      signal_bit(VKI_SIGWINCH) | signal_bit(VKI_SIGTSTP) | signal_bit(VKI_SIGTTIN) |
                      signal_bit(VKI_SIGTTOU);
-    void *handler = action_of(signal).ksa_handler;
+    __vki_sighandler_t handler = action_of(signal).ksa_handler;
     return handler != VKI_SIG_IGN && (handler != VKI_SIG_DFL || !(harmless & signal_bit(signal)));
 }
 
@@ -186,6 +186,13 @@ static void note_sent_to_process(Int id, Int signal)
     signals_note_sent(unheard ? 0 : id, signal);
 }
 
+/* The run's own calls will bring it about, but it is not known which. */
+static void expect_from_kernel(Int signal)
+{
+    note_number(signal);
+    board->kernel_signals = true;
+}
+
 bool signals_after_syscall(const struct syscall *call)
 {
     const UWord *arguments = call->arguments;
@@ -214,7 +221,13 @@ bool signals_after_syscall(const struct syscall *call)
         break;
     case __NR_prctl:
         if (arguments[0] == PR_SET_PDEATHSIG)
-            note_number(arguments[1]);
+            expect_from_kernel(arguments[1]);
+        break;
+    case __NR_fcntl:
+        if ((UInt)arguments[1] == VKI_F_SETOWN) {
+            outside_note_polled(arguments[0]);
+            expect_from_kernel(VKI_SIGIO);
+        }
         break;
     }
     return board->processes[own_process].signals != before;

@@ -22,6 +22,7 @@ enum {
     SO_RCVTIMEO = 20,
     SO_SNDTIMEO = 21,
     EALREADY = 114,
+    POLLRDHUP = 0x2000,
     NONE = -1,
 };
 
@@ -155,6 +156,12 @@ static Word call_kernel(const struct syscall *call, const struct transfer *trans
                                                 rest.iov_len, transfer->flags});
 }
 
+static bool is_shut_down(Int fd)
+{
+    struct vki_pollfd entry = {fd, POLLRDHUP, 0};
+    return fd != NONE && kernel(poll, (UWord)&entry, 1, 0) > 0 && entry.revents & POLLRDHUP;
+}
+
 static Word try_once(const struct syscall *call, const struct transfer *transfer)
 {
     if (transfer->source.inherited && !is_ready(transfer->source.fd, VKI_POLLIN, 0))
@@ -166,6 +173,10 @@ static Word try_once(const struct syscall *call, const struct transfer *transfer
     Word result = call_kernel(call, transfer);
     set_blocking(&transfer->source, true);
     set_blocking(&transfer->sink, true);
+    /* A listener or a socket for datagrams tells of a shutdown only to a call that may wait. */
+    if (result == -VKI_EAGAIN && transfer->may_wait && transfer->sink.fd == NONE &&
+        is_shut_down(transfer->source.fd))
+        result = call_kernel(call, transfer);
     board->changes += result != -VKI_EAGAIN;
     return result;
 }

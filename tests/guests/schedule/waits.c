@@ -246,6 +246,53 @@ static void close_while_read(void)
     }
 }
 
+static void *accept_one(void *unused)
+{
+    show("accept", accept(ends[0], NULL, NULL));
+    return unused;
+}
+
+static void shut_down(void)
+{
+    socketpair(AF_UNIX, SOCK_DGRAM, 0, ends);
+    pthread_t thread = start(read_one, (void *)(intptr_t)ends[0]);
+    doze(1);
+    shutdown(ends[0], SHUT_RD);
+    void *result;
+    pthread_join(thread, &result);
+    show("read", (long)result);
+
+    struct sockaddr_un address = {AF_UNIX, "socket"};
+    ends[0] = socket(AF_UNIX, SOCK_STREAM, 0);
+    unlink(address.sun_path);
+    show("bind", bind(ends[0], (struct sockaddr *)&address, sizeof address));
+    listen(ends[0], 1);
+    thread = start(accept_one, NULL);
+    usleep(20000); /* a listener's waits take real time */
+    shutdown(ends[0], SHUT_RDWR);
+    pthread_join(thread, NULL);
+}
+
+static void signal_when_ready(void)
+{
+    socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    handle(SIGIO, 0);
+    fcntl(ends[0], F_SETOWN, getpid());
+    fcntl(ends[0], F_SETFL, O_ASYNC);
+    if (fork() == 0) {
+        doze(2);
+        long written = write(ends[1], "x", 1);
+        doze(4);
+        _exit(written != 1);
+    }
+    long began = now();
+    struct timespec length = units(1000);
+    show("nanosleep", nanosleep(&length, NULL));
+    show("the writer is still there", waitpid(-1, NULL, WNOHANG) == 0 || unit < 1000000);
+    show("early", now() - began < 1000 * unit);
+    wait(NULL);
+}
+
 static void *work_until_handled(void *unused)
 {
     timer_t timer;
@@ -442,10 +489,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"time_out", time_out}, {"interrupt", interrupt},    {"timers", timers},
-                 {"transfer", transfer}, {"serve", serve_children},   {"share", share},
-                 {"locks", lock_files},  {"futexes", futexes},        {"spin", spin},
-                 {"end", end_threads},   {"close", close_while_read}, {"odd_timers", odd_timers}};
+    } cases[] = {{"time_out", time_out},       {"interrupt", interrupt},    {"timers", timers},
+                 {"transfer", transfer},       {"serve", serve_children},   {"share", share},
+                 {"locks", lock_files},        {"futexes", futexes},        {"spin", spin},
+                 {"end", end_threads},         {"close", close_while_read}, {"shut", shut_down},
+                 {"sigio", signal_when_ready}, {"odd_timers", odd_timers}};
     main_thread = pthread_self();
     unit = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     for (size_t i = 0; unit > 0 && i < sizeof cases / sizeof *cases; i++) {

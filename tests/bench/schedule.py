@@ -2,7 +2,8 @@
 """Measures the fixed schedule of clock=virtual, on programs with threads or several processes.
 
 repeat  Jobs on two workers under a competing load: how many different profiles come back.
-seeds   How far the counts spread over seeds, which is how far a small change can move them.
+seeds   How far the counts spread over seeds, which is how far a small change can move them;
+        and the same on the real clock.
 cost    The collector's time against that with clock=real, in turns.
 
 A spread is the largest count over the smallest, less one. "jvm" needs a JDK, and "redis", which is
@@ -62,11 +63,12 @@ def repeat(workloads: list[Workload], runs: int, load: int, redis: bool) -> bool
 
 
 def seeds(workloads: list[Workload], runs: int) -> None:
-    print(f"{'':9}", *(f"{stat:>19}" for stat in STATS))
+    print(f"{'':17}", *(f"{stat:>19}" for stat in STATS))
     for workload in workloads:
-        profiles = [collect(*workload.command, options=["--clock=virtual", f"--seed={seed}"],
-                            cwd=workload.folder).profile for seed in range(runs)]
-        print(f"{workload.name:9}", spreads(profiles), flush=True)
+        for clock in ["virtual", "real"]:
+            profiles = [collect(*workload.command, options=[f"--clock={clock}", f"--seed={seed}"],
+                                cwd=workload.folder).profile for seed in range(runs)]
+            print(f"{workload.name:9} {clock:7}", spreads(profiles), flush=True)
 
 
 def timed(workload: Workload, clock: str) -> tuple[float, float, bytes]:

@@ -6,6 +6,7 @@
 #include "server/api/query.h"
 #include "server/api/rule_reader.h"
 #include "server/core/parse.h"
+#include "server/core/phrase.h"
 #include "server/http/etag.h"
 #include "server/http/reply.h"
 #include "server/report/json.h"
@@ -116,6 +117,24 @@ bool get_rule_scopes(struct request *request, GError **error)
     return true;
 }
 
+/* A rule may name the scope or its suite, so that those in force can be sent back as they came. */
+static bool check_in_force(const GArray *wanted, const rule_group *scope, GError **error)
+{
+    for (guint i = 0; i < wanted->len; i++) {
+        const struct rule *rule = &g_array_index(wanted, struct rule, i);
+        if (rule->off)
+            return fail(error, "bad_rule", "Rule %u is `off`. Leave it out of `in_force` instead.",
+                        i + 1);
+        if (*rule->benchmark && !g_str_equal(rule->benchmark, scope->benchmark) &&
+            g_strcmp0(rule->benchmark, scope->suite) != 0)
+            return fail(error, "bad_rule",
+                        "Rule %u is for %s, and this change is not. Give that name as `benchmark`, "
+                        "beside `in_force`.",
+                        i + 1, phrase_name(rule->benchmark).text);
+    }
+    return true;
+}
+
 /* Gives `old` with the change that the body asks for, and sets `scope` to what that is for. */
 static GArray *change_as_asked(const struct request *request, const GArray *old, rule_group **scope,
                                GError **error)
@@ -136,15 +155,9 @@ static GArray *change_as_asked(const struct request *request, const GArray *old,
               : g_strdup("");
     g_autoptr(GArray) wanted = NULL;
     if (!name || !(*scope = scope_find(request->project.id, old, name, error)) ||
-        (given && !(wanted = read_rules(&request->project, given, error))))
+        (given && !(wanted = read_rules(&request->project, given, error))) ||
+        (wanted && !check_in_force(wanted, *scope, error)))
         return NULL;
-    for (guint i = 0; wanted && i < wanted->len; i++) {
-        if (g_array_index(wanted, struct rule, i).off) {
-            error_set(error, "bad_rule", "Rule %u is `off`. Leave it out of `in_force` instead.",
-                      i + 1);
-            return NULL;
-        }
-    }
     g_autoptr(GArray) rules = rules_put_in_force(old, scope_of(*scope), wanted);
     if (rules->len <= RULES_MAX)
         return g_steal_pointer(&rules);

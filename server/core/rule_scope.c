@@ -1,5 +1,7 @@
 #include "server/core/rule_scope.h"
 
+#include <string.h>
+
 const char *rule_scope_name(struct rule_scope scope)
 {
     return *scope.benchmark || !scope.suite ? scope.benchmark : scope.suite;
@@ -92,6 +94,17 @@ static void switch_off(GArray *rules, const char *name, const struct rule *examp
     add_own(rules, name, off, REPLACES_STAT);
 }
 
+/* The suite of this case, if that has rules of its own. A case's name begins with its suite's. */
+static const char *suite_with_rules(const GArray *rules, const char *name)
+{
+    for (guint i = 0; i < rules->len; i++) {
+        const char *suite = rule_at(rules, i)->benchmark;
+        if (*suite && g_str_has_prefix(name, suite) && name[strlen(suite)] == '/')
+            return suite;
+    }
+    return NULL;
+}
+
 /*
  * A narrower scope's rule on L1i misses may have switched off the default rule on code misses. It
  * would not switch off the rule that now takes the default's place.
@@ -104,14 +117,17 @@ static void keep_code_rule_off(GArray *rules, struct rule_scope scope, const str
         if (!rule_replaces_default(&narrower) || !*narrower.benchmark ||
             !g_str_has_prefix(narrower.benchmark, prefix))
             continue;
-        g_autoptr(GArray) kept =
-            rivals_in_force(rules, (struct rule_scope){narrower.benchmark, scope.suite}, example);
+        struct rule_scope own = {narrower.benchmark, suite_with_rules(rules, narrower.benchmark)};
+        g_autoptr(GArray) kept = rivals_in_force(rules, own, example);
         bool has_replacement = false;
         for (guint j = 0; j < kept->len; j++)
             has_replacement |= rule_at(kept, j)->replaces != REPLACES_NOTHING;
         if (has_replacement)
             continue;
         switch_off(rules, narrower.benchmark, example);
+        for (guint j = 0; j < kept->len; j++)
+            if (!g_str_equal(rule_at(kept, j)->benchmark, narrower.benchmark))
+                add_own(rules, narrower.benchmark, *rule_at(kept, j), REPLACES_NOTHING);
     }
 }
 

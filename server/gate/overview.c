@@ -92,8 +92,8 @@ static bool search(overview *self, GPtrArray *open, enum stat_id stat, int64_t d
     if (open->len == 0)
         return true;
     g_autoptr(GPtrArray) names = names_of(open);
-    struct trend_query query = {.series = {self->query.project, names, self->query.branch, stat},
-                                .limit = depth};
+    struct trend_query query = {
+        .series = {self->query.project, names, self->query.branch, stat, false}, .limit = depth};
     const GPtrArray *trends = load_trends(self, &query, error);
     for (guint i = trends ? open->len : 0; i-- > 0;) {
         struct benchmark_overview *benchmark = open->pdata[i];

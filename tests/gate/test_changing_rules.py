@@ -3,6 +3,8 @@
 import random
 
 from support.history import hash_of
+from support.scripted_suites import SAME, Suites
+from support.service import Service
 
 CODE, MISSES = "l1i.code_misses", "l1i.misses"
 
@@ -67,6 +69,28 @@ def test_a_benchmark_that_was_switched_off_stays_off_when_the_default_is_edited(
     code, luck = in_force(project)["plain"]
     change(project, in_force=[{**code, "percent": 4}, luck]).expect(200)
     assert in_force(project) == {"noisy": [], "plain": [{**code, "percent": 4}, luck]}
+
+
+def test_a_case_keeps_its_suite_s_rules_when_the_default_is_edited():
+    with Service(workers=0) as scripted:
+        project = Suites(scripted, None)
+        project.run("a", {"noisy": SAME}, benchmark="micro")
+        for kind in {"percent": 7}, {"ceiling": 7, "replaces": "nothing"}:
+            project.set_rules({"benchmark": "micro", "stat": CODE, **kind},
+                              {"benchmark": "micro/noisy", "stat": MISSES, "off": True}).expect(200)
+            before = in_force(project)["micro/noisy"]
+            change(project, in_force=[{"stat": CODE, "percent": 4}]).expect(200)
+            assert alike(in_force(project)["micro/noisy"]) == alike(before)
+
+
+def test_a_rule_that_names_a_benchmark_is_not_put_in_force_for_others(project):
+    for benchmark in "xy":
+        project.add("a", 1, benchmark=benchmark)
+    rules = [{"benchmark": "x", "stat": CODE, "percent": 500}]
+    for scope in None, "y":
+        assert "Rule 1 is for `x`" in change(project, benchmark=scope, in_force=rules).expect(
+            400).json["detail"]
+    change(project, benchmark="x", in_force=rules).expect(200)
 
 
 def test_a_change_that_names_no_benchmark_or_no_rules_is_refused(project):

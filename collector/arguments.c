@@ -221,16 +221,6 @@ static bool apply_tool_flag(struct arguments *arguments, const char *tool, char 
     return true;
 }
 
-/* In the cache model, a capacity in instructions would change nothing that this format shows. */
-static void imply_capacity_model(const struct report_format *format, json_t *given)
-{
-    bool has_capacity = json_object_get(given, "l1i_cap") || json_object_get(given, "l2_cap") ||
-                        json_object_get(given, "l3_cap");
-    if (format && g_str_equal(format->name, "cctlib") && has_capacity &&
-        !json_object_get(given, "model"))
-        json_object_set_new(given, "model", json_string("capacity"));
-}
-
 bool arguments_parse(struct arguments *arguments, int argc, char **argv, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -249,7 +239,6 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv, GError 
     if (format && !arguments->output)
         arguments->output = g_strdup("-");
     arguments->format = report_format_find(format ? format : "json", error);
-    imply_capacity_model(arguments->format, given);
     if (!arguments->format || !apply_case_flag(arguments->case_name, given, error) ||
         !options_parse(&arguments->options, given, error) ||
         !apply_layout_flags(arguments, &layout, error))

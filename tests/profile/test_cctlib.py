@@ -11,7 +11,8 @@ from support.tree import BIN
 
 LEVELS = {"EvictionPairs_L1i": "l1i", "EvictionPairs_L2": "l2", "EvictionPairs_L3": "l3",
           "EvictionPairs_iTLB": "itlb"}
-ONLY_L1I = "-l1i_cap 90 -l2_cap 1000000 -l3_cap 1000000 -itlb_cap 1000000"
+ONLY_L1I = ("-t ins_reuse_client.so -cct 1 -l1i_cap 90 -l2_cap 1000000 -l3_cap 1000000 "
+            "-itlb_cap 1000000")
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +50,11 @@ def test_all_the_pairs_add_up_to_total_misses(shared_bench, program, model):
     assert l1i["Capacity"] == {"cache": 2, "capacity": 90}[model]
     assert sum(pair["count"] for pair in l1i["pairs"]) == l1i["TotalMisses"]
     assert sum(pair["percentage"] for pair in l1i["pairs"]) == pytest.approx(100)
+
+
+def test_a_format_does_not_choose_the_model(shared_bench, program):
+    levels = levels_in(shared_bench.export("cctlib", program, options="--l1i 128,1 -l1i_cap 90"))
+    assert levels["l1i"]["Capacity"] == 2
 
 
 def test_functions_take_turns_among_equal_pairs(shared_bench, program):

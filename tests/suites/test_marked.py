@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from support.history import Repository
+from support.hpcrun import read_hpcrun
 from support.openapi import CheckedService
 from support.probe import COLLECT, Run, collect, compile_guest, work_instructions
 
@@ -168,3 +169,17 @@ def test_a_baseline_is_profiled_again_when_instr_at_start_is_added_or_removed(tm
                        if row["rule"]["stat"] == "l1i.code_misses" and row["base"]]
         (marked, _), (whole, _) = counts
         assert counts == [(marked, marked), (whole, whole)] and whole > 2 * marked
+
+
+def test_a_case_has_its_own_totals_for_hpctoolkit_and_cctlib(program, tmp_path):
+    def export(name):
+        subprocess.run([COLLECT, *AUTO, "--model=capacity", "--l1i-cap=4", "--case=b", "-q",
+                        "--format", name, "-o", tmp_path / name, program,
+                        *"zero 20 =a zero 30 =b".split()], check=True)
+        return (tmp_path / name).read_bytes()
+
+    stats = json.loads(export("json"))["stats"]
+    totals = read_hpcrun(export("hpcrun")).totals
+    assert totals["instructions"] > work_instructions(30) and totals.items() <= stats.items()
+    rows = {row.get("Metric"): row for row in map(json.loads, export("cctlib").splitlines())}
+    assert rows["EvictionPairs_L1i"]["TotalMisses"] == stats["capacity.l1i.evictions"] > 0

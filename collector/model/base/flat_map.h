@@ -39,6 +39,17 @@ INLINED void flat_map_prefetch(const struct flat_map *map, uint64_t first, uint6
     __builtin_prefetch(home + 2 * sizeof *map->entries - 1);
 }
 
+/* For a key that may be missing: in a map at its fullest, such a search reads about 8 entries. */
+INLINED void flat_map_prefetch_far(const struct flat_map *map, uint64_t first, uint64_t second)
+{
+    if (!map->size)
+        return;
+    const char *home = (const char *)&map->entries[flat_map_home(map, first, second)];
+#pragma GCC unroll 3
+    for (int line = 0; line < 3; line++)
+        __builtin_prefetch(home + line * CACHE_LINE);
+}
+
 /* The key's value, or NULL. */
 static inline uint64_t *flat_map_find(const struct flat_map *map, uint64_t first, uint64_t second)
 {

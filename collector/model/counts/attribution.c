@@ -51,8 +51,8 @@ void attribution_charge_code_misses(struct attribution *attribution, const struc
 }
 
 /* Adds to a pair, which may be new only while the level holds fewer than `most`. */
-static bool add_within(struct attribution *attribution, enum level level, const struct pair *pair,
-                       size_t most)
+INLINED bool add_within(struct attribution *attribution, enum level level, const struct pair *pair,
+                        size_t most)
 {
     uint64_t evicted = context_key(pair->evicted);
     uint64_t incoming = context_key(pair->incoming);
@@ -68,7 +68,7 @@ static bool add_within(struct attribution *attribution, enum level level, const 
     return true;
 }
 
-static void add_pair(struct attribution *attribution, enum level level, struct pair pair)
+INLINED void add_pair(struct attribution *attribution, enum level level, struct pair pair)
 {
     size_t limit = attribution->budget->limit;
     if (add_within(attribution, level, &pair, limit))
@@ -97,12 +97,15 @@ void attribution_count_pairs(struct attribution *attribution, enum level level,
                              const struct pair *pairs, size_t count)
 {
     const struct flat_map *map = &attribution->pairs[level];
+    bool folding = attribution->budget->held[level] >= attribution->budget->limit;
     for (size_t i = 0; i < count + PREFETCH_AHEAD; i++) {
-        if (i < count)
-            flat_map_prefetch(map, context_key(pairs[i].evicted), context_key(pairs[i].incoming));
-        if (i < count && attribution->pairs_folded)
-            flat_map_prefetch(map, context_key((struct context){NO_SCOPE, pairs[i].evicted.site}),
-                              context_key((struct context){NO_SCOPE, pairs[i].incoming.site}));
+        if (i < count) {
+            struct context evicted = pairs[i].evicted, incoming = pairs[i].incoming;
+            flat_map_prefetch_far(map, context_key(evicted), context_key(incoming));
+            if (folding && incoming.scope != NO_SCOPE)
+                flat_map_prefetch_far(map, context_key((struct context){NO_SCOPE, evicted.site}),
+                                      context_key((struct context){NO_SCOPE, incoming.site}));
+        }
         if (i >= PREFETCH_AHEAD)
             add_pair(attribution, level, pairs[i - PREFETCH_AHEAD]);
     }

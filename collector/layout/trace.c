@@ -23,6 +23,7 @@ struct tracer {
     struct trace trace;
     struct traced_code code;
     uint32_t unit_bytes, recent;
+    uint64_t reach;            /* straight code of fewer bytes fits the cache wherever it lies */
     GHashTable *foreign_pages; /* a module and a page of it, to its number from 1 */
     struct point run;          /* the straight run that is not yet in the trace */
     uint32_t run_last;
@@ -61,10 +62,15 @@ static void end_run(struct tracer *tracer)
     tracer->run.piece = NO_PIECE;
 }
 
-/* A jump forward by less than a line or page skips none, so it does not end a run. */
+/*
+ * A jump forward by less than a line or page skips none, so it does not end a run. Nor does a jump
+ * back into a run that the cache still holds.
+ */
 static void add_bytes(struct tracer *tracer, struct point first, uint32_t last)
 {
-    if (first.piece != tracer->run.piece || first.offset < tracer->run.offset ||
+    bool misses_again =
+        first.offset < tracer->run_last && tracer->run_last - tracer->run.offset >= tracer->reach;
+    if (misses_again || first.piece != tracer->run.piece || first.offset < tracer->run.offset ||
         first.offset > tracer->run_last + tracer->unit_bytes) {
         end_run(tracer);
         tracer->run = first;
@@ -114,6 +120,8 @@ struct tracer *tracer_new(const struct traced_code *code, const struct options *
     tracer->trace = trace_new();
     tracer->code = *code;
     tracer->unit_bytes = level == LEVEL_L1I ? LINE_BYTES : PAGE_BYTES;
+    uint64_t units = level == LEVEL_L1I ? l1i->bytes / LINE_BYTES : options->capacities[level];
+    tracer->reach = (units - 1) * tracer->unit_bytes;
     tracer->recent = recent;
     tracer->foreign_pages = g_hash_table_new(NULL, NULL);
     tracer->run.piece = NO_PIECE;

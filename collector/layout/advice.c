@@ -1,5 +1,6 @@
 #include "collector/layout/advice.h"
 
+#include "collector/layout/order_files.h"
 #include "common/util/sorting.h"
 #include "common/util/text.h"
 
@@ -99,7 +100,8 @@ static char *path_of(const struct adviser *adviser, const struct module *module,
 {
     if (module == adviser->program)
         return g_strdup(file);
-    g_autofree char *path = g_build_filename(module->name, file, NULL);
+    g_autofree char *subfolder = order_files_subfolder(module->name);
+    g_autofree char *path = g_build_filename(subfolder, file, NULL);
     return g_regex_match_simple("^[\\w./+-]+$", path, G_REGEX_RAW, 0) ? g_steal_pointer(&path)
                                                                       : g_shell_quote(path);
 }

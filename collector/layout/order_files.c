@@ -17,6 +17,7 @@ enum {
 
 static const char SAMPLE_FILE[] = "sample.txt";
 static const char SUFFIX[] = ".layout";
+static const char COMMAND_FOLDER[] = "main.command";
 
 static GString *read_file(const char *path, GError **error)
 {
@@ -71,23 +72,44 @@ static int compare_names(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-/*
- * A subfolder has the name of its module's file. It gets SUFFIX where that name is taken, as in the
- * folder of the file itself, and for the module "main", since "./main" is a file of that name.
- */
+/* Whether a subfolder of this name would be no subfolder, another module's, or in a file's way. */
+static bool is_reserved(const char *name)
+{
+    static const char *const names[] = {
+        ".", "..", COMMAND_FOLDER, SAMPLE_FILE, "advice.json", "orders.json", NULL};
+    const struct layout_file *file;
+    for (size_t i = 0; (file = layout_file_at(i)); i++)
+        if (g_str_equal(name, file->name))
+            return true;
+    return g_strv_contains(names, name) || g_str_has_suffix(name, SUFFIX);
+}
+
+/* The module "main" is the command, and "./main" a file of that name. The client agrees. */
+char *order_files_subfolder(const char *module)
+{
+    if (g_str_equal(module, "main"))
+        return g_strdup(COMMAND_FOLDER);
+    g_autofree char *name = g_path_get_basename(module);
+    return g_strconcat(name, is_reserved(name) ? SUFFIX : "", NULL);
+}
+
+/* In the folder of the library itself, its name is taken. */
 static char *folder_of(const char *top, const char *module)
 {
-    g_autofree char *name = g_path_get_basename(module), *path = g_build_filename(top, name, NULL);
-    bool is_taken = g_str_equal(module, "main") ||
-                    (access(path, F_OK) == 0 && !g_file_test(path, G_FILE_TEST_IS_DIR));
+    g_autofree char *name = order_files_subfolder(module);
+    g_autofree char *path = g_build_filename(top, name, NULL);
+    bool is_taken =
+        !is_reserved(name) && access(path, F_OK) == 0 && !g_file_test(path, G_FILE_TEST_IS_DIR);
     return g_strconcat(path, is_taken ? SUFFIX : "", NULL);
 }
 
 static char *module_of(const char *folder)
 {
-    if (g_str_has_suffix(folder, SUFFIX))
-        return g_strndup(folder, strlen(folder) - strlen(SUFFIX));
-    return g_strdup(g_str_equal(folder, "main") ? "./main" : folder);
+    if (g_str_equal(folder, COMMAND_FOLDER))
+        return g_strdup("main");
+    size_t length = strlen(folder) - (g_str_has_suffix(folder, SUFFIX) ? strlen(SUFFIX) : 0);
+    g_autofree char *name = g_strndup(folder, length);
+    return g_strdup(g_str_equal(name, "main") ? "./main" : name);
 }
 
 /* Reads the file `name` in the folder and in each subfolder. One of them must have it. */

@@ -14,6 +14,9 @@ bool order_files_read(json_t *plan, const char *path, GError **error);
 /* Adds to a plan the samples in a folder that --layout wrote. Fails with "bad_order". */
 bool order_files_read_samples(json_t *plan, const char *folder, GError **error);
 
+/* The name of a module's subfolder, unless a file there has it already. The caller frees it. */
+char *order_files_subfolder(const char *module);
+
 /* Makes the folder if need be. Fails with "bad_output". */
 bool order_files_prepare_folder(const char *folder, GError **error);
 

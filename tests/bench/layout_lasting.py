@@ -25,18 +25,27 @@ from support.tree import WORKLOADS  # noqa: E402
 FEATURE = "const char data[{}] = {{}}; const char *feature(void) {{ return data; }}\n"
 FILES = ["btree", "expr", "select", "vdbeaux", "where"]
 EDITS = [[], *([name] for name in FILES), FILES]
+# The search was tuned with those edits and the ledger, but not with this edit or the catalogue.
+NEW_FEATURES = ["-DSQLITE_ENABLE_MATH_FUNCTIONS", "-DSQLITE_ENABLE_API_ARMOR"]
+NEW_FEATURE_FILES = ["func", "main", "prepare", "printf", "util", "vdbeapi"]
+
+
+def recompile(sources: debian_programs.Sources, program: Program, names: list[str], label: str,
+              *flags: str) -> Program:
+    inputs = list(program.inputs)
+    for file, compiled in zip(sources.files, sources.objects()):
+        if file.stem in names:
+            changed = inputs[inputs.index(compiled)] = compiled.with_suffix(f".{label}.o")
+            if not changed.exists():
+                sources.compile(file, changed, *flags)
+    return replace(program, inputs=inputs)
 
 
 def edit(sources: debian_programs.Sources, program: Program, number: int) -> Program:
     feature = program.folder / f"feature{number}.c"
     feature.write_text(FEATURE.format(16 + 560 * number))
-    inputs = list(program.inputs)
-    for file, compiled in zip(sources.files, sources.objects()):
-        if file.stem in EDITS[number]:
-            guarded = inputs[inputs.index(compiled)] = compiled.with_suffix(".hardened.o")
-            if not guarded.exists():
-                sources.compile(file, guarded, "-fstack-protector-strong")
-    return replace(program, inputs=[feature, *inputs])
+    guarded = recompile(sources, program, EDITS[number], "hardened", "-fstack-protector-strong")
+    return replace(guarded, inputs=[feature, *guarded.inputs])
 
 
 def gain(name: str, builds: list[Program], orders: dict[str, Path]) -> dict[str, list[float]]:
@@ -69,9 +78,15 @@ def measure(cache: Path, folder: Path) -> bool:
     statements.profile(statements.link("fit", *LLD), "--layout", folder / "one")
     one = {"fitted to statements": folder / "one/lld.txt"}
     [first] = gain("statements", [statements], one).values()
-    [last] = gain("ledger, edited", edited, one).values()
-    met = all(after >= before / 2 for before, after in zip(first, last))
-    print(f"{'met' if met else 'MISSED':7}half of the gain lasts on another workload after an edit")
+    catalogue = recompile(sources, replace(ledger, args=[WORKLOADS / "catalogue.sql", "10"]),
+                          NEW_FEATURE_FILES, "features", *NEW_FEATURES)
+    met = True
+    for name, builds in {"catalogue, edited": [catalogue], "ledger, edited": edited}.items():
+        [last] = gain(name, builds, one).values()
+        for cache_name, before, after in zip(("L1i", "iTLB"), first, last):
+            lasts = after >= before / 2
+            print(f"{'met' if lasts else 'MISSED':7}half of the {cache_name} gain lasts")
+            met &= lasts
 
     ledger.profile(ledger.link("fit", *LLD), "--layout", folder / "both", "--fit-with",
                    folder / "one")

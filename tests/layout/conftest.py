@@ -27,6 +27,11 @@ def scattered(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def odd_libraries(tmp_path_factory):
+    return layout_programs.odd_libraries(tmp_path_factory.mktemp("odd"))
+
+
+@pytest.fixture(scope="session")
 def library(tmp_path_factory):
     """The same code, but less of it, in a shared library. Its files are in the folder `layout`."""
     folder = tmp_path_factory.mktemp("library")

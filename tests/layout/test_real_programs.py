@@ -129,6 +129,18 @@ def test_library_of_a_stripped_program_gets_files_even_in_its_own_folder(library
     assert result.returncode == 125 and "no function of libother.so" in result.stderr
 
 
+def test_libraries_with_odd_names_keep_to_their_own_subfolders(odd_libraries, tmp_path):
+    program, layout = Program(odd_libraries.parent, []), tmp_path / "layout"
+    program.profile(odd_libraries, "--layout", layout)
+    layout_programs.assert_odd_libraries_are_apart(layout)
+    for number, (_, _, name) in enumerate(layout_programs.ODD_LIBRARIES):
+        (layout / name / "lld.txt").write_text(f"work_{number}\n")
+    tried = program.profile(odd_libraries, "--order", layout).profile["layout"]
+    assert {row["module"]: row["order"] for row in tried["libraries"]} == {
+        soname or ("./main" if file == "main" else file): [f"work_{number}"]
+        for number, (file, soname, _) in enumerate(layout_programs.ODD_LIBRARIES)}
+
+
 @pytest.mark.parametrize("flags", [["--process", "work"], []], ids=["process", "all"])
 def test_layout_follows_the_program_that_a_script_starts(scattered, tmp_path, flags):
     shutil.copy(scattered.binary, tmp_path / "work")
@@ -162,6 +174,47 @@ def test_nothing_is_learnt_from_before_the_counts_were_zeroed(choosing):
     layout = zeroed.profile["layout"]
     assert {name for name in layout["order"] if "task" in name} == {"task_0", "task_1"}
     assert layout["misses"]["linked"]["l1i.misses"] == pytest.approx(zeroed.l1i, rel=0.02)
+
+
+ZEROING = """
+#include <pthread.h>
+#include <unistd.h>
+#include <valgrind/callgrind.h>
+#define LOOP(name) __attribute__((noipa)) void *name(void *x) \\
+    { for (int i = 0; i < 50; i++) WORK(1500); return x; }
+LOOP(counted) LOOP(dropped_in_thread) LOOP(dropped_before_fork) LOOP(dropped_after_dump)
+int main(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, dropped_in_thread, NULL);
+    pthread_join(thread, NULL);
+    dropped_before_fork(NULL);
+    if (fork() == 0)
+        _exit(0);
+    CALLGRIND_ZERO_STATS;
+    counted(NULL);
+    CALLGRIND_DUMP_STATS;
+    dropped_after_dump(NULL);
+    CALLGRIND_ZERO_STATS;
+}"""
+
+
+def test_zero_drops_what_threads_ran_and_keeps_what_was_dumped(tmp_path):
+    program = layout_programs.build(tmp_path, ZEROING)
+    zeroed = program.profile(program.link("base", *LLD, "-pthread"), "--edges=1", "--l1i=8K,4")
+    layout, placement = zeroed.profile["layout"], zeroed.profile["placement"]
+    assert "counted" in {symbol["name"] for symbol in layout["symbols"]}
+    assert "dropped" not in json.dumps(layout)
+    assert layout["misses"]["linked"]["l1i.misses"] == pytest.approx(zeroed.l1i, rel=0.05)
+    assert [placement["low"], placement["high"]] == pytest.approx([zeroed.l1i] * 2, rel=0.05)
+
+
+def test_sample_has_every_round_of_a_straight_loop_that_overfills_the_cache(tmp_path):
+    program = layout_programs.build(
+        tmp_path, "int main(void) { long x = 0; for (int i = 0; i < 50; i++) WORK(6000); }")
+    whole = program.profile(program.link("base", *LLD), "--edges=1")
+    assert whole.l1i > 50 * 600
+    assert whole.profile["layout"]["misses"]["linked"]["l1i.misses"] == pytest.approx(
+        whole.l1i, rel=0.02)
 
 
 def test_gain_survives_a_shift(scattered):

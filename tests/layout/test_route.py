@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from support import layout_programs
 from support.relink import LLD, run
 from support.service import PATIENCE, Service
 from support.tree import BIN
@@ -159,6 +160,16 @@ def test_client_fits_an_order_to_several_jobs_and_reports_on_an_old_one(service,
     tried = client(service, "--what-if", "order", "--order-from", first, "--format", "json", second)
     [library] = service.profile(json.loads(tried.stdout)["job"])["layout"]["libraries"]
     assert "task_0" in library["order"] and "task_7" not in library["order"]
+
+
+def test_client_keeps_libraries_with_odd_names_apart(service, odd_libraries, tmp_path):
+    bundle = tmp_path / "bundle.tar"
+    run(["tar", "-cf", bundle, "program", *(row[0] for row in layout_programs.ODD_LIBRARIES)],
+        odd_libraries.parent)
+    job = service.run(bundle=bundle, command="program", edges=1)
+    result = client(service, "--folder", tmp_path / "layout", job["id"])
+    assert result.returncode == 0, result.stderr
+    layout_programs.assert_odd_libraries_are_apart(tmp_path / "layout")
 
 
 def test_other_jobs_must_be_of_the_project_and_have_edges(service, plain, counted, halves):

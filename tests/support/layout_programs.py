@@ -69,6 +69,34 @@ def scattered(folder: Path, *flags: str, tasks: int = 12, steps: int = 20) -> Pr
     return build(folder, "\n".join(parts), *flags)
 
 
+# A library's file and soname, and the subfolder that its layout files go in.
+ODD_LIBRARIES = [("...1", "..", "...layout"), ("..2", ".", "..layout"),
+                 ("lld.txt", "", "lld.txt.layout"), ("advice.json", "", "advice.json.layout"),
+                 ("main", "", "main"), ("main.layout", "", "main.layout.layout"),
+                 ("a b*.so", "", "a b*.so")]
+
+
+def odd_libraries(folder: Path) -> Path:
+    """A program that opens each of ODD_LIBRARIES, and calls `work_N` in the Nth."""
+    calls = ""
+    for number, (file, soname, _) in enumerate(ODD_LIBRARIES):
+        (folder / "work.c").write_text(f"int work_{number}(void) {{ return 0; }}")
+        run(["gcc", "-shared", "-fuse-ld=lld", "-ffunction-sections", "work.c", "-o", file,
+             f"-Wl,-soname={soname or file}"], folder)
+        calls += f'((int (*)(void))dlsym(dlopen("$ORIGIN/{file}", RTLD_NOW), "work_{number}"))();'
+    (folder / "main.c").write_text(f"#include <dlfcn.h>\nint main(void) {{ {calls} }}")
+    run(["gcc", "-fuse-ld=lld", "-ffunction-sections", "main.c", "-o", "program"], folder)
+    return folder / "program"
+
+
+def assert_odd_libraries_are_apart(layout: Path) -> None:
+    found = {file.parent: file.read_text().split() for file in layout.parent.rglob("bolt.fdata")}
+    assert set(found) == {layout, *(layout / name for _, _, name in ODD_LIBRARIES)}
+    assert "main" in found[layout]
+    for number, (_, _, name) in enumerate(ODD_LIBRARIES):
+        assert f"work_{number}" in found[layout / name]
+
+
 def rivals(folder: Path) -> Program:
     """`left` and `right` lie 4 KiB apart, as they do in the order of their calls.
 

@@ -16,6 +16,7 @@ migrations = files(
   '0013_repository.sql',
   '0014_rule_reach.sql',
   '0015_caveats.sql',
+  '0016_pieces.sql',
 )
 
 embed = files('embed')

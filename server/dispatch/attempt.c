@@ -270,8 +270,7 @@ static struct transfer *ready_transfer(struct attempt *attempt)
 
 static bool send_chunk(struct attempt *attempt, struct transfer *transfer, GError **error)
 {
-    g_autoptr(GBytes) chunk =
-        upload_read_chunk(transfer->sha256, transfer->sent / UPLOAD_CHUNK_BYTES, error);
+    g_autoptr(GBytes) chunk = upload_read(transfer->sha256, transfer->sent, error);
     if (!chunk)
         return false;
     size_t size;

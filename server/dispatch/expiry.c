@@ -5,7 +5,7 @@
 #include "server/runtime/shutdown.h"
 #include "server/store/queue.h"
 #include "server/store/staleness.h"
-#include "server/store/uploads.h"
+#include "server/store/upload_expiry.h"
 #include "server/store/workers.h"
 
 enum {

@@ -8,6 +8,7 @@
 #include "server/runtime/locks.h"
 #include "server/runtime/settings.h"
 #include "server/store/measurements.h"
+#include "server/store/upload_expiry.h"
 #include "server/store/uploads.h"
 
 #define ROOT_JSON(kind)                                                                            \
@@ -197,7 +198,8 @@ static int by_hash(const void *a, const void *b)
 }
 
 /* Everyone locks uploads in the order of their hashes, and before the project: no deadlock. */
-static bool store_uploads(const struct submission *submission, GError **error)
+static bool store_uploads(const staging *staged, const struct submission *submission,
+                          GError **error)
 {
     const struct spool *spools[3] = {submission->upload};
     size_t count = 1;
@@ -207,17 +209,18 @@ static bool store_uploads(const struct submission *submission, GError **error)
         spools[count++] = submission->root;
     qsort(spools, count, sizeof(const struct spool *), by_hash);
     for (size_t i = 0; i < count; i++)
-        if (!upload_store(spools[i], error))
+        if (!upload_store(staged, spools[i], error))
             return false;
     return true;
 }
 
 /* The one that is `fresh`, if any, is stored. */
-static bool reuse_uploads(const GPtrArray *sorted_hashes, const struct spool *fresh, GError **error)
+static bool reuse_uploads(const staging *staged, const GPtrArray *sorted_hashes,
+                          const struct spool *fresh, GError **error)
 {
     for (guint i = 0; i < sorted_hashes->len; i++) {
         const char *hash = sorted_hashes->pdata[i];
-        if (!(fresh && g_str_equal(hash, spool_sha256(fresh)) ? upload_store(fresh, error)
+        if (!(fresh && g_str_equal(hash, spool_sha256(fresh)) ? upload_store(staged, fresh, error)
                                                               : upload_reuse(hash, error)))
             return false;
     }
@@ -253,8 +256,13 @@ int64_t job_submit(const struct submission *submission, GError **error)
     static struct turnstile storing = {.places = 4};
     uint64_t bytes = submission->upload->bytes + (root ? submission->root->bytes : 0);
     pass_turnstile(bytes > UPLOAD_CHUNK_BYTES ? &storing : NULL);
+    g_autoptr(staging) staged = staging_new();
+    if (!upload_stage(staged, submission->upload, error) ||
+        !upload_stage(staged, submission->stdin, error) ||
+        !upload_stage(staged, submission->root, error))
+        return 0;
     g_autoptr(db_transaction) transaction = db_begin(error);
-    if (!transaction || !store_uploads(submission, error) ||
+    if (!transaction || !store_uploads(staged, submission, error) ||
         !(exists || project_ensure(&project, submission->project, error)) ||
         !hold_place(project.id, submission->key, hash, &id, error))
         return 0;
@@ -342,8 +350,10 @@ static int64_t add_rerun(int64_t id, enum job_kind kind, const struct rerun_chan
     g_autofree char *hash = key ? hash_request(changed, subject, plan) : NULL;
     int64_t earlier = 0;
     g_autoptr(GPtrArray) uploads = db_get_texts(old, 0, "uploads");
-    g_autoptr(db_transaction) transaction = db_begin(error);
-    if (!transaction || !reuse_uploads(uploads, input, error) ||
+    g_autoptr(staging) staged = staging_new();
+    g_autoptr(db_transaction) transaction =
+        upload_stage(staged, input, error) ? db_begin(error) : NULL;
+    if (!transaction || !reuse_uploads(staged, uploads, input, error) ||
         !hold_place(db_get_int(old, 0, "project_id"), key, hash, &earlier, error))
         return 0;
     if (earlier)

@@ -159,7 +159,7 @@ def stored_bytes(service):
     service.sql("VACUUM")
     return dict(service.sql(
         "SELECT tablename, pg_total_relation_size(tablename::text) FROM pg_tables WHERE"
-        " schemaname = 'public' AND tablename NOT IN ('history_changes', 'upload_chunks')"))
+        " schemaname = 'public' AND tablename !~ '^(history_changes|segment_.*)$'"))
 
 
 def measure_costs(text, commits):

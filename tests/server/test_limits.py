@@ -179,7 +179,7 @@ def test_old_uploads_expire_but_for_baselines_and_results_stay(serve, counted):
 
     assert until(lambda: {name for name, job in jobs.items()
                           if service.job(job)["upload"]["expired"]} - {"old"}) == {"merged"}
-    assert service.sql("SELECT count(*) FROM upload_chunks") == [(5,)]
+    assert service.sql("SELECT count(DISTINCT upload) FROM upload_pieces") == [(5,)]
     assert service.post(f"/jobs/{jobs['old']}/rerun").expect(410).json["code"] == "upload_expired"
     assert service.profile(jobs["old"])["stats"] == service.job(jobs["old"])["stats"]
     assert len(service.get("/projects/default/trend", benchmark="app").json["points"]) == 4

@@ -22,7 +22,7 @@ HASH = "0123456789abcdef0123456789abcdef01234567"
 
 def stored(service):
     """All that a refused request must leave as it was."""
-    tables = ["projects", "jobs", "uploads", "upload_chunks"]
+    tables = ["projects", "jobs", "uploads", "upload_pieces"]
     return ([service.sql(f"SELECT count(*) FROM {table}") for table in tables],
             sorted(service.data.iterdir()))
 
@@ -231,7 +231,7 @@ def test_an_upload_is_stored_once_and_goes_with_its_last_job(idle, counted):
         jobs = list(pool.map(lambda name: idle.enqueue(binary=binary, project=name), "abc"))
     sha256 = hashlib.sha256(binary[1]).hexdigest()
     for job in jobs:
-        assert idle.sql("SELECT count(*) FROM upload_chunks WHERE sha256 = %s", sha256) == [(4,)]
+        assert idle.sql("SELECT count(*) FROM upload_pieces WHERE upload = %s", sha256) == [(4,)]
         idle.delete(f"/jobs/{job}").expect(204)
         idle.get(f"/jobs/{job}").expect(404)
     assert idle.sql("SELECT 1 FROM uploads WHERE sha256 = %s", sha256) == []
@@ -244,7 +244,7 @@ def test_a_deleted_project_s_uploads_go_at_the_next_sweep(serve, counted):
     service.delete("/projects/gone").expect(204)
     service.restart()
     until(lambda: service.sql("SELECT sha256 FROM uploads") == [(kept,)])
-    assert service.sql("SELECT sha256 FROM upload_chunks") == [(kept,)]
+    assert service.sql("SELECT DISTINCT upload FROM upload_pieces") == [(kept,)]
 
 
 @pytest.mark.parametrize("table, deletion", [

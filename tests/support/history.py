@@ -37,8 +37,7 @@ COPY_UPLOAD = """
 WITH original AS (SELECT upload, %s AS copy FROM jobs WHERE id = %s),
      added AS (INSERT INTO uploads (sha256, bytes, stored)
                SELECT copy, bytes, true FROM original JOIN uploads ON sha256 = upload)
-INSERT INTO upload_chunks SELECT copy, number, data
-FROM original JOIN upload_chunks ON sha256 = upload
+INSERT INTO upload_pieces SELECT copy, start, piece FROM original JOIN upload_pieces USING (upload)
 """
 
 ADD_MANY = """

@@ -1,0 +1,19 @@
+/* Some compressed pieces, on their way into a segment or the object store. */
+#pragma once
+
+#include "server/store/db.h"
+
+typedef struct batch {
+    json_t *rows;     /* an array of objects, with the columns of BATCH_ROWS */
+    GByteArray *data; /* the frames, one after another */
+} batch;
+
+/* SQL for the rows, as a table. `start` is the offset of a frame in the data. */
+#define BATCH_ROWS(parameter)                                                                      \
+    "jsonb_to_recordset(" parameter ") AS batch (sha256 text COLLATE \"C\", bytes integer,"        \
+    " start integer, stored_bytes integer, object uuid)"
+
+batch *batch_new(void);
+void batch_add(batch *self, const char *sha256, size_t plain_size, GBytes *packed);
+void batch_free(batch *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(batch, batch_free)

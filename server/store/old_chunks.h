@@ -1,0 +1,17 @@
+/*
+ * Releases before schema version 16 kept each upload whole, in `upload_chunks`. Such an upload is
+ * `stored` and has no rows in `upload_pieces`, until it is turned into pieces in the background.
+ */
+#pragma once
+
+#include "server/store/db.h"
+
+enum {
+    OLD_CHUNK_BYTES = 1 << 20
+};
+
+/*
+ * The upload's bytes from `offset` to the end of the chunk that holds it. Fails with "not_found" if
+ * there is none: the upload may have just become pieces, so look for those again.
+ */
+GBytes *old_chunks_read(const char *upload, int64_t offset, GError **error);

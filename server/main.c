@@ -26,7 +26,6 @@
 #include "server/store/workers.h"
 
 enum {
-    DATABASE_CONNECTIONS = 16,
     PRIVATE_DATABASE_SECONDS = 300, /* it may have to recover from a crash */
     SHARED_DATABASE_SECONDS = 10,
     EXIT_USAGE = 2,
@@ -93,8 +92,9 @@ static bool open_store(GError **error)
     g_autofree char *url = chosen->database ? g_strdup(chosen->database) : cluster_start(error);
     if (!url)
         return false;
-    db_open(url, DATABASE_CONNECTIONS);
+    db_open(url, chosen->database_connections);
     g_autofree char *token_path = g_build_filename(chosen->data, "admin.token", NULL);
+    allow_long_statements();
     return await_database(error) && schema_check_encoding(error) &&
            (!chosen->restore || restore_backup(chosen->restore, error)) && schema_migrate(error) &&
            token_install_admin(token_path, chosen->origin, error) &&

@@ -17,6 +17,7 @@ migrations = files(
   '0014_rule_reach.sql',
   '0015_caveats.sql',
   '0016_pieces.sql',
+  '0017_retention.sql',
 )
 
 embed = files('embed')

@@ -12,6 +12,8 @@ def pytest_addoption(parser):
                      help="run each fuzzer this long, and from a random seed")
     parser.addoption("--other-systems", action="store_true",
                      help="also build programs on Debian 11 and 13 and with conda-forge's compiler")
+    parser.addoption("--newer-postgres", type=Path, metavar="BIN",
+                     help="also restore a backup from the PostgreSQL with these programs")
     parser.addoption("--long-faults", action="store_true",
                      help="run the fault test with 200 jobs and at least 30 kills")
 

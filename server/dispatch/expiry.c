@@ -31,6 +31,7 @@ void *expiry_watch_leases(void *unused G_GNUC_UNUSED)
 
 void *expiry_sweep(void *unused G_GNUC_UNUSED)
 {
+    allow_long_statements();
     do {
         g_autoptr(GError) error = NULL;
         if (!uploads_drop_unused(&error) || !uploads_expire(settings()->keep_uploads, &error) ||

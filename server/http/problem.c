@@ -44,7 +44,7 @@ char *problem_text(const GError *error, bool as_fields)
         code = "internal";
         detail = "the server failed, and its log says why";
     } else if (g_str_equal(code, "unavailable")) {
-        detail = "the database cannot be reached just now: try again";
+        detail = "the database cannot be reached just now, or takes no writes: try again";
     }
     g_autoptr(json_t) problem =
         json_pack("{s:s, s:i, s:s, s:o}", "title", MHD_get_reason_phrase_for(status), "status",

@@ -27,7 +27,7 @@ bool child_start(struct child *child, const struct child_plan *plan, GError **er
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | (plan->quiet ? G_SPAWN_STDOUT_TO_DEV_NULL : 0);
     return g_spawn_async_with_pipes_and_fds("/", plan->argv, plan->env, flags, prepare,
                                             (void *)plan, -1, -1, -1, &plan->fd, &(int){CHILD_FD},
-                                            1, &child->pid, NULL, NULL, NULL, error);
+                                            1, &child->pid, NULL, plan->output, NULL, error);
 }
 
 static bool reap(struct child *child, int flags)

@@ -15,7 +15,8 @@ struct child_plan {
     int fd;                 /* becomes CHILD_FD */
     uid_t uid;              /* 0 to keep the server's user */
     gid_t gid;
-    bool quiet; /* drop its standard output */
+    bool quiet;  /* drop its standard output */
+    int *output; /* unless NULL, gets a pipe from its standard output */
 };
 
 struct child {

@@ -16,6 +16,8 @@ static struct settings chosen = {
     .max_queued = 1000,
     .max_connections = 512,
     .max_waiters = 256,
+    .database_connections = 18,
+    .database_timeout = 60,
     .client_timeout = 30,
     .lease = 15,
     .worker_wait = 120,
@@ -57,6 +59,10 @@ static const GOptionEntry flags[] = {
     TEXT("url", url, "URL", "The public address of the service, for links"),
     TEXT("database", database, "URL",
          "Use this PostgreSQL database ($FETCHLINE_DATABASE, or a private one)"),
+    NUMBER("database-connections", database_connections, "N",
+           "The most connections to open to the database (18)"),
+    NUMBER("database-timeout", database_timeout, "SECONDS",
+           "Give up on a statement after this long (60)"),
     TEXT("restore", restore, "FILE", "First load this backup into the empty database"),
     NUMBER("workers", workers, "N", "Start this many workers (half the cores)"),
     TEXT("worker-socket", worker_socket, "PATH", "Other workers connect here (DIR/worker.sock)"),
@@ -107,6 +113,8 @@ static bool check_choices(GError **error)
            check_range("--max-queued", chosen.max_queued, 1, 1000000, error) &&
            check_range("--max-connections", chosen.max_connections, 1, 10000, error) &&
            check_range("--max-waiters", chosen.max_waiters, 1, 10000, error) &&
+           check_range("--database-connections", chosen.database_connections, 4, 1000, error) &&
+           check_range("--database-timeout", chosen.database_timeout, 2, 86400, error) &&
            check_range("--client-timeout", chosen.client_timeout, 1, 3600, error) &&
            check_range("--lease", chosen.lease, 3, 3600, error) &&
            check_range("--worker-wait", chosen.worker_wait, 30, 7 * 86400, error) &&

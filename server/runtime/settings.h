@@ -28,7 +28,9 @@ struct settings {
     int max_queued;
     int max_connections;
     int max_waiters;
-    int client_timeout; /* seconds */
+    int database_connections;
+    int database_timeout; /* seconds */
+    int client_timeout;
     int lease;
     int worker_wait;
     int drain;

@@ -1,29 +1,19 @@
 #include "server/store/db.h"
 
 #include <inttypes.h>
-#include <poll.h>
 #include <stdlib.h>
 
-#include "common/util/log.h"
-#include "server/runtime/locks.h"
-#include "server/store/watchdog.h"
+#include "server/store/pool.h"
 
 #define FOREIGN_KEY_VIOLATION "23503"
+#define READ_ONLY "25006"
 
 enum {
-    POOL_WAIT_SECONDS = 10,
+    UNPOOLED_CONNECTIONS = 2, /* the listener's and the watchdog's */
     BYTEA_OID = 17,
     FORMAT_TEXT = 0,
     FORMAT_BINARY = 1,
 };
-
-static struct {
-    GMutex lock;
-    GQueue line; /* a GCond for each thread that wants a connection, first come first served */
-    GQueue idle;
-    unsigned spare; /* how many more connections may be lent */
-    char *url;
-} pool;
 
 /* This thread's transaction. */
 static _Thread_local struct {
@@ -36,131 +26,17 @@ struct db_transaction {
     bool ended;
 };
 
-/* These make a cut cable an error within seconds. The URL comes after, so it overrides them. */
-#define CONNECTION_KEYS                                                                            \
-    ((const char *[]){"connect_timeout", "keepalives_idle", "keepalives_interval",                 \
-                      "tcp_user_timeout", "application_name", "dbname", "client_encoding", NULL})
-#define CONNECTION_VALUES                                                                          \
-    ((const char *[]){"5", "5", "2", "10000", "fetchline-server", pool.url, "UTF8", NULL})
-
-/* A refusal, such as for too many connections, is an answer too. */
-static bool answers(void)
-{
-    return PQpingParams(CONNECTION_KEYS, CONNECTION_VALUES, true) != PQPING_NO_RESPONSE;
-}
-
 void db_open(const char *url, unsigned connections)
 {
-    pool.url = g_strdup(url);
-    pool.spare = connections;
-    watchdog_start(answers);
+    connection_set_url(url);
+    pool_open(connections - UNPOOLED_CONNECTIONS);
+    watchdog_start();
 }
 
 void db_close(void)
 {
     watchdog_join();
-    hold_lock(&pool.lock);
-    g_queue_clear_full(&pool.idle, (GDestroyNotify)PQfinish);
-}
-
-static void log_notice(void *data G_GNUC_UNUSED, const PGresult *notice)
-{
-    log_warning("database: %s", PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY));
-}
-
-static void set_unavailable(GError **error, PGconn *connection)
-{
-    g_autofree char *cause = g_strdup(PQerrorMessage(connection));
-    cause[strcspn(cause, "\n")] = '\0';
-    error_set(error, "unavailable", "the database cannot be reached: %s", cause);
-}
-
-static bool prepare(PGconn *connection, GError **error)
-{
-    g_autoptr(watch) watched = watch_begin(connection, error);
-    if (!watched)
-        return false;
-    /* The timeout frees the locks of a server that was cut off in the middle of a transaction. */
-    g_autoptr(PGresult) set =
-        PQstatus(connection) != CONNECTION_OK
-            ? NULL
-            : PQexec(connection, "SET timezone = 'UTC'; SET datestyle = 'ISO'; SET jit = off;"
-                                 "SET client_min_messages = warning;"
-                                 "SET idle_in_transaction_session_timeout = '30s'");
-    if (PQresultStatus(set) == PGRES_COMMAND_OK)
-        return true;
-    set_unavailable(error, connection);
-    return false;
-}
-
-PGconn *db_connect(GError **error)
-{
-    g_autoptr(watch) watched = watch_begin(NULL, error);
-    if (!watched)
-        return NULL;
-    g_autoptr(PGconn) connection = PQconnectdbParams(CONNECTION_KEYS, CONNECTION_VALUES, true);
-    PQsetNoticeReceiver(connection, log_notice, NULL);
-    return prepare(connection, error) ? g_steal_pointer(&connection) : NULL;
-}
-
-static void call_next_in_line(void)
-{
-    if (pool.spare && pool.line.head)
-        g_cond_signal(pool.line.head->data);
-}
-
-/* Takes NULL for a loan whose connection was lost. */
-static void give_back(PGconn *connection)
-{
-    if (connection && PQtransactionStatus(connection) != PQTRANS_IDLE)
-        g_clear_pointer(&connection, PQfinish);
-    hold_lock(&pool.lock);
-    if (connection)
-        g_queue_push_head(&pool.idle, connection);
-    pool.spare++;
-    call_next_in_line();
-}
-
-static bool take_loan(PGconn **idle)
-{
-    int64_t deadline = g_get_monotonic_time() + POOL_WAIT_SECONDS * G_TIME_SPAN_SECOND;
-    hold_lock(&pool.lock);
-    GCond called;
-    g_cond_init(&called);
-    GList place = {.data = &called};
-    g_queue_push_tail_link(&pool.line, &place);
-    bool in_time = true;
-    while (in_time && !(pool.spare && pool.line.head == &place))
-        in_time = g_cond_wait_until(&called, &pool.lock, deadline);
-    g_queue_unlink(&pool.line, &place);
-    g_cond_clear(&called);
-    if (in_time) {
-        pool.spare--;
-        *idle = g_queue_pop_head(&pool.idle);
-    }
-    call_next_in_line();
-    return in_time;
-}
-
-/* PostgreSQL says nothing on an idle connection, except goodbye. */
-static bool was_hung_up(const PGconn *idle)
-{
-    return poll(&(struct pollfd){.fd = PQsocket(idle), .events = POLLIN}, 1, 0) != 0;
-}
-
-static PGconn *borrow(GError **error)
-{
-    PGconn *connection;
-    if (!take_loan(&connection)) {
-        error_set(error, "unavailable", "every database connection stayed busy for %d seconds",
-                  POOL_WAIT_SECONDS);
-        return NULL;
-    }
-    if (connection && was_hung_up(connection))
-        g_clear_pointer(&connection, PQfinish);
-    if (!connection && !(connection = db_connect(error)))
-        give_back(NULL);
-    return connection;
+    pool_close();
 }
 
 static const char *code_of_sqlstate(const char *state)
@@ -168,7 +44,7 @@ static const char *code_of_sqlstate(const char *state)
     if (g_str_equal(state, "53100"))
         return "storage_full";
     /* Connection, rolled back, out of resources, shut down, read-only after a failover. */
-    static const char *const passing[] = {"08", "40", "53", "57", "25006", "25P03"};
+    static const char *const passing[] = {"08", "40", "53", "57", READ_ONLY, "25P03"};
     for (size_t i = 0; i < G_N_ELEMENTS(passing); i++)
         if (g_str_has_prefix(state, passing[i]))
             return "unavailable";
@@ -182,13 +58,15 @@ static PGresult *check(PGconn *connection, PGresult *result, GError **error)
     if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
         return result;
     const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    if (g_strcmp0(state, READ_ONLY) == 0)
+        pool_renew();
     if (g_strcmp0(state, FOREIGN_KEY_VIOLATION) == 0)
         error_set(error, "not_found", "the project, job or token was deleted meanwhile");
     else if (state)
         error_set(error, code_of_sqlstate(state), "database: %s",
                   PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
     else
-        set_unavailable(error, connection);
+        connection_fail(connection, error);
     PQclear(result);
     return NULL;
 }
@@ -265,12 +143,12 @@ static PGresult *execute_on(PGconn *connection, struct db_statement statement, i
 
 static PGresult *execute(struct db_statement statement, int format, GError **error)
 {
-    PGconn *connection = current.connection ? current.connection : borrow(error);
+    PGconn *connection = current.connection ? current.connection : pool_borrow(error);
     if (!connection)
         return NULL;
     PGresult *result = execute_on(connection, statement, format, error);
     if (!current.connection)
-        give_back(connection);
+        pool_give_back(connection);
     return result;
 }
 
@@ -290,9 +168,32 @@ bool db_script(const char *sql, GError **error)
     return db_statement_run((struct db_statement){.sql = sql}, error);
 }
 
+bool db_script_on(PGconn *connection, const char *sql, GError **error)
+{
+    g_autoptr(PGresult) result =
+        execute_on(connection, (struct db_statement){.sql = sql}, FORMAT_TEXT, error);
+    return result != NULL;
+}
+
+/* A real write would make the database flush its log for every probe. */
+#define REFUSE_READ_ONLY                                                                           \
+    "IF current_setting('transaction_read_only')::boolean THEN"                                    \
+    " RAISE read_only_sql_transaction USING MESSAGE = 'it is read-only'; END IF;"
+
+bool db_ping_on(PGconn *connection, GError **error)
+{
+    return db_script_on(connection, "DO $$ BEGIN " REFUSE_READ_ONLY " END $$", error);
+}
+
 bool db_ping(GError **error)
 {
-    return db_script("SELECT", error);
+    return db_script("DO $$ BEGIN " REFUSE_READ_ONLY
+                     " IF EXISTS (SELECT FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+                     "   AND query_start < now() - interval '5 seconds' AND query = 'COMMIT') THEN"
+                     "  RAISE connection_exception"
+                     "   USING MESSAGE = 'commits are waiting for a synchronous standby';"
+                     " END IF; END $$",
+                     error);
 }
 
 json_t *db_statement_json(struct db_statement statement, GError **error)
@@ -386,10 +287,10 @@ db_transaction *db_begin(GError **error)
 {
     if (current.depth == 0) {
         current.abandoned = false;
-        if (!(current.connection = borrow(error)))
+        if (!(current.connection = pool_borrow(error)))
             return NULL;
         if (!db_script("BEGIN", error)) {
-            give_back(g_steal_pointer(&current.connection));
+            pool_give_back(g_steal_pointer(&current.connection));
             return NULL;
         }
     }
@@ -404,7 +305,7 @@ bool db_commit(db_transaction *transaction, GError **error)
         return true;
     /* After an error, COMMIT succeeds, and only its tag says that it rolled back. */
     g_autoptr(PGresult) result = db_query(error, current.abandoned ? "ROLLBACK" : "COMMIT");
-    give_back(g_steal_pointer(&current.connection));
+    pool_give_back(g_steal_pointer(&current.connection));
     if (result && !g_str_equal(PQcmdStatus(result), "COMMIT"))
         return fail(error, "internal", "the transaction was rolled back");
     return result != NULL;

@@ -11,15 +11,12 @@
  */
 #pragma once
 
-#include <libpq-fe.h>
 #include <stdint.h>
 
 #include "common/util/cleanup.h"
 #include "common/util/error.h"
 #include "common/util/text.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGconn, PQfinish)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
+#include "server/store/watchdog.h"
 
 /* The ids of rows, as an array of int64_t. db_ids() sends one as a bigint[]. */
 GArray *ids_new(void);
@@ -85,8 +82,12 @@ GBytes *db_statement_bytes(struct db_statement statement, GError **error);
 /* Runs several statements that have no parameters. */
 bool db_script(const char *sql, GError **error);
 
-/* Whether the database answers. */
+/* Whether the database answers, and takes writes. */
 bool db_ping(GError **error);
+
+/* The same two, on a connection from watchdog_connect(). */
+bool db_script_on(PGconn *connection, const char *sql, GError **error);
+bool db_ping_on(PGconn *connection, GError **error);
 
 /* A field by its column's name. SQL's NULL gives NULL, 0, false and NULL. */
 const char *db_get_text(const PGresult *rows, int row, const char *column);
@@ -117,10 +118,8 @@ bool db_commit(db_transaction *transaction, GError **error);
 void db_end(db_transaction *transaction);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(db_transaction, db_end)
 
+/* It never has more than `connections` open, counting those outside the pool. */
 void db_open(const char *url, unsigned connections);
 
 /* Call it at SHUTDOWN_STOPPED. */
 void db_close(void);
-
-/* A connection outside the pool, for the caller to PQfinish(). */
-PGconn *db_connect(GError **error);

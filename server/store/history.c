@@ -183,12 +183,14 @@ GArray *history_branches(const struct project *project, int limit, GError **erro
     /* clang-format off */
     g_autoptr(PGresult) rows = db_query(
         error,
-        DISTINCT_NAMES("job_history", "branch")
-        "SELECT name, commit, " DB_MICROSECONDS("placed_at") " AS time FROM names, LATERAL ("
-        "  SELECT commit, placed_at FROM job_history WHERE project_id = $1 AND branch = name"
+        "SELECT name, commit, " DB_MICROSECONDS("placed_at") " AS time FROM ("
+        "  SELECT * FROM branches WHERE project_id = $1 AND name = $2 UNION ALL"
+        "  (SELECT * FROM branches WHERE project_id = $1 AND name <> $2"
+        "   ORDER BY placed_at DESC, name LIMIT $3)) listed, LATERAL ("
+        "  SELECT commit FROM job_history WHERE project_id = $1 AND branch = name"
         "  ORDER BY placed_at DESC, placed_id DESC LIMIT 1) latest"
-        " ORDER BY name = $3 DESC, placed_at DESC LIMIT $4",
-        db_int(project->id), db_text(""), db_text(project->main_branch), db_int(limit));
+        " ORDER BY name = $2 DESC, placed_at DESC, name LIMIT $3",
+        db_int(project->id), db_text(project->main_branch), db_int(limit));
     /* clang-format on */
     if (!rows)
         return NULL;

@@ -3,10 +3,10 @@
 #include "server/runtime/locks.h"
 #include "server/runtime/shutdown.h"
 #include "server/store/db.h"
-#include "server/store/watchdog.h"
 
 enum {
-    RECONNECT_MILLISECONDS = 250
+    RECONNECT_MILLISECONDS = 250,
+    QUIET_MILLISECONDS = 2000,
 };
 
 static GMutex lock;
@@ -44,16 +44,10 @@ static void announce_payload(const char *payload)
     announce(&event);
 }
 
-static bool subscribe(PGconn *connection)
-{
-    g_autoptr(watch) watched = watch_begin(connection, NULL);
-    g_autoptr(PGresult) listening = watched ? PQexec(connection, "LISTEN fetchline") : NULL;
-    return PQresultStatus(listening) == PGRES_COMMAND_OK;
-}
-
+/* A frozen backend and a former primary are as silent as an idle service, so silence is tested. */
 static void receive_until_lost(PGconn *connection)
 {
-    if (!subscribe(connection))
+    if (!db_script_on(connection, "LISTEN fetchline", NULL))
         return;
     announce(&(struct job_event){0});
 
@@ -61,13 +55,14 @@ static void receive_until_lost(PGconn *connection)
     do {
         for (PGnotify *news; (news = PQnotifies(connection)); PQfreemem(news))
             announce_payload(news->extra);
-    } while (shutdown_poll(SHUTDOWN_CLOSING, &input, 1, -1) && PQconsumeInput(connection));
+    } while (shutdown_poll(SHUTDOWN_CLOSING, &input, 1, QUIET_MILLISECONDS) &&
+             (input.revents ? PQconsumeInput(connection) : db_ping_on(connection, NULL)));
 }
 
 void *job_events_receive(void *unused G_GNUC_UNUSED)
 {
     do {
-        g_autoptr(PGconn) connection = db_connect(NULL);
+        g_autoptr(PGconn) connection = watchdog_connect(NULL);
         if (connection)
             receive_until_lost(connection);
     } while (shutdown_sleep(SHUTDOWN_CLOSING, RECONNECT_MILLISECONDS));

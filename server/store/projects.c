@@ -89,6 +89,7 @@ bool project_update(struct project *project, GError **error)
 
 bool project_delete(const struct project *project, GError **error)
 {
+    allow_long_statements();
     g_autoptr(db_transaction) transaction = project_lock_judging(project->id, error);
     return transaction &&
            db_run(error, "DELETE FROM projects WHERE id = $1", db_int(project->id)) &&

@@ -4,7 +4,10 @@
 #include "server/runtime/settings.h"
 #include "server/store/workers.h"
 
-#define HELD "id = $1 AND attempt = $2 AND state = 'running'"
+/* A standby that missed a claim gives the same attempt to another worker once it is promoted. */
+#define OURS "id = $1 AND attempt || ' ' || worker = $2"
+#define HELD OURS " AND state = 'running'"
+#define LEASE(lease) db_int((lease).job_id), db_text((lease).holder)
 
 /* Whether a worker that suits the row `jobs` is connected, or was within `wait` seconds. */
 #define HAS_SUITED_WORKER(wait, outgrown)                                                          \
@@ -62,6 +65,9 @@ bool queue_claim(struct claim *claim, const char *worker, const json_t *instruct
             .root = g_strdup(db_get_text(rows, 0, "root")),
             .queue_seconds = db_get_real(rows, 0, "waited"),
         };
+    if (claim->order)
+        g_snprintf(claim->lease.holder, sizeof claim->lease.holder, "%d %s",
+                   (int)claim->lease.attempt, worker);
     return rows != NULL;
 }
 
@@ -90,7 +96,7 @@ bool queue_renew(struct lease lease, GError **error)
         db_query(error,
                  "UPDATE jobs SET lease_until = clock_timestamp() + make_interval(secs => $3)"
                  " WHERE " HELD " RETURNING 1",
-                 db_int(lease.job_id), db_int(lease.attempt), db_int(settings()->lease)),
+                 LEASE(lease), db_int(settings()->lease)),
         error);
 }
 
@@ -98,7 +104,7 @@ bool queue_renew(struct lease lease, GError **error)
 static const char output_sql[] =
     "WITH held AS ("
     "   SELECT id, project_id FROM jobs"
-    "   WHERE id = $1 AND attempt = $2 AND state IN ('running', 'canceled') FOR SHARE)"
+    "   WHERE " OURS " AND state IN ('running', 'canceled') FOR SHARE)"
     " UPDATE job_output SET progress = coalesce($5, progress),"
     "   log = CASE WHEN $4 = '' THEN log ELSE substr(log, 1, $3) || $4 END"
     " FROM held WHERE job_id = id"
@@ -107,8 +113,8 @@ static const char output_sql[] =
 bool queue_write_output(struct lease lease, size_t offset, const void *log, size_t size,
                         const json_t *progress, GError **error)
 {
-    return was_held(db_query(error, output_sql, db_int(lease.job_id), db_int(lease.attempt),
-                             db_int(offset), db_bytes(log, size), db_json(progress)),
+    return was_held(db_query(error, output_sql, LEASE(lease), db_int(offset), db_bytes(log, size),
+                             db_json(progress)),
                     error);
 }
 
@@ -126,7 +132,7 @@ bool queue_finish(struct lease lease, const struct outcome *outcome, GError **er
     const GError *failure = outcome->failure;
     g_autoptr(db_transaction) transaction = db_begin(error);
     return transaction &&
-           was_held(db_query(error, finish_sql, db_int(lease.job_id), db_int(lease.attempt),
+           was_held(db_query(error, finish_sql, LEASE(lease),
                              db_text(failure ? error_code(failure) : NULL),
                              db_text(failure ? failure->message : NULL),
                              db_text(outcome->inputs_hash), db_json(outcome->seconds)),
@@ -164,7 +170,7 @@ bool queue_release(struct lease lease, const char *fault, GError **error)
         "   SELECT id, $3::text IS NOT NULL AS fault, $3 IS NOT NULL AND faults + 1 >= $4 AS spent,"
         "     coalesce($3, 'the server stopped it') AS cause"
         "   FROM jobs WHERE " HELD " FOR NO KEY UPDATE)" RELEASE,
-        db_int(lease.job_id), db_int(lease.attempt), db_text(fault), db_int(QUEUE_MAX_FAULTS)));
+        LEASE(lease), db_text(fault), db_int(QUEUE_MAX_FAULTS)));
 }
 
 bool queue_recover(const char *origin, GError **error)
@@ -212,9 +218,9 @@ static const char refuse_sql[] =
 
 bool queue_pass_on(struct lease lease, const json_t *instruction_sets, bool *passed, GError **error)
 {
-    g_autoptr(PGresult) rows = db_query(
-        error, pass_on_sql, db_int(lease.job_id), db_int(lease.attempt), db_json(instruction_sets),
-        db_int(settings()->worker_wait), db_int(QUEUE_MAX_ATTEMPTS));
+    g_autoptr(PGresult) rows =
+        db_query(error, pass_on_sql, LEASE(lease), db_json(instruction_sets),
+                 db_int(settings()->worker_wait), db_int(QUEUE_MAX_ATTEMPTS));
     *passed = rows && PQntuples(rows) > 0;
     return rows != NULL;
 }

@@ -1,7 +1,7 @@
 /*
  * The queue. A claim raises the job's attempt number and takes a lease. Every later write names
- * that attempt, so a worker whose job has gone to another changes nothing: such a write fails with
- * "lease_lost".
+ * that attempt and its worker, so a worker whose job has gone to another changes nothing: such a
+ * write fails with "lease_lost".
  */
 #pragma once
 
@@ -16,6 +16,7 @@ enum {
 struct lease {
     int64_t job_id;
     int64_t attempt;
+    char holder[64]; /* the attempt, a space, and the worker's id */
 };
 
 struct claim {

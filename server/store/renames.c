@@ -113,6 +113,7 @@ static bool move(int64_t project_id, const char *from, const char *to, const cha
 json_t *rename_benchmark(int64_t project_id, const char *from, const char *to, const char *token,
                          GError **error)
 {
+    allow_long_statements();
     struct project project = {.id = project_id};
     g_autoptr(db_transaction) transaction = project_lock_judging(project_id, error);
     /* A suite's cases get their names when its job ends, so none may end meanwhile. */

@@ -67,6 +67,12 @@ def test_kubernetes_objects_name_each_other():
         variable["name"] for variable in CONTAINERS[target["envSourceContainerName"]]["env"]]
 
 
+def test_the_largest_fleet_fits_a_default_postgresql():
+    most = int(flags(CONTAINERS["server"]["command"])["--database-connections"])
+    autoscaler, reserved = 1, 3
+    assert SCALER["spec"]["maxReplicaCount"] * most + autoscaler + reserved <= 100
+
+
 def test_autoscalers_query_gives_the_depth_of_the_queue():
     query = SCALER["spec"]["triggers"][0]["metadata"]["query"]
     with Service(workers=0) as service:

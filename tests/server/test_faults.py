@@ -9,13 +9,13 @@ import subprocess
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import closing, suppress
 
 import psycopg2
 import pytest
 
 from support.counted import build_counted, counted_instructions
+from support.postgres import frozen
 from support.scripted_worker import ScriptedWorker
 from support.service import Service, until
 from support.tree import AS_ROOT
@@ -101,23 +101,6 @@ def test_a_result_outlasts_the_database_being_down(counted):
         until(lambda: service.get("/healthz").status == 200)
         ended = service.wait(job)
         assert (ended["state"], ended["attempt"]) == ("succeeded", 1)
-
-
-@contextmanager
-def frozen(postgres):
-    """Stops the postmaster first, so that it starts no process that would be missed."""
-    def send(number, pids):
-        for pid in pids:
-            with suppress(ProcessLookupError):
-                os.kill(int(pid), number)
-
-    send(signal.SIGSTOP, [postgres])
-    backends = Path(f"/proc/{postgres}/task/{postgres}/children").read_text().split()
-    send(signal.SIGSTOP, backends)
-    try:
-        yield
-    finally:
-        send(signal.SIGCONT, [*backends, postgres])
 
 
 def test_a_frozen_database_gives_503_and_costs_no_attempt(counted):

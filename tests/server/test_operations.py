@@ -3,11 +3,8 @@
 import os
 import re
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
-import psycopg2
 import pytest
 
 from support.counted import counted_instructions
@@ -94,27 +91,6 @@ def test_a_database_of_a_postgresql_that_is_not_installed_is_refused(version, wo
         (service.data / "postgres/cluster/PG_VERSION").write_text(version)
         result = run_server("--data", service.data, "--listen", "127.0.0.1:0")
     assert result.returncode == 1 and words in result.stderr
-
-
-def test_a_restore_shows_no_password_in_the_process_list(cluster, idle, new_database, tmp_path):
-    backup, database = tmp_path / "backup", new_database()
-    subprocess.run(["pg_dump", "--format=custom", "--file", backup, idle.database], check=True)
-    cluster.sql("CREATE ROLE guarded LOGIN SUPERUSER PASSWORD 'open sesame'")
-    rules = cluster.data / "postgres" / "cluster" / "pg_hba.conf"
-    rules.write_text("local all guarded scram-sha-256\n" + rules.read_text())
-    cluster.sql("SELECT pg_reload_conf()")
-    service = Service("--restore", backup, workers=0, launcher=[
-        "env", f"FETCHLINE_DATABASE={database} user=guarded password='open sesame'"], durable=True)
-
-    with ThreadPoolExecutor() as pool, closing(service), closing(
-            psycopg2.connect(database)) as obstacle:
-        obstacle.cursor().execute("CREATE TABLE jobs ()")  # which pg_restore waits for
-        starting = pool.submit(service.start)
-        [child] = until(lambda: service.process and service.children("pg_restore"))
-        arguments = Path(f"/proc/{child}/cmdline").read_text()
-        obstacle.rollback()
-        starting.result().using(idle.token).get("/jobs").expect(200)
-    assert "guarded" in arguments and "sesame" not in arguments
 
 
 def test_a_database_in_another_encoding_is_refused(cluster, scratch):

@@ -1,0 +1,14 @@
+/* The connections that threads borrow. It opens them as they are needed, and closes idle ones. */
+#pragma once
+
+#include "server/store/connection.h"
+
+void pool_open(unsigned connections);
+void pool_close(void);
+
+/* Fails with "unavailable". */
+PGconn *pool_borrow(GError **error);
+void pool_give_back(PGconn *connection);
+
+/* None of the connections that are open now is lent again: they may lead to a former primary. */
+void pool_renew(void);

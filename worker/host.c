@@ -51,6 +51,7 @@ void host_clear(struct host *host)
     g_clear_pointer(&host->bubblewrap, g_free);
     g_clear_pointer(&host->cgroup, cgroup_free);
     g_clear_error(&host->no_cgroup);
+    g_clear_pointer(&host->cache, cache_free);
 }
 
 GStrv host_limits(const struct host *host)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/profile/isa.h"
+#include "worker/cache.h"
 #include "worker/cgroup.h"
 #include "worker/policy.h"
 
@@ -10,6 +11,7 @@ struct host {
     char *bubblewrap;      /* its path */
     struct cgroup *cgroup; /* NULL where none is delegated */
     GError *no_cgroup;     /* why `cgroup` is NULL */
+    struct cache *cache;   /* may be NULL */
     int64_t max_processes;
     enum isa max_isa; /* the most that it offers, or ISAS for all that it has */
 };

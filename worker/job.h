@@ -23,7 +23,7 @@ struct job_events {
 struct job *job_new(uv_loop_t *loop, const struct host *host, const json_t *description,
                     const struct job_events *events, void *data, GError **error);
 
-/* Takes a PACKET_UPLOAD or PACKET_STDIN. Fails with "bad_packet" if the file is too long. */
+/* Takes the next bytes of one of its files. Fails with "bad_packet" if the file is too long. */
 bool job_receive(struct job *job, const struct packet *packet, GError **error);
 
 void job_cancel(struct job *job);

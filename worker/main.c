@@ -12,7 +12,9 @@
 
 enum {
     EXIT_USAGE = 2,
-    MOST_PROCESSES = 65536
+    MOST_PROCESSES = 65536,
+    DEFAULT_CACHE_MIB = 1024,
+    MOST_CACHE_MIB = 1 << 20,
 };
 
 struct arguments {
@@ -21,6 +23,8 @@ struct arguments {
     char *name;
     char *user;
     int max_processes;
+    int cache_mib;
+    char *cache_folder;
     char *max_isa_name;
     enum isa max_isa;
     gboolean check;
@@ -37,6 +41,8 @@ static bool check_arguments(const struct arguments *given, GError **error)
         return fail(error, "usage", "--fd %d is not an open descriptor above 2", given->fd);
     if (given->max_processes < 1 || given->max_processes > MOST_PROCESSES)
         return fail(error, "usage", "--max-processes must be from 1 to %d", MOST_PROCESSES);
+    if (given->cache_mib < 0 || given->cache_mib > MOST_CACHE_MIB)
+        return fail(error, "usage", "--cache-mib must be from 0 to %d", MOST_CACHE_MIB);
     return true;
 }
 
@@ -57,6 +63,10 @@ static bool parse_arguments(struct arguments *given, int argc, char **argv, GErr
          "Limit a job to N processes and 8 times as many threads (default 256)", "N"},
         {"max-isa", 0, 0, G_OPTION_ARG_FILENAME, &given->max_isa_name,
          "Offer no instruction set beyond x86-64-v3 or x86-64-v4 (default: all)", "LEVEL"},
+        {"cache-mib", 0, 0, G_OPTION_ARG_INT, &given->cache_mib,
+         "Keep up to N MiB of jobs' files for later jobs, or none with 0 (default 1024)", "N"},
+        {"cache-folder", 0, 0, G_OPTION_ARG_FILENAME, &given->cache_folder,
+         "Keep them on this folder's file system (default /var/tmp)", "FOLDER"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &given->version, "Print the version", NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -86,10 +96,25 @@ static int keep_only_connection(int fd)
     return kept;
 }
 
-static bool work(const struct host *host, const struct arguments *given, int fd, GError **error)
+/* A worker that has no cache still runs every job. */
+static struct cache *open_cache(const struct arguments *given)
+{
+    if (given->cache_mib == 0)
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    struct cache *cache = cache_open(given->cache_folder ? given->cache_folder : "/var/tmp",
+                                     (int64_t)given->cache_mib << 20, &error);
+    if (!cache)
+        log_warning("working without a cache: %s. Give --cache-folder, or --cache-mib 0.",
+                    error->message);
+    return cache;
+}
+
+static bool work(struct host *host, const struct arguments *given, int fd, GError **error)
 {
     if (!check_sandbox(host, error))
         return false;
+    host->cache = open_cache(given);
     g_auto(GStrv) limits = host_limits(host);
     g_autofree char *names = g_strjoinv(" ", limits);
     log_info("ready; limits in force: %s", names);
@@ -119,7 +144,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
     g_set_prgname("fetchline-worker");
     static struct arguments given = {
-        .fd = -1, .max_processes = JOB_DEFAULT_PROCESSES, .max_isa = ISAS};
+        .fd = -1, .max_processes = JOB_DEFAULT_PROCESSES, .cache_mib = DEFAULT_CACHE_MIB, .max_isa = ISAS};
     g_autoptr(GError) error = NULL;
     if (!parse_arguments(&given, argc, argv, &error)) {
         g_printerr("fetchline-worker: %s. See --help.\n", error->message);

@@ -4,9 +4,11 @@ worker = declare_dependency(
   link_with: static_library(
     'worker',
     files(
+      'cache.c',
       'cgroup.c',
       'check.c',
       'host.c',
+      'intake.c',
       'job.c',
       'output.c',
       'policy.c',

@@ -10,7 +10,7 @@
 #include "common/util/error.h"
 #include "common/util/log.h"
 #include "common/util/text.h"
-#include "worker/job.h"
+#include "worker/intake.h"
 #include "worker/output.h"
 
 enum {
@@ -26,6 +26,7 @@ struct session {
     bool draining;
 
     struct job *job;
+    struct intake *intake; /* while there is a job */
     struct output output;
     json_t *progress; /* not yet sent */
 
@@ -134,6 +135,7 @@ static void on_finished(json_t *result, GBytes *profile, void *data)
 {
     struct session *session = data;
     session->job = NULL;
+    g_clear_pointer(&session->intake, intake_free);
     session->result = json_incref(result);
     session->profile = profile ? g_bytes_ref(profile) : NULL;
     send_log(session, output_take_rest(&session->output));
@@ -151,8 +153,11 @@ static bool take_job(struct session *session, const struct packet *packet, GErro
         return false;
     session->job =
         job_new(session->heartbeat.loop, session->host, description, &events, session, error);
+    if (!session->job)
+        return false;
+    session->intake = intake_new(session->job, session->host->cache);
     uv_timer_start(&session->heartbeat, on_heartbeat, HEARTBEAT_MS, HEARTBEAT_MS);
-    return session->job != NULL;
+    return true;
 }
 
 /* With no current job, other packets are ignored: they were sent before its result arrived. */
@@ -164,7 +169,9 @@ static bool take_packet(struct session *session, const struct packet *packet, GE
     case PACKET_UPLOAD:
     case PACKET_STDIN:
     case PACKET_ROOT:
-        return !session->job || job_receive(session->job, packet, error);
+        return !session->job || intake_take_bytes(session->intake, packet, error);
+    case PACKET_OFFER:
+        return !session->job || intake_take_offer(session->intake, packet, session->pipe, error);
     case PACKET_CANCEL:
         if (session->job)
             job_cancel(session->job);
@@ -202,9 +209,9 @@ static void greet(struct session *session, const char *name)
     g_auto(GStrv) limits = host_limits(session->host);
     g_auto(GStrv) sets = isa_host_sets(session->host->max_isa);
     g_autoptr(json_t) hello =
-        json_pack("{s:i, s:o, s:s, s:o, s:b, s:b, s:o}", "protocol", PACKET_PROTOCOL, "name",
+        json_pack("{s:i, s:o, s:s, s:o, s:b, s:b, s:b, s:o}", "protocol", PACKET_PROTOCOL, "name",
                   text_to_json(name), "version", FETCHLINE_VERSION, "limits", names_to_json(limits),
-                  "load", true, "root", true, "instruction_sets", names_to_json(sets));
+                  "load", true, "root", true, "cache", session->host->cache != NULL, "instruction_sets", names_to_json(sets));
     packet_pipe_send_json(session->pipe, PACKET_HELLO, hello);
 }
 

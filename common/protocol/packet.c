@@ -47,7 +47,7 @@ bool packet_decoder_next(struct packet_decoder *decoder, struct packet *packet, 
     uint32_t length;
     memcpy(&length, header + 1, sizeof length);
     length = GUINT32_FROM_LE(length);
-    if (header[0] < PACKET_JOB || header[0] > PACKET_ROOT)
+    if (header[0] < PACKET_JOB || header[0] >= PACKET_TYPES)
         return fail(error, "bad_packet", "a packet has the unknown type %u", header[0]);
     if (length > PACKET_MAX_BYTES)
         return fail(error, "bad_packet", "a packet of %u bytes is over the limit of %d", length,

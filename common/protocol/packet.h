@@ -16,6 +16,9 @@ enum {
     PACKET_MAX_BYTES = 1 << 20,
     PACKET_MAX_PROFILE_BYTES = 64 << 20,
     PACKET_MAX_LOG_BYTES = 1 << 20,
+    PACKET_MAX_OFFERED = 64,
+    PACKET_MAX_PIECE_BYTES = 4 << 20,
+    PACKET_KEY_BYTES = 32,
 };
 
 enum packet_type {
@@ -38,7 +41,7 @@ enum packet_type {
 
     /*
      * JSON: protocol, name, version, limits (the names of those in force), load (true: it runs
-     * one), instruction_sets (from isa_host_sets()).
+     * one), instruction_sets (from isa_host_sets()), cache (true: it takes PACKET_OFFER).
      */
     PACKET_HELLO,
     PACKET_HEARTBEAT, /* empty; each second while it holds a job */
@@ -53,6 +56,22 @@ enum packet_type {
 
     /* From the server, to a worker whose hello has `root`: the next bytes of a runtime or image. */
     PACKET_ROOT,
+
+    /*
+     * From the server: the next pieces of the job's files, as 1 to PACKET_MAX_OFFERED of struct
+     * offered_piece. The worker answers with PACKET_WANTED, which has a byte for each: 0 if its
+     * cache has the piece. The server then sends the bytes of the others, in order, with no packet
+     * that spans two. Only after that may it make another offer, or send bytes without one.
+     */
+    PACKET_OFFER,
+    PACKET_WANTED,
+    PACKET_TYPES,
+};
+
+struct __attribute__((packed)) offered_piece {
+    uint8_t file;                  /* the type of the packets that would carry it */
+    uint32_t bytes;                /* little-endian, from 1 to PACKET_MAX_PIECE_BYTES */
+    uint8_t key[PACKET_KEY_BYTES]; /* pieces with the same key have the same bytes */
 };
 
 struct packet {

@@ -34,7 +34,7 @@ static void packets_survive_any_cutting_of_the_stream(G_GNUC_UNUSED void **state
 static void bad_header_fails_before_any_body_arrives(G_GNUC_UNUSED void **state)
 {
     static const uint8_t headers[][PACKET_HEADER_BYTES] = {
-        {0}, {PACKET_ROOT + 1}, {PACKET_LOG, 1, 0, 0x10, 0}, {PACKET_LOG, 0xff, 0xff, 0xff, 0xff}};
+        {0}, {PACKET_TYPES}, {PACKET_LOG, 1, 0, 0x10, 0}, {PACKET_LOG, 0xff, 0xff, 0xff, 0xff}};
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
         struct packet_decoder decoder = {0};
         struct packet packet;

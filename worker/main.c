@@ -143,8 +143,10 @@ int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     g_set_prgname("fetchline-worker");
-    static struct arguments given = {
-        .fd = -1, .max_processes = JOB_DEFAULT_PROCESSES, .cache_mib = DEFAULT_CACHE_MIB, .max_isa = ISAS};
+    static struct arguments given = {.fd = -1,
+                                     .max_processes = JOB_DEFAULT_PROCESSES,
+                                     .cache_mib = DEFAULT_CACHE_MIB,
+                                     .max_isa = ISAS};
     g_autoptr(GError) error = NULL;
     if (!parse_arguments(&given, argc, argv, &error)) {
         g_printerr("fetchline-worker: %s. See --help.\n", error->message);

@@ -211,7 +211,8 @@ static void greet(struct session *session, const char *name)
     g_autoptr(json_t) hello =
         json_pack("{s:i, s:o, s:s, s:o, s:b, s:b, s:b, s:o}", "protocol", PACKET_PROTOCOL, "name",
                   text_to_json(name), "version", FETCHLINE_VERSION, "limits", names_to_json(limits),
-                  "load", true, "root", true, "cache", session->host->cache != NULL, "instruction_sets", names_to_json(sets));
+                  "load", true, "root", true, "cache", session->host->cache != NULL,
+                  "instruction_sets", names_to_json(sets));
     packet_pipe_send_json(session->pipe, PACKET_HELLO, hello);
 }
 

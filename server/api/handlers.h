@@ -4,7 +4,7 @@
 #include "server/http/route.h"
 
 /* submit.c */
-route_handler post_job, post_rerun;
+route_handler post_job, post_rerun, post_missing_pieces;
 
 /* jobs.c */
 route_handler get_jobs, get_job, get_cases, get_log, get_profile, post_cancel, delete_job;

@@ -19,6 +19,7 @@ static const struct route routes[] = {
     {"GET", "/jobs/{job}/judgements", ACCESS_READ, get_job_judgements, "case"},
     {"POST", "/jobs/{job}/cancel", ACCESS_SUBMIT, post_cancel, NULL},
     {"POST", "/jobs/{job}/rerun", ACCESS_SUBMIT, post_rerun, "wait"},
+    {"POST", "/pieces/missing", ACCESS_SUBMIT, post_missing_pieces, NULL},
 
     {"POST", "/projects", ACCESS_OPERATOR, post_project, NULL},
     {"GET", "/projects/{project}", ACCESS_READ, get_project, NULL},

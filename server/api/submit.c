@@ -1,7 +1,9 @@
-/* The two ways to queue a job. */
+/* The two ways to queue a job, and asking which pieces of its files to send. */
 #include <inttypes.h>
 
 #include "server/api/access.h"
+#include "server/api/assembly.h"
+#include "server/api/body.h"
 #include "server/api/handlers.h"
 #include "server/api/job_fields.h"
 #include "server/api/lists.h"
@@ -104,11 +106,9 @@ static json_t *read_columns(const struct request *request, const struct files *f
 }
 
 /* NULL unless the caller may submit to it. An operator may name one that does not exist yet. */
-static const char *choose_project(const struct request *request, const json_t *columns,
-                                  GError **error)
+static const char *choose_project(const struct request *request, const char *name, GError **error)
 {
     const struct token *token = &request->token;
-    const char *name = json_string_value(json_object_get(columns, "project"));
     if (!name)
         name = token->project_id ? token->project : "default";
     struct project project;
@@ -117,14 +117,56 @@ static const char *choose_project(const struct request *request, const json_t *c
                                                                                        : NULL;
 }
 
+/* The same, from a form's fields. It leaves `project` zeroed if that does not exist yet. */
+static bool find_project(const struct request *request, const json_t *fields,
+                         struct project *project, GError **error)
+{
+    const char *text = json_string_value(json_object_get(fields, "project"));
+    g_autofree char *named = NULL;
+    if (text && text[strspn(text, " \t\r\n")] && !(named = parse_project("project", text, error)))
+        return false;
+    const char *name = choose_project(request, named, error);
+    g_autoptr(GError) cause = NULL;
+    if (!name || project_find(project, name, &cause) || g_str_equal(error_code(cause), "not_found"))
+        return name != NULL;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
+bool post_missing_pieces(struct request *request, GError **error)
+{
+    static const char *const names[] = {"project", NULL};
+    if (!form_file(request->form, "pieces"))
+        return fail(error, "bad_field", "the field pieces is needed: curl -F pieces=@list");
+    g_autoptr(json_t) fields = body_check_members(request_fields(request, error), names, error);
+    struct project project = {0};
+    if (!fields || !find_project(request, fields, &project, error))
+        return false;
+    json_t *missing = assembly_find_missing(form_file(request->form, "pieces"), project.id, error);
+    g_autoptr(json_t) answer = missing ? json_pack("{s:o}", "missing", missing) : NULL;
+    return answer && reply_json(request, 200, answer);
+}
+
+static bool assemble_files(struct request *request, GError **error)
+{
+    if (!assembly_is_needed(request->form))
+        return true;
+    g_autoptr(json_t) fields = request_fields(request, error);
+    struct project project = {0};
+    return fields && find_project(request, fields, &project, error) &&
+           assembly_run(request->form, project.id, error);
+}
+
 bool post_job(struct request *request, GError **error)
 {
     g_autofree char *key = NULL;
-    if (!waiter_check(request, error) || !read_key(request, &key, error))
+    if (!waiter_check(request, error) || !read_key(request, &key, error) ||
+        !assemble_files(request, error))
         return false;
     struct files files = files_of(request);
     g_autoptr(json_t) columns = read_columns(request, &files, error);
-    const char *project = columns ? choose_project(request, columns, error) : NULL;
+    const char *named = json_string_value(json_object_get(columns, "project"));
+    const char *project = columns ? choose_project(request, named, error) : NULL;
     if (!project)
         return false;
 
@@ -164,7 +206,9 @@ bool post_rerun(struct request *request, GError **error)
         return fail(error, "bad_field",
                     "a rerun runs the stored upload: the only file that it takes is stdin");
     g_autofree char *key = NULL;
-    if (!waiter_check(request, error) || !read_key(request, &key, error))
+    if (!waiter_check(request, error) || !read_key(request, &key, error) ||
+        (assembly_is_needed(request->form) &&
+         !assembly_run(request->form, request->project.id, error)))
         return false;
     g_autoptr(json_t) options = request_fields(request, error), args = NULL;
     const struct form_file *input = form_file(request->form, "stdin");

@@ -3,6 +3,7 @@ pure_sources += files(
   'cause.c',
   'comparability.c',
   'confirmation.c',
+  'cutting.c',
   'impact.c',
   'job.c',
   'judge.c',

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "common/util/log.h"
+#include "server/dispatch/transfer.h"
 #include "server/runtime/metrics.h"
 #include "server/runtime/settings.h"
-#include "server/store/uploads.h"
 
 enum {
     OUTPUT_INTERVAL = 250 * G_TIME_SPAN_MILLISECOND,
@@ -15,17 +15,11 @@ enum {
     MAX_NAME_BYTES = 128,
 };
 
-struct transfer {
-    enum packet_type type;
-    const char *sha256;
-    int64_t bytes, sent;
-};
-
 struct attempt {
     struct claim claim;
     const json_t *instruction_sets; /* the worker's */
     struct packet_pipe *pipe;       /* NULL once the worker has nothing more to send */
-    struct transfer transfers[3];
+    struct transfer *transfer;
     int64_t renewed_at, written_at;
 
     /* Output that is not in the database yet. */
@@ -58,11 +52,6 @@ bool attempt_has_fault(const struct attempt *attempt)
 static int64_t attempt_job_id(const struct attempt *attempt)
 {
     return attempt->claim.lease.job_id;
-}
-
-static int64_t ordered_bytes(const struct claim *claim, const char *name)
-{
-    return json_integer_value(json_object_get(claim->order, name));
 }
 
 static bool is_suite(const struct claim *claim)
@@ -114,9 +103,7 @@ struct attempt *attempt_start(struct claim *claim, struct packet_pipe *pipe, con
         .claim = *claim,
         .instruction_sets = json_object_get(hello, "instruction_sets"),
         .pipe = pipe,
-        .transfers = {{PACKET_UPLOAD, claim->upload, ordered_bytes(claim, "upload_bytes"), 0},
-                      {PACKET_STDIN, claim->stdin, ordered_bytes(claim, "stdin_bytes"), 0},
-                      {PACKET_ROOT, claim->root, ordered_bytes(claim, "root_bytes"), 0}},
+        .transfer = transfer_new(claim, json_is_true(json_object_get(hello, "cache"))),
         .renewed_at = g_get_monotonic_time(),
         .log = g_byte_array_new(),
         .profile_text = g_byte_array_new(),
@@ -132,6 +119,7 @@ struct attempt *attempt_start(struct claim *claim, struct packet_pipe *pipe, con
 
 void attempt_free(struct attempt *attempt)
 {
+    transfer_free(attempt->transfer);
     claim_clear(&attempt->claim);
     g_byte_array_unref(attempt->log);
     json_decref(attempt->progress);
@@ -205,6 +193,8 @@ bool attempt_take_packet(struct attempt *attempt, const struct packet *packet, G
     switch (packet->type) {
     case PACKET_HEARTBEAT:
         return true;
+    case PACKET_WANTED:
+        return transfer_take_answer(attempt->transfer, packet, error);
     case PACKET_PROGRESS:
         json_decref(attempt->progress);
         return (attempt->progress = packet_to_json(packet, error)) != NULL;
@@ -257,35 +247,17 @@ static bool write_output(struct attempt *attempt, GError **error)
     return true;
 }
 
-/* The one to send from now, or NULL. */
-static struct transfer *ready_transfer(struct attempt *attempt)
+static bool has_more_to_send(const struct attempt *attempt)
 {
-    if (!attempt->pipe || attempt->told_to_stop || packet_pipe_congested(attempt->pipe))
-        return NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(attempt->transfers); i++)
-        if (attempt->transfers[i].sent < attempt->transfers[i].bytes)
-            return &attempt->transfers[i];
-    return NULL;
-}
-
-static bool send_chunk(struct attempt *attempt, struct transfer *transfer, GError **error)
-{
-    g_autoptr(GBytes) chunk = upload_read(transfer->sha256, transfer->sent, error);
-    if (!chunk)
-        return false;
-    size_t size;
-    const void *bytes = g_bytes_get_data(chunk, &size);
-    packet_pipe_send(attempt->pipe, transfer->type, bytes, size);
-    transfer->sent += (int64_t)size;
-    return true;
+    return attempt->pipe && !attempt->told_to_stop && !packet_pipe_congested(attempt->pipe) &&
+           transfer_is_ready(attempt->transfer);
 }
 
 static bool keep_going(struct attempt *attempt, GError **error)
 {
     if (!renew_if_due(attempt, error))
         return false;
-    struct transfer *transfer = ready_transfer(attempt);
-    if (transfer && !send_chunk(attempt, transfer, error))
+    if (has_more_to_send(attempt) && !transfer_send(attempt->transfer, attempt->pipe, error))
         return false;
     return g_get_monotonic_time() - attempt->written_at < OUTPUT_INTERVAL ||
            write_output(attempt, error);
@@ -382,7 +354,7 @@ enum advance attempt_advance(struct attempt *attempt)
     if (!attempt->pipe && settle(attempt, &error))
         return ADVANCE_DONE;
     if (attempt->pipe && keep_going(attempt, &error))
-        return ready_transfer(attempt) ? ADVANCE_AGAIN : ADVANCE_WAITING;
+        return has_more_to_send(attempt) ? ADVANCE_AGAIN : ADVANCE_WAITING;
 
     handle_error(attempt, error);
     if (attempt->pipe && (attempt->stale || attempt->fault) && !attempt->told_to_stop) {

@@ -2,5 +2,6 @@ server_sources += files(
   'attempt.c',
   'expiry.c',
   'session.c',
+  'transfer.c',
   'worker_pool.c',
 )

@@ -52,8 +52,10 @@ static bool run_local_worker(const char *name, GError **error)
     /* It gives up root itself, once it has opened files that its user may be unable to reach. */
     g_autofree char *program = g_build_filename(settings()->programs, "fetchline-worker", NULL);
     g_autofree char *fd = g_strdup_printf("%d", CHILD_FD);
-    const char *argv[] = {program,          "--fd", fd, "--name", name, geteuid() ? NULL : "--user",
-                          settings()->user, NULL};
+    g_autofree char *cache = g_strdup_printf("--cache-mib=%d", settings()->worker_cache_mib);
+    const char *argv[] = {
+        program,          cache, "--fd", fd, "--name", name, geteuid() ? NULL : "--user",
+        settings()->user, NULL};
     /* The worker gets none of the server's environment, which may hold the database's password. */
     const char *env[] = {"PATH=/usr/local/bin:/usr/bin:/bin", NULL};
     struct child worker;

@@ -8,7 +8,8 @@ enum {
     PARSER_BUFFER_BYTES = 64 << 10
 };
 
-static const char *const file_fields[] = {"binary", "bundle", "stdin", "runtime", "image", NULL};
+static const char *const file_fields[] = {"binary", "bundle", "stdin", "runtime",
+                                          "image",  "pieces", NULL};
 /* These may be given several times, and are joined as lines. */
 static const char *const list_fields[] = {"env", "labels", "inputs", "ancestors", NULL};
 
@@ -45,6 +46,16 @@ const struct form_file *form_file(const struct form *form, const char *field)
     return NULL;
 }
 
+struct form_file *form_listed_file(const struct form *form, unsigned number)
+{
+    for (unsigned i = 0; form && i < form->parts->len; i++) {
+        struct part *part = form->parts->pdata[i];
+        if (!part->text && part->file.is_listed && number-- == 0)
+            return &part->file;
+    }
+    return NULL;
+}
+
 static bool fail_repeated(const char *field, GError **error)
 {
     return fail(error, "bad_field", "the field \"%.100s\" is given twice", field);
@@ -56,7 +67,8 @@ static bool check_parts(unsigned parts, GError **error)
            fail(error, "too_large", "the form has more than %d fields", FORM_MAX_PARTS);
 }
 
-static bool add_part(struct form *form, const char *field, const char *file_name, GError **error)
+static bool add_part(struct form *form, const char *field, const char *file_name, const char *type,
+                     GError **error)
 {
     if (!check_parts(form->parts->len + 1, error))
         return false;
@@ -65,7 +77,11 @@ static bool add_part(struct form *form, const char *field, const char *file_name
     struct part *part = g_new0(struct part, 1);
     g_ptr_array_add(form->parts, part);
     part->field = g_strdup(field);
+    part->file.field = part->field;
     part->file.name = g_strdup(file_name);
+    part->file.is_listed =
+        type && !g_str_equal(field, "pieces") &&
+        g_ascii_strncasecmp(type, FORM_TYPE_PIECES, strlen(FORM_TYPE_PIECES)) == 0;
     if (g_strv_contains(file_fields, field))
         return spool_open(&part->file.spool, settings()->data, error);
     part->text = g_string_new(NULL);
@@ -99,12 +115,13 @@ static bool continues(const struct part *part, const char *field, uint64_t offse
            offset == (part->text ? part->text->len : part->file.spool.bytes);
 }
 
-static bool take(struct form *form, const char *field, const char *file_name, const char *bytes,
-                 uint64_t offset, size_t size, GError **error)
+static bool take(struct form *form, const char *field, const char *file_name, const char *type,
+                 const char *bytes, uint64_t offset, size_t size, GError **error)
 {
     if (!field)
         return fail(error, "bad_form", "a part of the form has no name=\"...\" in quotes");
-    if (!continues(last_part(form), field, offset) && !add_part(form, field, file_name, error))
+    if (!continues(last_part(form), field, offset) &&
+        !add_part(form, field, file_name, type, error))
         return false;
     struct part *part = last_part(form);
     return part->text ? append_text(form, part, bytes, size, error)
@@ -112,13 +129,14 @@ static bool take(struct form *form, const char *field, const char *file_name, co
 }
 
 static enum MHD_Result on_data(void *data, enum MHD_ValueKind kind G_GNUC_UNUSED, const char *field,
-                               const char *file_name, const char *type G_GNUC_UNUSED,
+                               const char *file_name, const char *type,
                                const char *encoding G_GNUC_UNUSED, const char *bytes,
                                uint64_t offset, size_t size)
 {
     struct form *form = data;
-    return !form->error && take(form, field, file_name, bytes, offset, size, &form->error) ? MHD_YES
-                                                                                           : MHD_NO;
+    return !form->error && take(form, field, file_name, type, bytes, offset, size, &form->error)
+               ? MHD_YES
+               : MHD_NO;
 }
 
 bool form_is_multipart(const struct request *request)

@@ -1,4 +1,4 @@
-/* Form bodies. The fields `binary`, `bundle` and `stdin` are spooled to disk; the rest are text. */
+/* Form bodies. The fields that take files are spooled to disk; the rest are text. */
 #pragma once
 
 #include "server/http/request.h"
@@ -10,9 +10,13 @@ enum {
     FORM_MAX_TEXT_BYTES = 256 << 10, /* all text fields together */
 };
 
+#define FORM_TYPE_PIECES "text/vnd.fetchline.pieces"
+
 struct form_file {
+    const char *field;
     struct spool spool;
-    char *name; /* NULL if the part had none, as when curl's @ is left out */
+    char *name;     /* NULL if the part had none, as when curl's @ is left out */
+    bool is_listed; /* the part had the type FORM_TYPE_PIECES */
 };
 
 bool form_is_multipart(const struct request *request);
@@ -25,6 +29,9 @@ void form_free(struct form *form);
 
 /* NULL if there was none. Takes a NULL form. */
 const struct form_file *form_file(const struct form *form, const char *field);
+
+/* Those that are listed, from 0 in the form's order, and then NULL. Takes a NULL form. */
+struct form_file *form_listed_file(const struct form *form, unsigned number);
 
 /* The length of the byte-order mark that the text starts with, or 0. */
 size_t form_mark_bytes(const char *text, size_t size);

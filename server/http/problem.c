@@ -26,6 +26,7 @@ static const struct {
     {"draining", 503},           {"too_many_connections", 503},
     {"cannot_rename", 409},      {"changed_since_read", 412},
     {"unavailable", 503},        {"storage_full", 507},
+    {"pieces_missing", 409},
 };
 
 unsigned problem_status(const GError *error)

@@ -11,11 +11,13 @@ enum {
 
 const char *const stage_names[STAGES] = {"queue", "transfer", "run", "symbolize", "store"};
 static const char *const end_names[ATTEMPT_ENDS] = {"succeeded", "failed", "released", "stale"};
+static const char *const way_names[TRANSFER_WAYS] = {"sent", "cached"};
 static const double edges[] = {0, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120, 600, 3600};
 
 static GMutex lock;
 static struct distribution *stages[STAGES];
 static uint64_t attempts[ATTEMPT_ENDS];
+static uint64_t transferred[TRANSFER_WAYS];
 static uint64_t replies[STATUSES];
 
 static struct distribution *stage_distribution(enum stage stage)
@@ -35,6 +37,12 @@ void metrics_count_attempt(enum attempt_end end)
 {
     hold_lock(&lock);
     attempts[end]++;
+}
+
+void metrics_count_transfer(enum transfer_way way, uint64_t bytes)
+{
+    hold_lock(&lock);
+    transferred[way] += bytes;
 }
 
 void metrics_count_reply(unsigned status)
@@ -80,6 +88,11 @@ static void add_counted(GString *out)
     for (int end = 0; end < ATTEMPT_ENDS; end++)
         g_string_append_printf(out, "fetchline_attempts_total{end=\"%s\"} %" PRIu64 "\n",
                                end_names[end], attempts[end]);
+    describe(out, "transfer_bytes_total", "counter",
+             "Bytes of jobs' files that workers were sent, or had in their caches.");
+    for (int way = 0; way < TRANSFER_WAYS; way++)
+        g_string_append_printf(out, "fetchline_transfer_bytes_total{way=\"%s\"} %" PRIu64 "\n",
+                               way_names[way], transferred[way]);
     describe(out, "http_replies_total", "counter", "HTTP replies, by status.");
     for (int status = 0; status < STATUSES; status++)
         if (replies[status])

@@ -1,6 +1,8 @@
 /* What this server has counted since it started, and the shared queue, for Prometheus. */
 #pragma once
 
+#include <stdint.h>
+
 #include "common/util/error.h"
 
 enum stage {
@@ -22,6 +24,13 @@ enum attempt_end {
     ATTEMPT_ENDS,
 };
 
+enum transfer_way {
+    TRANSFER_SENT,
+    TRANSFER_CACHED, /* the worker had them */
+    TRANSFER_WAYS,
+};
+
+void metrics_count_transfer(enum transfer_way way, uint64_t bytes);
 void metrics_time_stage(enum stage stage, double seconds);
 void metrics_count_attempt(enum attempt_end end);
 void metrics_count_reply(unsigned status);

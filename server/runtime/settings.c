@@ -8,6 +8,7 @@
 static struct settings chosen = {
     .listen = "127.0.0.1:8470",
     .user = "nobody",
+    .worker_cache_mib = 1024,
     .max_upload = 2LL << 30,
     .max_unsent = 1LL << 30,
     .max_memory = 16LL << 30,
@@ -65,6 +66,8 @@ static const GOptionEntry flags[] = {
            "Give up on a statement after this long (60)"),
     TEXT("restore", restore, "FILE", "First load this backup into the empty database"),
     NUMBER("workers", workers, "N", "Start this many workers (half the cores)"),
+    NUMBER("worker-cache-mib", worker_cache_mib, "N",
+           "The size of the cache of each of them (1024)"),
     TEXT("worker-socket", worker_socket, "PATH", "Other workers connect here (DIR/worker.sock)"),
     TEXT("user", user, "NAME", "When root, run PostgreSQL and jobs as this user (nobody)"),
     {"public-read", 0, 0, G_OPTION_ARG_NONE, &chosen.public_read, "Let anyone read every project",
@@ -109,6 +112,7 @@ static bool check_choices(GError **error)
         !g_str_has_prefix(chosen.url, "https://"))
         return fail(error, "bad_flag", "--url must start with http:// or https://");
     return check_range("--workers", chosen.workers, 0, 1024, error) &&
+           check_range("--worker-cache-mib", chosen.worker_cache_mib, 0, 1 << 20, error) &&
            check_range("--max-timeout", chosen.max_timeout, 1, 7 * 86400, error) &&
            check_range("--max-queued", chosen.max_queued, 1, 1000000, error) &&
            check_range("--max-connections", chosen.max_connections, 1, 10000, error) &&

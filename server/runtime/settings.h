@@ -18,6 +18,7 @@ struct settings {
     char *tls_certificate;
     char *tls_key;
     int workers;
+    int worker_cache_mib;
     gboolean public_read;
 
     int64_t max_upload; /* bytes */

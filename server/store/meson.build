@@ -18,6 +18,7 @@ server_sources += files(
   'points.c',
   'pool.c',
   'profiles.c',
+  'project_pieces.c',
   'projects.c',
   'queue.c',
   'renames.c',

@@ -39,7 +39,7 @@ static const char claim_sql[] =
     " UPDATE jobs SET state = 'running', attempt = attempt + 1, worker = $1,"
     "   started_at = clock_timestamp(), lease_until = clock_timestamp() + make_interval(secs => $2)"
     " WHERE id = (TABLE next)"
-    " RETURNING id, attempt, upload, stdin, root,"
+    " RETURNING id, attempt, project_id, upload, stdin, root,"
     "   extract(epoch FROM started_at - created_at) AS waited,"
     "   jsonb_build_object('id', id,"
     "     'upload_bytes', (SELECT bytes FROM uploads WHERE sha256 = upload),"
@@ -59,6 +59,7 @@ bool queue_claim(struct claim *claim, const char *worker, const json_t *instruct
     if (rows && PQntuples(rows) == 1)
         *claim = (struct claim){
             .lease = {db_get_int(rows, 0, "id"), db_get_int(rows, 0, "attempt")},
+            .project_id = db_get_int(rows, 0, "project_id"),
             .order = db_get_json(rows, 0, "job"),
             .upload = g_strdup(db_get_text(rows, 0, "upload")),
             .stdin = g_strdup(db_get_text(rows, 0, "stdin")),

@@ -21,6 +21,7 @@ struct lease {
 
 struct claim {
     struct lease lease;
+    int64_t project_id;
     json_t *order; /* for PACKET_JOB */
     char *upload;  /* hashes */
     char *stdin, *root;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "server/core/cutting.h"
 #include "server/store/old_chunks.h"
 
 struct staging {
@@ -29,16 +30,20 @@ bool upload_stage(staging *staged, const struct spool *spool, GError **error)
         return true;
     json_t *list = json_array();
     json_object_set_new(staged->lists, spool_sha256(spool), list);
-    g_autofree char *chunk = g_malloc(UPLOAD_CHUNK_BYTES);
-    for (uint64_t offset = 0; offset < spool->bytes; offset += UPLOAD_CHUNK_BYTES) {
-        ssize_t size = (ssize_t)MIN(spool->bytes - offset, UPLOAD_CHUNK_BYTES);
-        if (pread(spool->fd, chunk, size, (off_t)offset) != size)
+    g_autofree uint8_t *buffer = g_malloc0(CUT_CONTEXT_BYTES + CUT_MAX_BYTES);
+    uint8_t *ahead = buffer + CUT_CONTEXT_BYTES;
+    for (uint64_t offset = 0; offset < spool->bytes;) {
+        size_t size = MIN(spool->bytes - offset, CUT_MAX_BYTES);
+        if (pread(spool->fd, ahead, size, (off_t)offset) != (ssize_t)size)
             return fail(error, "internal", "cannot read the upload back: %s", g_strerror(errno));
+        size = cut_piece(ahead, size);
         char piece[PIECE_HASH_SIZE];
-        if (!piece_put(staged->hold, chunk, size, piece, error))
+        if (!piece_put(staged->hold, ahead, size, piece, error))
             return false;
         json_array_append_new(list,
                               json_pack("{s:I, s:s}", "start", (json_int_t)offset, "piece", piece));
+        memmove(buffer, buffer + size, CUT_CONTEXT_BYTES);
+        offset += size;
     }
     return pieces_flush(staged->hold, error);
 }
@@ -70,6 +75,25 @@ bool upload_reuse(const char *sha256, GError **error)
     if (rows && PQntuples(rows) == 0)
         return fail(error, "upload_expired", "the job's upload has expired: submit it again");
     return rows != NULL;
+}
+
+bool upload_list_pieces(const char *sha256, int64_t offset, struct upload_piece *pieces,
+                        size_t *count, GError **error)
+{
+    g_autoptr(PGresult) rows =
+        db_query(error,
+                 "SELECT piece, start, bytes FROM upload_pieces JOIN pieces ON sha256 = piece"
+                 " WHERE upload = $1 AND start >= $2 ORDER BY start LIMIT $3",
+                 db_text(sha256), db_int(offset), db_int(*count));
+    if (!rows)
+        return false;
+    *count = PQntuples(rows);
+    for (int row = 0; row < PQntuples(rows); row++) {
+        g_strlcpy(pieces[row].sha256, db_get_text(rows, row, "piece"), PIECE_HASH_SIZE);
+        pieces[row].start = db_get_int(rows, row, "start");
+        pieces[row].bytes = db_get_int(rows, row, "bytes");
+    }
+    return true;
 }
 
 static PGresult *find_piece(const char *sha256, int64_t offset, GError **error)

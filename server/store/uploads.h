@@ -25,5 +25,14 @@ bool upload_stage(staging *staged, const struct spool *spool, GError **error);
 bool upload_store(const staging *staged, const struct spool *spool, GError **error);
 bool upload_reuse(const char *sha256, GError **error);
 
-/* From 1 to UPLOAD_CHUNK_BYTES of the upload's bytes, from `offset` on. */
+struct upload_piece {
+    char sha256[PIECE_HASH_SIZE];
+    int64_t start, bytes;
+};
+
+/* The first `*count` pieces that start at `offset` or later. Lowers `*count` if there are fewer. */
+bool upload_list_pieces(const char *sha256, int64_t offset, struct upload_piece *pieces,
+                        size_t *count, GError **error);
+
+/* From 1 to UPLOAD_CHUNK_BYTES of the upload's bytes from `offset` on, all of one piece. */
 GBytes *upload_read(const char *sha256, int64_t offset, GError **error);

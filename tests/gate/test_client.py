@@ -237,9 +237,9 @@ def test_the_same_files_make_the_same_bundle(origin):
     assert bundle_hash(names[::-1], "077", 1_500_000_000) == first
     assert bundle_hash(names, "022", 1_000_000_000, "other") != first
 
-    spy = origin.folder / "spy" / "gzip"
+    spy = origin.folder / "spy" / "tar"
     spy.parent.mkdir()
-    spy.write_text(f'#!/bin/sh\ncp "$2" {origin.folder}\nexec {shutil.which("gzip")} "$@"\n')
+    spy.write_text(f'#!/bin/sh\n{shutil.which("tar")} "$@" && cp "$2" {origin.folder}\n')
     spy.chmod(0o755)
     origin.fetchline("run", "--no-wait", "--input", "data", "true", TZ="JST-9",
                      PATH=f"{spy.parent}:{origin.environment['PATH']}")
@@ -405,8 +405,9 @@ class LossyProxy(BaseHTTPRequestHandler):
         response = upstream.getresponse()
         answer = response.read()
         upstream.close()
-        self.server.posts += self.command == "POST"
-        if self.command != "POST" or self.server.posts > 1:
+        changes = self.command == "POST" and self.path != "/pieces/missing"
+        self.server.posts += changes
+        if not changes or self.server.posts > 1:
             self.send_response(response.status)
             self.send_header("Content-Type", response.headers["Content-Type"])
             self.end_headers()

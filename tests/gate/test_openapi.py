@@ -70,6 +70,7 @@ def call_job_routes(service):
     for name in formats_of("/compare"):
         service.get("/compare", base=job["id"], head=job["id"], format=name).expect(200)
     service.post(f"{path}/rerun", form={"what_if": "huge_pages"}, wait=100)
+    service.post("/pieces/missing", form={"pieces": ("list", b"0" * 64 + b" 1")})
     service.get(f"{path}/layout")
 
     endless = service.enqueue(binary=Path("/bin/sleep"), args="1000")

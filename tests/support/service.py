@@ -58,6 +58,14 @@ class Reply:
         return self
 
 
+@dataclass
+class Typed:
+    """A file's bytes, with the type of its part."""
+
+    content: bytes
+    type: str
+
+
 def multipart(fields):
     """A Path or a (name, bytes) pair is a file, a list repeats the field, None leaves it out."""
     boundary = uuid.uuid4().hex
@@ -71,6 +79,8 @@ def multipart(fields):
             header = f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"'
             if isinstance(value, tuple):
                 header, value = f'{header}; filename="{value[0]}"', value[1]
+            if isinstance(value, Typed):
+                header, value = f"{header}\r\nContent-Type: {value.type}", value.content
             content = value if isinstance(value, bytes) else str(value).encode()
             body += [header.encode(), b"\r\n\r\n", content, b"\r\n"]
     return f"multipart/form-data; boundary={boundary}", b"".join(

@@ -13,6 +13,7 @@ from pathlib import Path
 from support.tree import BIN
 
 JOB, UPLOAD, STDIN, CANCEL, HELLO, HEARTBEAT, PROGRESS, LOG, PROFILE, RESULT, ROOT = range(1, 12)
+OFFER, WANTED = 12, 13
 MIB = 1 << 20
 PATIENCE = 300
 

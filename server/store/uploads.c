@@ -48,22 +48,31 @@ bool upload_stage(staging *staged, const struct spool *spool, GError **error)
     return pieces_flush(staged->hold, error);
 }
 
+#define LISTED "SELECT start, piece FROM jsonb_to_recordset($2) AS list (start bigint, piece text)"
+
+/* An upload of an earlier release was cut otherwise, into pieces that no client would ask about. */
+static bool set_pieces(const char *sha256, const json_t *list, GError **error)
+{
+    return db_run(error, "DELETE FROM upload_chunks WHERE sha256 = $1", db_text(sha256)) &&
+           db_run(error,
+                  "DELETE FROM upload_pieces WHERE upload = $1 AND start IN ("
+                  "  SELECT start FROM (SELECT start, piece FROM upload_pieces WHERE upload = $1"
+                  "    EXCEPT " LISTED ") outdated)",
+                  db_text(sha256), db_json(list)) &&
+           db_run(error,
+                  "INSERT INTO upload_pieces (upload, start, piece) SELECT $1, * FROM (" LISTED
+                  ") listed ON CONFLICT DO NOTHING",
+                  db_text(sha256), db_json(list));
+}
+
 bool upload_store(const staging *staged, const struct spool *spool, GError **error)
 {
     const char *sha256 = spool_sha256(spool);
-    g_autoptr(PGresult) rows =
-        db_query(error,
-                 "INSERT INTO uploads (sha256, bytes, stored) VALUES ($1, $2, false)"
-                 " ON CONFLICT (sha256) DO UPDATE SET used_at = clock_timestamp() RETURNING stored",
-                 db_text(sha256), db_int(spool->bytes));
-    if (!rows)
-        return false;
-    return db_get_bool(rows, 0, "stored") ||
-           (db_run(error,
-                   "INSERT INTO upload_pieces SELECT $1, start, piece"
-                   " FROM jsonb_to_recordset($2) AS list (start bigint, piece text)",
-                   db_text(sha256), db_json(json_object_get(staged->lists, sha256))) &&
-            db_run(error, "UPDATE uploads SET stored = true WHERE sha256 = $1", db_text(sha256)));
+    return db_run(error,
+                  "INSERT INTO uploads (sha256, bytes, stored) VALUES ($1, $2, true)"
+                  " ON CONFLICT (sha256) DO UPDATE SET used_at = clock_timestamp(), stored = true",
+                  db_text(sha256), db_int(spool->bytes)) &&
+           set_pieces(sha256, json_object_get(staged->lists, sha256), error);
 }
 
 bool upload_reuse(const char *sha256, GError **error)

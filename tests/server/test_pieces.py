@@ -98,6 +98,20 @@ def test_a_deleted_or_old_jobs_pieces_are_missing_though_another_project_keeps_t
     assert len(missing(user, PIECES)) == len(PIECES)
 
 
+def test_an_upload_that_was_cut_otherwise_is_cut_anew_when_it_is_sent_again(idle, user):
+    data = noise(MOST, 7)
+    for part in data[:1000], data[1000:100_000], data:
+        user.enqueue(binary=TRUE, stdin=("data", part))
+    idle.sql("DELETE FROM upload_pieces WHERE upload = %s;"
+             " INSERT INTO upload_pieces (upload, start, piece) VALUES (%s, 0, %s), (%s, 1000, %s)",
+             sha256(data), sha256(data), sha256(data[:1000]), sha256(data),
+             sha256(data[1000:100_000]))
+    assert len(missing(user, cut(data))) == len(cut(data))
+    user.enqueue(binary=TRUE, stdin=("data", data))
+    assert idle.sql("SELECT piece FROM upload_pieces WHERE upload = %s ORDER BY start",
+                    sha256(data)) == [(sha256(piece),) for piece in cut(data)]
+
+
 ONE = lines([b"one"], [b"one"])
 
 

@@ -116,6 +116,7 @@ static bool serve(GError **error)
     GThread *threads[] = {
         g_thread_new("events", job_events_receive, NULL),
         g_thread_new("leases", expiry_watch_leases, NULL),
+        g_thread_new("retention", expiry_sweep_detail, NULL),
         g_thread_new("judging", judging_keep_up, NULL),
         g_thread_new("sweep", expiry_sweep, NULL),
     };

@@ -65,7 +65,7 @@ bool get_events(struct request *request, GError **error)
     if (!feed.waiter)
         return false;
     reply_stream(request, "text/event-stream",
-                 (struct stream){next_events, free_feed, g_memdup2(&feed, sizeof feed)});
+                 (struct stream){next_events, free_feed, g_memdup2(&feed, sizeof feed), 0});
     reply_header(request, "X-Accel-Buffering", "no"); /* or nginx holds the events back */
     return true;
 }

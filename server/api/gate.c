@@ -11,6 +11,7 @@
 #include "server/report/text.h"
 #include "server/store/judgements.h"
 #include "server/store/measurements.h"
+#include "server/store/profiles.h"
 
 enum {
     DEFAULT_FUNCTIONS = 1000,
@@ -56,11 +57,13 @@ bool get_comparison(struct request *request, GError **error)
     g_autoptr(measurement) head =
         measurement_of_job(jobs[HEAD], request_query(request, "case"), error);
     g_autoptr(measurement) base = head ? find_base(request, jobs[BASE], head, error) : NULL;
+    g_autoptr(reservation) memory =
+        base ? profiles_reserve(jobs, SIDES, PROFILE_COMPARED, error) : NULL;
     g_autoptr(review) compared =
-        base ? review_measurements((measurement *[]){base, head},
-                                   request_query(request, "stat") ? &stat : NULL,
-                                   by_stat ? MAX_FUNCTIONS : limit, error)
-             : NULL;
+        memory ? review_measurements((measurement *[]){base, head},
+                                     request_query(request, "stat") ? &stat : NULL,
+                                     by_stat ? MAX_FUNCTIONS : limit, error)
+               : NULL;
     if (!compared)
         return false;
     if (by_stat)

@@ -13,13 +13,17 @@
 #include "server/core/parse.h"
 #include "server/http/gzip.h"
 #include "server/http/reply.h"
+#include "server/runtime/locks.h"
 #include "server/store/profiles.h"
+#include "server/store/retention.h"
 #include "server/store/suites.h"
 
 enum {
     DEFAULT_PAGE = 50,
     MAX_PAGE = 1000,
 };
+
+static struct turnstile long_lists = {.places = 2};
 
 /* Some of `choices` between commas, in their own spelling. Gives NULL if the parameter is absent.
  */
@@ -87,7 +91,7 @@ bool get_jobs(struct request *request, GError **error)
     if (!query_int(request, "limit", 1, MAX_PAGE, &limit, error))
         return false;
     /* A job's fields may take 256 KiB, so a long page can be as large as a profile. */
-    pass_turnstile(limit > DEFAULT_PAGE ? &profile_readers : NULL);
+    pass_turnstile(limit > DEFAULT_PAGE ? &long_lists : NULL);
     g_autoptr(json_t) jobs = find_jobs(request, limit + 1, error);
     if (!jobs)
         return false;
@@ -112,7 +116,8 @@ bool get_job(struct request *request, GError **error)
 bool get_log(struct request *request, GError **error)
 {
     g_autoptr(GBytes) log = job_load_log(request->job_id, error);
-    return log && reply_bytes(request, 200, TYPE_TEXT, log);
+    return log && (g_bytes_get_size(log) > 0 || retention_check(request->job_id, "log", error)) &&
+           reply_bytes(request, 200, TYPE_TEXT, log);
 }
 
 bool get_cases(struct request *request, GError **error)
@@ -124,7 +129,7 @@ bool get_cases(struct request *request, GError **error)
     g_autoptr(measurement) only = NULL;
     if (request_query(request, "case") && !(only = query_case(request, error)))
         return false;
-    pass_turnstile(&profile_readers);
+    pass_turnstile(&long_lists);
     g_autoptr(json_t) cases =
         suite_list_cases(request->job_id, only ? only->benchmark : NULL, after, limit + 1, error);
     if (!cases)
@@ -141,11 +146,15 @@ bool get_cases(struct request *request, GError **error)
 static GBytes *render_profile(const measurement *of, const struct report_format *format,
                               GError **error)
 {
-    pass_turnstile(&profile_readers);
     if (!format->write)
         return profile_load_text(of->job, of->benchmark, error);
     g_autoptr(profile_t) profile = profile_load(of->job, of->benchmark, format->parts, error);
     return profile ? report_render(format, profile, error) : NULL;
+}
+
+static enum profile_use use_of(const measurement *of, const struct report_format *format)
+{
+    return format->write ? PROFILE_EXPORTED : of->case_name ? PROFILE_PARSED : PROFILE_AS_TEXT;
 }
 
 bool get_profile(struct request *request, GError **error)
@@ -153,7 +162,9 @@ bool get_profile(struct request *request, GError **error)
     const char *name = request_query(request, "format");
     const struct report_format *format = report_format_find(name ? name : "json", error);
     g_autoptr(measurement) of = format ? query_case(request, error) : NULL;
-    g_autoptr(GBytes) report = of ? render_profile(of, format, error) : NULL;
+    g_autoptr(reservation) memory =
+        of ? profiles_reserve(&of->job, 1, use_of(of, format), error) : NULL;
+    g_autoptr(GBytes) report = memory ? render_profile(of, format, error) : NULL;
     if (!report)
         return false;
     if (format->gzip)

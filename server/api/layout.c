@@ -6,6 +6,7 @@
 #include "common/util/text.h"
 #include "server/api/handlers.h"
 #include "server/api/query.h"
+#include "server/http/gzip.h"
 #include "server/http/reply.h"
 #include "server/store/layout_reruns.h"
 #include "server/store/profiles.h"
@@ -20,7 +21,7 @@ static bool reply_file(struct request *request, const struct layout_file *file,
     g_autoptr(GBytes) bytes = order ? layout_render(file, order, error) : NULL;
     if (!bytes)
         return false;
-    reply_bytes(request, 200, TYPE_TEXT, bytes);
+    gzip_reply(request, TYPE_TEXT, bytes);
     g_autofree char *disposition = g_strdup_printf("attachment; filename=\"%s\"", file->name);
     reply_header(request, "Content-Disposition", disposition);
     return true;
@@ -121,9 +122,10 @@ bool get_layout(struct request *request, GError **error)
                     "lld-call-graph, gold and bolt.");
 
     g_autoptr(measurement) of = query_case(request, error);
-    if (!of)
+    g_autoptr(reservation) memory =
+        of ? profiles_reserve(&of->job, 1, file ? PROFILE_EXPORTED : PROFILE_PARSED, error) : NULL;
+    if (!memory)
         return false;
-    pass_turnstile(&profile_readers);
     g_autoptr(profile_t) profile =
         profile_load(of->job, of->benchmark, file ? PROFILE_LAYOUT_GRAPH : PROFILE_SUMMARY, error);
     if (!profile)

@@ -4,11 +4,13 @@
 #include "server/runtime/settings.h"
 #include "server/runtime/shutdown.h"
 #include "server/store/queue.h"
+#include "server/store/retention.h"
 #include "server/store/staleness.h"
 #include "server/store/upload_expiry.h"
 #include "server/store/workers.h"
 
 enum {
+    DETAIL_MILLISECONDS = 3600 * 1000,
     WATCH_MILLISECONDS = 1000,
     SWEEP_MILLISECONDS = 3600 * 1000,
 };
@@ -38,5 +40,16 @@ void *expiry_sweep(void *unused G_GNUC_UNUSED)
             !workers_prune(NULL, &error) || !staleness_prune(&error))
             log_error("cannot expire uploads: %s", error->message);
     } while (shutdown_sleep(SHUTDOWN_CLOSING, SWEEP_MILLISECONDS));
+    return NULL;
+}
+
+void *expiry_sweep_detail(void *unused G_GNUC_UNUSED)
+{
+    allow_long_statements();
+    do {
+        g_autoptr(GError) error = NULL;
+        if (!retention_expire(&error) || !retention_return_room(&error))
+            log_error("cannot expire profiles: %s", error->message);
+    } while (shutdown_sleep(SHUTDOWN_CLOSING, DETAIL_MILLISECONDS));
     return NULL;
 }

@@ -9,3 +9,6 @@ void *expiry_watch_leases(void *unused);
 
 /* Expires old uploads, and forgets workers that are long gone. */
 void *expiry_sweep(void *unused);
+
+/* Drops old profiles and logs, and gives their room back, at start and every hour. */
+void *expiry_sweep_detail(void *unused);

@@ -10,10 +10,7 @@ enum {
     MAX_BYTES_OF_ONE = 128 << 10,
 };
 
-/* Parsing a profile takes many times the size of its text. */
-static struct turnstile comparing = {.places = 2};
-
-/* With no `max_functions` it only explains. The caller has passed the turnstile. */
+/* With no `max_functions` it only explains. */
 static comparison *read_and_compare(struct kept_suite *const kept[SIDES], const int64_t jobs[SIDES],
                                     const char *const benchmarks[SIDES], enum stat_id stat,
                                     const size_t *max_functions, GError **error)
@@ -33,7 +30,6 @@ static comparison *read_and_compare(struct kept_suite *const kept[SIDES], const 
 comparison *compare_measurements(measurement *const sides[SIDES], enum stat_id stat,
                                  size_t max_functions, GError **error)
 {
-    pass_turnstile(&comparing);
     g_auto(kept_suite_t) base = {0}, head = {0};
     return read_and_compare((struct kept_suite *[]){&base, &head},
                             (int64_t[]){sides[BASE]->job, sides[HEAD]->job},
@@ -115,21 +111,47 @@ static int by_job(const void *left_slot, const void *right_slot)
     return (left > right) - (left < right);
 }
 
+static reservation *reserve_for(const GPtrArray *judgements, GError **error)
+{
+    g_autofree int64_t *jobs = g_new(int64_t, (size_t)judgements->len *SIDES);
+    for (size_t i = 0; i < judgements->len; i++)
+        judgement_main_jobs(judgements->pdata[i], &jobs[i * SIDES]);
+    return profiles_reserve(jobs, (size_t)judgements->len * SIDES, PROFILE_EXPLAINED, error);
+}
+
+/* The verdict rests on statistics alone, so it stands. Takes over `failure`. */
+static bool do_without(judgement *judged, GError *failure, GError **error)
+{
+    if (!g_str_equal(error_code(failure), "detail_expired")) {
+        g_propagate_error(error, failure);
+        return false;
+    }
+    sentences_add(judged->notes, "The functions that changed cannot be named. %s",
+                  failure->message);
+    g_error_free(failure);
+    return true;
+}
+
 /* The cases of a suite are read one after another, so that it is expanded only once. */
 static bool read_explanations(GPtrArray *judgements, GHashTable *explanations, GError **error)
 {
     g_ptr_array_sort(judgements, by_job);
-    pass_turnstile(&comparing);
+    g_autoptr(reservation) memory = reserve_for(judgements, error);
+    if (!memory)
+        return false;
     g_auto(kept_suite_t) base = {0}, head = {0};
     for (guint i = 0; i < judgements->len; i++) {
         const char *benchmark = judgement_benchmark(judgements->pdata[i]);
         struct question question = {0};
         question_of(judgements->pdata[i], &question);
+        GError *failure = NULL;
         comparison *explanation =
             read_and_compare((struct kept_suite *[]){&base, &head}, question.jobs,
-                             (const char *[]){benchmark, benchmark}, question.stat, NULL, error);
-        if (!explanation)
+                             (const char *[]){benchmark, benchmark}, question.stat, NULL, &failure);
+        if (!explanation && !do_without(judgements->pdata[i], failure, error))
             return false;
+        if (!explanation)
+            continue;
         remember(&question, explanation);
         g_hash_table_insert(explanations, judgements->pdata[i], explanation);
     }
@@ -152,11 +174,11 @@ bool explain_judgements(const GPtrArray *judgements, GHashTable *explanations, G
     return unknown->len == 0 || read_explanations(unknown, explanations, error);
 }
 
-bool explain_judgement(const judgement *judged, comparison **explanation, GError **error)
+bool explain_judgement(judgement *judged, comparison **explanation, GError **error)
 {
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
-    g_ptr_array_add(alone, (judgement *)judged);
+    g_ptr_array_add(alone, judged);
     bool explained = explain_judgements(alone, found, error);
     *explanation = g_hash_table_lookup(found, judged);
     return explained;

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "server/http/reply.h"
+#include "server/http/reply_budget.h"
 
 enum {
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
@@ -10,9 +11,9 @@ enum {
     PART_BYTES = 32 << 10,
 };
 
-struct packing {
+struct unpacking {
     z_stream stream;
-    GBytes *plain;
+    GBytes *packed;
 };
 
 /* Listed, and not with a weight of 0. */
@@ -23,39 +24,62 @@ static bool accepts_gzip(const struct request *request)
                                            G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-static bool pack_part(void *data, GString *out)
+static z_stream stream_of(GBytes *bytes)
 {
-    struct packing *packing = data;
-    packing->stream.next_out = (Bytef *)g_string_set_size(out, PART_BYTES)->str;
-    packing->stream.avail_out = PART_BYTES;
-    int result = deflate(&packing->stream, Z_FINISH);
-    g_string_truncate(out, PART_BYTES - packing->stream.avail_out);
+    return (z_stream){.next_in = (Bytef *)g_bytes_get_data(bytes, NULL),
+                      .avail_in = g_bytes_get_size(bytes)};
+}
+
+static GBytes *pack(GBytes *plain)
+{
+    z_stream stream = stream_of(plain);
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        g_error("out of memory");
+    stream.avail_out = deflateBound(&stream, stream.avail_in);
+    Bytef *packed = stream.next_out = g_malloc(stream.avail_out);
+    deflate(&stream, Z_FINISH);
+    deflateEnd(&stream);
+    return g_bytes_new_take(g_realloc(packed, stream.total_out), stream.total_out);
+}
+
+static bool unpack_part(void *data, GString *out)
+{
+    struct unpacking *unpacking = data;
+    unpacking->stream.next_out = (Bytef *)g_string_set_size(out, PART_BYTES)->str;
+    unpacking->stream.avail_out = PART_BYTES;
+    int result = inflate(&unpacking->stream, Z_NO_FLUSH);
+    g_string_truncate(out, PART_BYTES - unpacking->stream.avail_out);
     return result == Z_OK;
 }
 
-static void free_packing(void *data)
+static void free_unpacking(void *data)
 {
-    g_autofree struct packing *packing = data;
-    deflateEnd(&packing->stream);
-    g_bytes_unref(packing->plain);
+    g_autofree struct unpacking *unpacking = data;
+    inflateEnd(&unpacking->stream);
+    g_bytes_unref(unpacking->packed);
+}
+
+static bool reply_unpacked(struct request *request, const char *type, GBytes *packed, size_t size)
+{
+    struct unpacking *unpacking = g_new(struct unpacking, 1);
+    *unpacking = (struct unpacking){stream_of(packed), g_bytes_ref(packed)};
+    if (inflateInit2(&unpacking->stream, GZIP_WINDOW_BITS) != Z_OK)
+        g_error("out of memory");
+    reply_stream(request, type, (struct stream){unpack_part, free_unpacking, unpacking, size});
+    request->response_bytes = g_bytes_get_size(packed);
+    return true;
 }
 
 bool gzip_reply(struct request *request, const char *type, GBytes *bytes)
 {
-    if (!accepts_gzip(request))
+    bool accepted = accepts_gzip(request);
+    if (!accepted && g_bytes_get_size(bytes) <= REPLY_LARGE_BYTES)
         return reply_bytes(request, 200, type, bytes);
-    GBytes *body = reply_negotiate(request, &type, bytes);
-    struct packing *packing = g_new(struct packing, 1);
-    *packing = (struct packing){
-        .stream = {.next_in = (Bytef *)g_bytes_get_data(body, NULL),
-                   .avail_in = g_bytes_get_size(body)},
-        .plain = body,
-    };
-    if (deflateInit2(&packing->stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        g_error("out of memory");
-    reply_stream(request, type, (struct stream){pack_part, free_packing, packing});
-    request->response_bytes = g_bytes_get_size(body);
+    g_autoptr(GBytes) body = reply_negotiate(request, &type, bytes), packed = pack(body);
+    if (!accepted)
+        return reply_unpacked(request, type, packed, g_bytes_get_size(body));
+    reply_negotiated(request, 200, type, packed);
     reply_header(request, "Content-Encoding", "gzip");
     return true;
 }

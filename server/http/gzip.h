@@ -1,4 +1,4 @@
-/* Large replies, compressed while they are sent. */
+/* Large replies, which are held compressed until their clients have read them. */
 #pragma once
 
 #include "server/http/request.h"

@@ -25,8 +25,8 @@ static const struct {
     {"too_many_waiters", 429},   {"too_many_downloads", 429},
     {"draining", 503},           {"too_many_connections", 503},
     {"cannot_rename", 409},      {"changed_since_read", 412},
-    {"unavailable", 503},        {"storage_full", 507},
-    {"pieces_missing", 409},
+    {"detail_expired", 410},     {"unavailable", 503},
+    {"storage_full", 507},       {"pieces_missing", 409},
 };
 
 unsigned problem_status(const GError *error)

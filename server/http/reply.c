@@ -42,13 +42,18 @@ GBytes *reply_negotiate(struct request *request, const char **type, GBytes *byte
 
 bool reply_bytes(struct request *request, unsigned status, const char *type, GBytes *bytes)
 {
-    GBytes *body = reply_negotiate(request, &type, bytes);
+    g_autoptr(GBytes) body = reply_negotiate(request, &type, bytes);
+    return reply_negotiated(request, status, type, body);
+}
+
+bool reply_negotiated(struct request *request, unsigned status, const char *type, GBytes *body)
+{
     size_t size;
     const void *data = g_bytes_get_data(body, &size);
     request->response_bytes = size;
     return adopt(request, status, type,
                  MHD_create_response_from_buffer_with_free_callback_cls(
-                     size, (void *)data, (GDestroyNotify)g_bytes_unref, body));
+                     size, (void *)data, (GDestroyNotify)g_bytes_unref, g_bytes_ref(body)));
 }
 
 bool reply_text(struct request *request, unsigned status, const char *type, const char *text)
@@ -103,8 +108,9 @@ bool reply_stream(struct request *request, const char *type, struct stream strea
     struct streaming *streaming = g_new(struct streaming, 1);
     *streaming = (struct streaming){.stream = stream, .part = g_string_new(NULL)};
     return adopt(request, 200, type,
-                 MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, STREAM_BLOCK_BYTES,
-                                                   read_stream, streaming, free_stream));
+                 MHD_create_response_from_callback(stream.size ? stream.size : MHD_SIZE_UNKNOWN,
+                                                   STREAM_BLOCK_BYTES, read_stream, streaming,
+                                                   free_stream));
 }
 
 void reply_append_event(GString *out, const char *name, const json_t *value, bool as_fields)

@@ -17,6 +17,7 @@ bool reply_empty(struct request *request, unsigned status);
  * returns.
  */
 GBytes *reply_negotiate(struct request *request, const char **type, GBytes *bytes);
+bool reply_negotiated(struct request *request, unsigned status, const char *type, GBytes *body);
 
 /* A body that is made while it is sent. */
 struct stream {
@@ -24,6 +25,7 @@ struct stream {
     bool (*next)(void *data, GString *out);
     GDestroyNotify free;
     void *data;
+    size_t size; /* of all the parts, or 0 if it is not known */
 };
 
 bool reply_stream(struct request *request, const char *type, struct stream stream);

@@ -10,7 +10,7 @@ static struct settings chosen = {
     .user = "nobody",
     .worker_cache_mib = 1024,
     .max_upload = 2LL << 30,
-    .max_unsent = 1LL << 30,
+    .max_reply_memory = 512LL << 20,
     .max_memory = 16LL << 30,
     .max_disk = 16LL << 30,
     .max_timeout = 4 * 3600,
@@ -24,6 +24,9 @@ static struct settings chosen = {
     .worker_wait = 120,
     .drain = 20,
     .keep_uploads = 30,
+    .keep_profiles = KEEP_FOREVER,
+    .keep_branch_profiles = KEEP_FOREVER,
+    .reply_wait = 120,
 };
 
 const struct settings *settings(void)
@@ -34,10 +37,11 @@ const struct settings *settings(void)
 static gboolean take_size(const char *flag, const char *text, void *data G_GNUC_UNUSED,
                           GError **error)
 {
-    int64_t *size = g_str_equal(flag, "--max-upload")   ? &chosen.max_upload
-                    : g_str_equal(flag, "--max-unsent") ? &chosen.max_unsent
-                    : g_str_equal(flag, "--max-memory") ? &chosen.max_memory
-                                                        : &chosen.max_disk;
+    int64_t *size = g_str_equal(flag, "--max-upload")         ? &chosen.max_upload
+                    : g_str_equal(flag, "--max-unsent")       ? &chosen.max_unsent
+                    : g_str_equal(flag, "--max-reply-memory") ? &chosen.max_reply_memory
+                    : g_str_equal(flag, "--max-memory")       ? &chosen.max_memory
+                                                              : &chosen.max_disk;
     return parse_size(flag, text, 1, 1LL << 50, size, error);
 }
 
@@ -75,7 +79,10 @@ static const GOptionEntry flags[] = {
     TEXT("tls-certificate", tls_certificate, "FILE", "Serve HTTPS with this PEM certificate chain"),
     TEXT("tls-key", tls_key, "FILE", "The certificate's private key, if it is in another file"),
     SIZE("max-upload", "The largest request body (2G)"),
-    SIZE("max-unsent", "Memory for large replies that are still being read (1G)"),
+    SIZE("max-reply-memory", "Memory for exports, comparisons and large replies together (512M)"),
+    SIZE("max-unsent", "The part of that for large replies that are still being read (a quarter)"),
+    NUMBER("reply-wait", reply_wait, "SECONDS",
+           "Refuse a request that waits this long for it (120)"),
     SIZE("max-memory", "The most memory that a job may ask for (16G)"),
     SIZE("max-disk", "The most disk that a job may ask for (16G)"),
     NUMBER("max-timeout", max_timeout, "SECONDS", "The most time that a job may ask for (14400)"),
@@ -89,6 +96,10 @@ static const GOptionEntry flags[] = {
            "Wait this long for the only workers that can run a job to come back (120)"),
     NUMBER("drain", drain, "SECONDS", "On SIGTERM, give running jobs this long to end (20)"),
     NUMBER("keep-uploads", keep_uploads, "DAYS", "Keep unused uploads this long (30)"),
+    NUMBER("keep-profiles", keep_profiles, "DAYS",
+           "Keep a job's profile and log this long (forever)"),
+    NUMBER("keep-branch-profiles", keep_branch_profiles, "DAYS",
+           "Keep those of a merged or abandoned branch this long after its last job (forever)"),
     {"version", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, (gpointer)print_version,
      "Print the version", NULL},
     G_OPTION_ENTRY_NULL,
@@ -99,6 +110,11 @@ static bool check_range(const char *flag, int value, int min, int max, GError **
     if (value < min || value > max)
         return fail(error, "bad_flag", "%s must be from %d to %d", flag, min, max);
     return true;
+}
+
+static bool check_days(const char *flag, int days, GError **error)
+{
+    return days == KEEP_FOREVER || check_range(flag, days, 0, 36500, error);
 }
 
 static bool check_choices(GError **error)
@@ -119,6 +135,9 @@ static bool check_choices(GError **error)
            check_range("--max-waiters", chosen.max_waiters, 1, 10000, error) &&
            check_range("--database-connections", chosen.database_connections, 4, 1000, error) &&
            check_range("--database-timeout", chosen.database_timeout, 2, 86400, error) &&
+           check_range("--reply-wait", chosen.reply_wait, 0, 86400, error) &&
+           check_days("--keep-profiles", chosen.keep_profiles, error) &&
+           check_days("--keep-branch-profiles", chosen.keep_branch_profiles, error) &&
            check_range("--client-timeout", chosen.client_timeout, 1, 3600, error) &&
            check_range("--lease", chosen.lease, 3, 3600, error) &&
            check_range("--worker-wait", chosen.worker_wait, 30, 7 * 86400, error) &&
@@ -138,6 +157,8 @@ static bool derive_the_rest(GError **error)
     g_autofree char *origin = g_strconcat(g_get_host_name(), ":", chosen.data, NULL);
     chosen.origin = g_utf8_make_valid(origin, -1);
 
+    if (!chosen.max_unsent)
+        chosen.max_unsent = chosen.max_reply_memory / 4;
     if (!chosen.worker_socket)
         chosen.worker_socket = g_build_filename(chosen.data, "worker.sock", NULL);
     const char *database = g_getenv("FETCHLINE_DATABASE");

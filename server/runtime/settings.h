@@ -5,6 +5,10 @@
 
 #include "common/util/error.h"
 
+enum {
+    KEEP_FOREVER = INT32_MAX,
+};
+
 struct settings {
     char *data;     /* absolute */
     char *origin;   /* "HOST:DATA", which tells this server from the others on its database */
@@ -22,6 +26,7 @@ struct settings {
     gboolean public_read;
 
     int64_t max_upload; /* bytes */
+    int64_t max_reply_memory;
     int64_t max_unsent;
     int64_t max_memory;
     int64_t max_disk;
@@ -35,7 +40,10 @@ struct settings {
     int lease;
     int worker_wait;
     int drain;
-    int keep_uploads; /* days */
+    int reply_wait;
+    int keep_uploads;  /* days */
+    int keep_profiles; /* days, or KEEP_FOREVER */
+    int keep_branch_profiles;
 };
 
 const struct settings *settings(void);

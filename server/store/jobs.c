@@ -59,7 +59,8 @@
                                          "             'succeeded', succeeded, 'failed', failed, " \
                                          "'skipped', skipped)"                                     \
                                          "           FROM suites WHERE job_id = jobs.id),"         \
-                                         " 'looks_like_suite', looks_like_suite)"
+                                         " 'looks_like_suite', looks_like_suite,"                  \
+                                         " 'detail_expired_at', iso_time(detail_expired_at))"
 
 /* What a submission says, and a rerun copies. */
 #define GIVEN_COLUMNS                                                                              \

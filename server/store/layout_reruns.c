@@ -190,10 +190,14 @@ json_t *reruns_layout_plan(int64_t id, const json_t *options, const struct layou
             return own;
     }
 
-    pass_turnstile(&profile_readers);
+    int64_t read[LAYOUT_MAX_FIT_WITH + 1] = {sources->order_from ? sources->order_from : id};
+    memcpy(read + 1, sources->fit_with, sources->fit_count * sizeof *read);
+    g_autoptr(reservation) memory =
+        profiles_reserve(read, sources->fit_count + 1, PROFILE_PARSED, error);
+    if (!memory)
+        return NULL;
     g_autoptr(json_t) plan = layout_plan_new();
-    if ((tries || sources->order_from) &&
-        !add_orders(plan, id, sources->order_from ? sources->order_from : id, error))
+    if ((tries || sources->order_from) && !add_orders(plan, id, read[0], error))
         return NULL;
     for (size_t i = 0; i < sources->fit_count; i++)
         if (!add_samples(plan, id, sources->fit_with[i], error))

@@ -23,6 +23,7 @@ server_sources += files(
   'queue.c',
   'renames.c',
   'restore.c',
+  'retention.c',
   'rosters.c',
   'rules.c',
   'schema.c',

@@ -2,13 +2,16 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <zstd.h>
 
+#include "common/profile/report/report.h"
 #include "common/profile/suite.h"
 #include "common/protocol/packet.h"
 #include "server/core/measurement.h"
 #include "server/core/phrase.h"
 #include "server/store/measurements.h"
 #include "server/store/packed.h"
+#include "server/store/retention.h"
 #include "server/store/suites.h"
 
 enum {
@@ -33,9 +36,10 @@ static GBytes *load_whole(int64_t job_id, GError **error)
         return NULL;
     if (g_bytes_get_size(packed) > 0)
         return packed_expand(packed, PACKET_MAX_PROFILE_BYTES, error);
-    error_set(error, "no_profile",
-              "job %" PRId64 " has no profile, because it has not succeeded: see its state",
-              job_id);
+    if (retention_check(job_id, "profile", error))
+        error_set(error, "no_profile",
+                  "job %" PRId64 " has no profile, because it has not succeeded: see its state",
+                  job_id);
     return NULL;
 }
 
@@ -94,7 +98,43 @@ GBytes *profile_load_text(int64_t job_id, const char *benchmark, GError **error)
     return g_bytes_new_with_free_func(text, strlen(text), free, text);
 }
 
-struct turnstile profile_readers = {.places = 2};
+/* The most memory for each byte of text. Clang's profile takes 13 bytes while it is parsed. */
+static const int memory_factors[] = {
+    [PROFILE_AS_TEXT] = 2,   [PROFILE_PARSED] = 15,    [PROFILE_EXPORTED] = 15,
+    [PROFILE_COMPARED] = 18, [PROFILE_EXPLAINED] = 18,
+};
+
+/* A zstd frame has its plain size within its first 18 bytes. */
+static const char headers_sql[] =
+    "SELECT substr(data, 1, 18) AS header FROM unnest($1::bigint[]) job, LATERAL ("
+    " SELECT data FROM measurement_profiles"
+    " WHERE measurement_id = " OWN_MEASUREMENT("job", "id") " OFFSET 0) stored";
+
+static int64_t plain_size(const char *escaped_header)
+{
+    size_t length;
+    unsigned char *header = PQunescapeBytea((const unsigned char *)escaped_header, &length);
+    unsigned long long size = ZSTD_getFrameContentSize(header, length);
+    PQfreemem(header);
+    return (int64_t)MIN(size, PACKET_MAX_PROFILE_BYTES);
+}
+
+reservation *profiles_reserve(const int64_t *jobs, size_t count, enum profile_use use,
+                              GError **error)
+{
+    g_autoptr(GArray) ids = g_array_append_vals(ids_new(), jobs, count);
+    g_autoptr(PGresult) rows = db_query(error, headers_sql, db_ids(ids));
+    if (!rows)
+        return NULL;
+    int64_t largest = 0;
+    for (int row = 0; row < PQntuples(rows); row++) {
+        int64_t size = plain_size(db_get_text(rows, row, "header"));
+        largest = MAX(largest, size);
+    }
+    int64_t output = largest && use == PROFILE_EXPORTED ? REPORT_MAX_BYTES : 0;
+    return reply_memory_reserve(largest * memory_factors[use] + output,
+                                use == PROFILE_EXPLAINED ? TURN_FIRST : TURN_LAST, error);
+}
 
 struct profile *profile_load(int64_t job_id, const char *benchmark, unsigned parts, GError **error)
 {

@@ -2,15 +2,25 @@
 #pragma once
 
 #include "common/profile/function_rows.h"
-#include "server/runtime/locks.h"
+#include "server/runtime/reply_memory.h"
 #include "server/store/db.h"
 
-/* For those who hold a parsed profile, which is many times the size of its text. */
-extern struct turnstile profile_readers;
+enum profile_use {
+    PROFILE_AS_TEXT,
+    PROFILE_PARSED,
+    PROFILE_EXPORTED, /* parsed, and written in a format that may be of any size */
+    PROFILE_COMPARED,
+    PROFILE_EXPLAINED, /* compared, for the gate */
+};
+
+/* Reserves the memory to use any of these jobs' profiles, one or one pair at a time. */
+reservation *profiles_reserve(const int64_t *jobs, size_t count, enum profile_use use,
+                              GError **error);
 
 /*
  * The profile of one of a job's benchmarks, or with NULL the job's own. Each fails with
- * "no_profile" unless that has succeeded. See profile_read() for `parts`.
+ * "no_profile" unless that has succeeded, or with "detail_expired". See profile_read() for `parts`.
+ * The caller holds a reservation.
  */
 struct profile *profile_load(int64_t job_id, const char *benchmark, unsigned parts, GError **error);
 GBytes *profile_load_text(int64_t job_id, const char *benchmark, GError **error);

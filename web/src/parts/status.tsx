@@ -1,7 +1,7 @@
 /** The loading, empty and error states. */
 import type { ComponentChildren } from "preact";
 import { useContext, useLayoutEffect } from "preact/hooks";
-import { SignedOut } from "../api/client";
+import { Problem, SignedOut } from "../api/client";
 import { capitalize } from "../lib/format";
 import { withLabels } from "../lib/refusal";
 import { pages, withQuery } from "../lib/urls";
@@ -11,6 +11,9 @@ import { useAddress } from "../state/router";
 import { useStore } from "../state/store";
 import { toast } from "../state/toasts";
 import { Sentence } from "./text";
+
+/** The status of what has expired, which is no failure and does not come back. */
+const GONE = 410;
 
 function Loading({ what }: { what: string }) {
   return (
@@ -98,6 +101,14 @@ export function Toast() {
 }
 
 function Failure({ error, what, retry }: { error: Error; what: string; retry: () => void }) {
+  if (error instanceof Problem && error.status === GONE)
+    return (
+      <p class="notice quiet expired">
+        <span>
+          <Message error={error} />
+        </span>
+      </p>
+    );
   return (
     <div class="notice bad failure" role="alert">
       <div>

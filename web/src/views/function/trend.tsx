@@ -25,7 +25,8 @@ function toPoints({ points }: Trend, stat: string): Point[] {
   }));
 }
 
-function count({ value, ran }: Point): string {
+function count({ value, ran, expired }: Point): string {
+  if (expired) return "expired";
   return value === undefined ? "not listed" : ran ? format.number(value) : "did not run";
 }
 

@@ -111,7 +111,7 @@ export function JobHead({ job, chosen }: { job: Job; chosen?: Case }) {
         </a>
       )}
       <JobAction job={job} toRerun={() => setRerunning(true)} />
-      {(chosen ?? job).state === "succeeded" && (
+      {(chosen ?? job).state === "succeeded" && !job.detail_expired_at && (
         <Downloads
           label="Download"
           route={`/jobs/${id}/profile`}

@@ -49,7 +49,7 @@ export function Log({ job }: { job: Job }) {
   useLayoutEffect(() => {
     if (job.finished_at !== endedAtFirst) reload();
   }, [job.finished_at, endedAtFirst, reload]);
-  const tools = (
+  const tools = !job.detail_expired_at && (
     <a href={url} download={`job-${job.id}.log`}>
       Download
     </a>

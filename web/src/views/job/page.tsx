@@ -40,6 +40,8 @@ const TABS = {
 };
 type Tab = keyof typeof TABS;
 const WITHOUT_PROFILE: Tab[] = ["cases", "advice", "log", "details"];
+/** The overview then says that the profile has expired. */
+const AFTER_EXPIRY: Tab[] = ["cases", "overview", "details"];
 
 interface ShownProps {
   job: Job;
@@ -90,7 +92,8 @@ function Warnings({ profile: { warnings } }: { profile: Profile }) {
 
 function Succeeded({ job, chosen }: ShownProps) {
   const isSum = Boolean(job.suite && !chosen);
-  const names = (Object.keys(TABS) as Tab[]).filter((name) =>
+  const kept = job.detail_expired_at ? AFTER_EXPIRY : (Object.keys(TABS) as Tab[]);
+  const names = kept.filter((name) =>
     name === "cases" ? isSum : !(name === "threads" && chosen),
   );
   const tab = useChoice("tab", names);

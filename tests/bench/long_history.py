@@ -1,0 +1,164 @@
+#!/usr/bin/python3
+"""The gate, the front page and the server's idle work, with 10,000 and 1,000,000 measurements.
+
+One project has the same benchmarks in both databases, and a hundred times the commits in the
+larger. Every other commit is on a pull request's own branch. A third of the benchmarks are flat,
+a third drift with no step, and a third step up every 300 commits.
+
+All but the latest commits are put in by SQL with the triggers off, already judged, and with the
+three statistics that trends show most.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from bench.history import STALE, milliseconds, processor_seconds  # noqa: E402
+from support.service import Service, until  # noqa: E402
+
+SIZES = 10_000, 1_000_000
+LATEST = 6  # commits that go through the triggers, and that the server judges
+
+# An even commit is on main, and an odd one on a branch from the even one before it.
+ADD_JOBS = """
+INSERT INTO jobs (project_id, benchmark, commit, branch, commit_time, message, ancestors, upload,
+    command, options, model, engine, libraries, conditions_hash, state, created_at, finished_at)
+SELECT project_id, 'bench-' || kind_of, md5(number::text),
+    CASE number %% 2 WHEN 0 THEN 'main' ELSE 'pull-' || number END, moment, 'Change ' || number,
+    ARRAY[md5((number - 2 + number %% 2)::text), md5((number - 4 + number %% 2)::text)], upload,
+    'build-' || number, options, model, engine, libraries, conditions_hash, 'succeeded', moment,
+    moment
+FROM (SELECT * FROM jobs WHERE id = 1 OFFSET 0) template,
+    generate_series(%(first)s, %(last)s) number,
+    LATERAL (SELECT now() - (%(commits)s - number) * interval '5 minutes') at (moment),
+    generate_series(1, %(benchmarks)s) kind_of;
+"""
+NUMBERS = "split_part(benchmark, '-', 2)::integer, split_part(%s, ' ', 2)::integer"
+MISSES = """
+LATERAL (VALUES (%s)) numbers (kind_of, number), LATERAL (VALUES (100000 + CASE kind_of %%%% 3
+    WHEN 0 THEN 0 WHEN 1 THEN abs(number %%%% 400 - 200) * 20 ELSE number / 300 %%%% 50 * 20000 END
+)) counted (missed)
+"""
+FILL = f"""
+SET session_replication_role = replica;
+{ADD_JOBS}
+INSERT INTO measurements (id, job_id, benchmark, placed_at, placed_id, project_id, kind, state,
+    commit, branch, parent, subject, conditions_hash, misses, code_misses)
+SELECT id, id, benchmark, commit_time, id - kind_of + 1, project_id, kind, state, commit, branch,
+    ancestors[1], message, conditions_hash, missed, missed
+FROM jobs, {MISSES % (NUMBERS % "message")} WHERE id > 1;
+SELECT setval('measurements_id_seq', max(id)) FROM measurements;
+INSERT INTO measurement_stats SELECT id, name, CASE name WHEN 'instructions' THEN 1e7 ELSE misses END
+FROM history, unnest('{{instructions,l1i.code_misses,l1i.misses}}'::text[]) name;
+INSERT INTO judgements (project_id, measurement_id, revision, verdict, detail, rests_on, baseline_id,
+    baseline_commit, baseline_source, base_id, base_job, head_id, head_job)
+SELECT project_id, id, (SELECT rules_revision FROM projects), 'pass', 'No rule is broken.',
+    ARRAY[judgement_key(project_id, benchmark, left(commit, 7)),
+          judgement_key(project_id, benchmark, left(parent, 7))],
+    base, parent, 'ancestor', base, base, id, id
+FROM history, greatest(2, id - %(benchmarks)s * (2 - (branch <> 'main')::integer)) base;
+INSERT INTO branches SELECT project_id, branch, max(placed_at) FROM history GROUP BY 1, 2;
+"""
+# One transaction, so that no job is judged without its counts.
+ADD_COMMITS = f"""
+{ADD_JOBS}
+INSERT INTO measurement_stats
+SELECT id, name, CASE WHEN name IN ('l1i.misses', 'l1i.code_misses') THEN missed
+    WHEN name = 'instructions' THEN 1e7 ELSE value END
+FROM (SELECT * FROM measurements ORDER BY id DESC
+      LIMIT %(benchmarks)s * (%(last)s - %(first)s + 1)) added,
+    {MISSES % (NUMBERS % "subject")}, (SELECT name, value FROM job_stats WHERE job_id = 1) template;
+INSERT INTO measurement_profiles
+SELECT id, (SELECT data FROM measurement_profiles WHERE measurement_id = 1)
+FROM measurements ORDER BY id DESC LIMIT %(benchmarks)s * (%(last)s - %(first)s + 1);
+"""
+
+
+class History(Service):
+    def fill(self, size, benchmarks):
+        self.benchmarks, self.commits = benchmarks, size // benchmarks - LATEST
+        self.run(binary=Path("/bin/true"), project="p")
+        self.sql("ALTER SYSTEM SET full_page_writes = off")
+        self.sql("SELECT pg_reload_conf()")
+        self.sql(FILL % {"first": 1, "last": self.commits, "commits": self.commits,
+                         "benchmarks": benchmarks})
+        self.sql("VACUUM ANALYZE")
+        self.add(LATEST)
+        until(lambda: not self.sql(STALE))
+
+    def add(self, count):
+        """Gives the last commit."""
+        first, self.commits = self.commits + 1, self.commits + count
+        self.sql(ADD_COMMITS % {"first": first, "last": self.commits, "commits": first - 1,
+                                "benchmarks": self.benchmarks})
+        return self.sql("SELECT md5(%s::text)", self.commits)[0][0]
+
+
+def first_milliseconds(services, ask, rounds):
+    """The medians for the first request after each new commit on main."""
+    times = [[] for _ in services]
+    for _ in range(rounds):
+        for service, samples in zip(services, times):
+            commit = service.add(2)
+            start = time.perf_counter()
+            ask(service, commit).expect(200)
+            samples.append(1000 * (time.perf_counter() - start))
+            until(lambda: not service.sql(STALE))
+    return [statistics.median(samples) for samples in times]
+
+
+def gate_milliseconds(services, rounds):
+    commits = {service: service.add(2) for service in services}
+    times = [[] for _ in services]
+    for _ in range(rounds):
+        for service, samples in zip(services, times):
+            samples += milliseconds([service], "/projects/p/gate", {"commit": commits[service]}, 1)
+    return [statistics.median(samples) for samples in times]
+
+
+def idle_milliseconds(services, seconds):
+    before = [processor_seconds(service) for service in services]
+    time.sleep(seconds)
+    return [1000 / seconds * sum(now - earlier.get(pid, 0)
+                                 for pid, now in processor_seconds(service).items())
+            for service, earlier in zip(services, before)]
+
+
+def compare(services, rounds):
+    front_page = {"stat": "auto", "worst": 5}
+    print(f"| Milliseconds | {SIZES[0]:,} | {SIZES[1]:,} | Ratio |\n" + "| --- " * 4 + "|")
+    for name, measure in {
+        "The gate": lambda: gate_milliseconds(services, rounds),
+        "The gate, which must judge a new commit": lambda: first_milliseconds(
+            services, lambda service, commit: service.get("/projects/p/gate", commit=commit), 7),
+        "The front page": lambda: milliseconds(services, "/projects/p/overview", front_page, rounds),
+        "The front page, after a new commit": lambda: first_milliseconds(
+            services, lambda service, _: service.get("/projects/p/overview", **front_page), 7),
+        "The branches": lambda: milliseconds(services, "/projects/p/branches", {"limit": 10}, 7),
+        "The latest jobs": lambda: milliseconds(services, "/jobs", {"project": "p"}, rounds),
+        "The queue": lambda: milliseconds(services, "/jobs", {"state": "queued,running"}, rounds),
+        "The metrics": lambda: milliseconds(services, "/metrics", {}, rounds),
+        "Processor time in an idle second": lambda: idle_milliseconds(services, 10),
+    }.items():
+        small, large = measure()
+        print(f"| {name} | {small:.1f} | {large:.1f} | {large / small:.2f} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--benchmarks", type=int, default=20)
+    benchmarks = parser.parse_args().benchmarks
+    with ExitStack() as stack:
+        services = [stack.enter_context(History()) for _ in SIZES]
+        for service, size in zip(services, SIZES):
+            service.fill(size, benchmarks)
+        compare(services, 25)
+
+
+if __name__ == "__main__":
+    main()

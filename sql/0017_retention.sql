@@ -1,4 +1,4 @@
--- Jobs whose detail has expired, each project's latest branches, and ids after a failover.
+-- Jobs whose detail has expired, what keeps a long history quick, and ids after a failover.
 
 -- When the job's profile, pairs and log were dropped.
 ALTER TABLE jobs ADD detail_expired_at timestamptz;
@@ -44,6 +44,16 @@ $$;
 CREATE TRIGGER retract_branch AFTER DELETE ON measurements FOR EACH ROW
     WHEN (OLD.kind = 'tracked' AND OLD.commit IS NOT NULL AND OLD.case_name IS NULL)
     EXECUTE FUNCTION retract_branch();
+
+-- When the project's history last changed behind its latest commits. See server/gate/older_rises.h.
+CREATE TABLE history_edits (
+    project_id bigint PRIMARY KEY REFERENCES projects ON DELETE CASCADE,
+    edited_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+
+-- For the filters of the list of jobs.
+CREATE INDEX jobs_by_commit ON jobs (commit) WHERE commit IS NOT NULL;
+CREATE INDEX jobs_by_branch ON jobs (branch, id);
 
 -- A promotion, or a recovery to an earlier time, starts a new timeline. Its sequences may be behind
 -- the ids that clients were given, and a client would take another's job for its own. So each new

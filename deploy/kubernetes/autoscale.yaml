@@ -9,6 +9,7 @@ spec:
     envSourceContainerName: server
   # One pod stays to answer requests.
   minReplicaCount: 1
+  # Each may open --database-connections connections: see fetchline.yaml.
   maxReplicaCount: 20
   triggers:
     - type: postgresql

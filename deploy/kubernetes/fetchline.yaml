@@ -53,7 +53,8 @@ spec:
           resources:
             requests:
               cpu: 250m
-              memory: 256Mi
+              # The default --max-reply-memory, and a large profile that is being stored.
+              memory: 768Mi
           securityContext:
             runAsUser: 900
             allowPrivilegeEscalation: false

@@ -56,11 +56,17 @@ bool get_branches(struct request *request, GError **error)
     if (!query_int(request, "limit", 1, MAX_BRANCHES, &limit, error) ||
         !query_int(request, "skip", 0, MAX_SEARCHED_BRANCHES, &skip, error))
         return false;
-    g_autoptr(GArray) branches = history_branches(&request->project, MAX_SEARCHED_BRANCHES, error);
-    if (!branches)
+    const char *search = request_query(request, "search");
+    int most = (int)(search ? MAX_SEARCHED_BRANCHES : MIN(skip + limit, MAX_SEARCHED_BRANCHES));
+    g_autoptr(GArray) branches = history_branches(&request->project, most, error);
+    int count;
+    if (!branches ||
+        !history_count_branches(request->project.id, MAX_SEARCHED_BRANCHES, &count, error))
         return false;
-    if (request_query(request, "search"))
-        keep_matching(branches, request_query(request, "search"));
+    if (search) {
+        keep_matching(branches, search);
+        count = (int)branches->len;
+    }
 
     g_autoptr(json_t) list = json_array();
     for (int64_t i = skip; i < MIN(branches->len, skip + limit); i++) {
@@ -72,6 +78,6 @@ bool get_branches(struct request *request, GError **error)
         json_array_append_new(list, branch_to_json(branch->name, latest));
     }
     g_autoptr(json_t) answer = json_pack("{ss si sO}", "main_branch", request->project.main_branch,
-                                         "count", (int)branches->len, "branches", list);
+                                         "count", count, "branches", list);
     return reply_json(request, 200, answer);
 }

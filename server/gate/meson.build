@@ -6,6 +6,7 @@ server_sources += files(
   'gaps.c',
   'gate.c',
   'judging.c',
+  'older_rises.c',
   'overview.c',
   'preview.c',
   'review.c',

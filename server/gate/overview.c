@@ -1,9 +1,11 @@
 #include "server/gate/overview.h"
 
 #include "server/gate/judging.h"
+#include "server/gate/older_rises.h"
 #include "server/store/judgements.h"
 #include "server/store/measurements.h"
 #include "server/store/rosters.h"
+#include "server/store/staleness.h"
 
 enum {
     FIRST_SEARCHED = 150, /* commits: a step among these saves reading the rest */
@@ -34,7 +36,8 @@ static bool load_benchmarks(overview *self, GError **error)
 {
     const struct overview_query *query = &self->query;
     g_autoptr(GArray) ids = history_latest(query->project->id, self->names, query->branch, error);
-    if (!ids || !(self->judgements = judging_load_for(query->project->id, ids, NULL, error)))
+    if (!ids || !(self->judgements = judging_load_for(query->project->id, ids, NULL, error)) ||
+        !(self->edition = staleness_edition(query->project->id, error)))
         return false;
     g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < self->judgements->len; i++)
@@ -68,6 +71,35 @@ static GPtrArray *names_of(const GPtrArray *benchmarks)
     return names;
 }
 
+static struct rise_question question_of(const overview *self,
+                                        const struct benchmark_overview *benchmark)
+{
+    return (struct rise_question){self->query.project->id, self->edition, self->query.branch,
+                                  benchmark->recent, self->depth};
+}
+
+static bool recall(const overview *self, struct benchmark_overview *benchmark)
+{
+    struct rise_question question = question_of(self, benchmark);
+    struct rise_answer answer;
+    older_rise *known = older_rise_recall(&question, &answer);
+    if (!known)
+        return false;
+    g_ptr_array_add(self->recalled, known);
+    benchmark->last_rise = answer.rise;
+    benchmark->no_rise_within = answer.no_rise_within;
+    return true;
+}
+
+/* The search went through the latest `clear` points before it came to its end. */
+static void remember(const overview *self, const struct benchmark_overview *benchmark,
+                     int64_t clear)
+{
+    struct rise_question question = question_of(self, benchmark);
+    older_rise_remember(&question, clear, benchmark->last_rise,
+                        !benchmark->last_rise && !benchmark->no_rise_within);
+}
+
 /* Takes out of `open` the benchmarks whose values lie too close together to hold a step. */
 static bool settle_flat(const overview *self, GPtrArray *open, enum stat_id stat, int64_t depth,
                         GError **error)
@@ -81,6 +113,7 @@ static bool settle_flat(const overview *self, GPtrArray *open, enum stat_id stat
             continue;
         struct benchmark_overview *flat = g_ptr_array_steal_index(open, i);
         flat->no_rise_within = extent->places > depth ? MIN(extent->count, depth) : 0;
+        remember(self, flat, MIN(extent->count, depth));
     }
     return extents != NULL;
 }
@@ -97,7 +130,11 @@ static bool search(overview *self, GPtrArray *open, enum stat_id stat, int64_t d
     const GPtrArray *trends = load_trends(self, &query, error);
     for (guint i = trends ? open->len : 0; i-- > 0;) {
         struct benchmark_overview *benchmark = open->pdata[i];
+        const GArray *searched = ((trend *)trends->pdata[i])->points;
         note_search(benchmark, trends->pdata[i]);
+        const struct trend_point *rise = benchmark->last_rise;
+        remember(self, benchmark,
+                 searched->len - (rise ? rise + 1 - (struct trend_point *)searched->data : 0));
         if (!benchmark->no_rise_within)
             g_ptr_array_remove_index(open, i);
     }
@@ -112,11 +149,12 @@ static bool search_for_older_rises(overview *self, GError **error)
     for (guint i = 0; i < self->benchmarks->len; i++)
         searches += benchmark_at(self, i)->no_rise_within > 0;
     int64_t depth = MIN(OVERVIEW_MAX_SEARCHED, OVERVIEW_MAX_SEARCHED_IN_ALL / MAX(searches, 1));
+    self->depth = depth;
     for (enum stat_id stat = 0; stat < STATS; stat++) {
         g_autoptr(GPtrArray) open = g_ptr_array_new();
         for (guint i = 0; i < self->benchmarks->len; i++)
             if (benchmark_at(self, i)->no_rise_within &&
-                benchmark_at(self, i)->recent->stat == stat)
+                benchmark_at(self, i)->recent->stat == stat && !recall(self, benchmark_at(self, i)))
                 g_ptr_array_add(open, benchmark_at(self, i));
         if (open->len > 0 &&
             !(settle_flat(self, open, stat, depth, error) &&
@@ -197,6 +235,7 @@ overview *overview_load(const struct overview_query *query, GError **error)
     self->query = *query;
     self->benchmarks = g_array_new(FALSE, FALSE, sizeof(struct benchmark_overview));
     self->trends = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    self->recalled = g_ptr_array_new_with_free_func((GDestroyNotify)older_rise_unref);
     self->suites = g_array_new(FALSE, FALSE, sizeof(struct suite_overview));
     g_array_set_clear_func(self->suites, suite_overview_clear);
     self->names = g_ptr_array_new();
@@ -221,6 +260,8 @@ void overview_free(overview *self)
 {
     g_array_unref(self->benchmarks);
     g_ptr_array_unref(self->trends);
+    g_ptr_array_unref(self->recalled);
+    g_free(self->edition);
     g_clear_pointer(&self->branches, g_array_unref);
     g_array_unref(self->suites);
     g_ptr_array_unref(self->names);

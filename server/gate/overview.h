@@ -53,7 +53,10 @@ typedef struct overview {
     GArray *listed;     /* of struct benchmark_name */
     guint worst_listed; /* how many of those come before the page */
     GPtrArray *names, *judgements;
-    GPtrArray *trends; /* each an array of them */
+    GPtrArray *trends;   /* each an array of them */
+    GPtrArray *recalled; /* of older_rise */
+    char *edition;
+    int64_t depth; /* of the search for older steps */
 } overview;
 
 /* It starts no job. What the query points to must outlive it. */

@@ -203,3 +203,12 @@ GArray *history_branches(const struct project *project, int limit, GError **erro
     }
     return branches;
 }
+
+bool history_count_branches(int64_t project_id, int limit, int *count, GError **error)
+{
+    g_autoptr(PGresult) rows = db_query(
+        error, "SELECT count(*) FROM (SELECT FROM branches WHERE project_id = $1 LIMIT $2) listed",
+        db_int(project_id), db_int(limit));
+    *count = rows ? (int)db_get_int(rows, 0, "count") : 0;
+    return rows != NULL;
+}

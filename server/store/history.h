@@ -63,3 +63,6 @@ struct branch {
 
 /* An array of struct branch: the main one, then the newest. */
 GArray *history_branches(const struct project *project, int limit, GError **error);
+
+/* Sets `count` to how many there are, up to `limit`. */
+bool history_count_branches(int64_t project_id, int limit, int *count, GError **error);

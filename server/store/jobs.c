@@ -105,6 +105,9 @@ json_t *jobs_list(const struct job_filter *filter, GError **error)
         "    AND ($4::text IS NULL OR branch = $4)"
         "    AND ($5::text IS NULL OR starts_with(commit, $5) OR starts_with(commit, lower($5)))"
         "    AND ($6::text IS NULL OR state = ANY (string_to_array($6, ',')))"
+        /* This says nothing new, and lets the queue be read from its own indexes. */
+        "    AND ($6 IS NULL OR NOT string_to_array($6, ',') <@ '{queued,running}'"
+        "         OR state = 'queued' OR state = 'running')"
         "    AND ($7::text IS NULL OR kind = ANY (string_to_array($7, ',')))"
         "    AND ($8::jsonb IS NULL OR NOT EXISTS (SELECT FROM jsonb_each_text($8)"
         "         WHERE NOT (labels ? key AND value IN ('', labels ->> key))))"

@@ -18,6 +18,11 @@ bool staleness_check(int64_t project_id, const GArray *judgement_ids, bool *curr
 static const char take_sql[] =
     "WITH taken AS (DELETE FROM history_changes WHERE project_id = $1 RETURNING *),"
     " direct AS (SELECT DISTINCT benchmark, commit, branch, placed_at FROM taken),"
+    " edited AS (INSERT INTO history_edits SELECT id FROM projects WHERE id = $1 AND EXISTS ("
+    "  SELECT FROM direct WHERE commit = '' OR EXISTS (SELECT FROM benchmark_history"
+    "   WHERE project_id = $1 AND benchmark = direct.benchmark AND branch = direct.branch"
+    "    AND placed_at >= direct.placed_at ORDER BY placed_at OFFSET $2))"
+    "  ON CONFLICT (project_id) DO UPDATE SET edited_at = excluded.edited_at),"
     " changes AS (TABLE direct UNION SELECT suite, commit, branch, placed_at"
     "  FROM direct, suites_of(benchmark) suite WHERE commit <> '' AND strpos(benchmark, '/') > 0),"
     " names AS ("
@@ -35,7 +40,17 @@ static const char take_sql[] =
 
 bool staleness_take_changes(int64_t project_id, GError **error)
 {
-    return db_run(error, take_sql, db_int(project_id));
+    return db_run(error, take_sql, db_int(project_id), db_int(EDITION_RECENT_RUNS));
+}
+
+char *staleness_edition(int64_t project_id, GError **error)
+{
+    g_autoptr(PGresult) rows =
+        db_query(error,
+                 "SELECT concat((SELECT rules_revision FROM projects WHERE id = $1), ' ',"
+                 " (SELECT edited_at FROM history_edits WHERE project_id = $1)) AS edition",
+                 db_int(project_id));
+    return rows ? g_strdup(db_get_text(rows, 0, "edition")) : NULL;
 }
 
 GArray *staleness_list(int64_t project_id, const GArray *judgement_ids, int limit, GError **error)

@@ -10,6 +10,10 @@
 #define JUDGEMENT_IS_STALE                                                                         \
     "judgements.revision < (SELECT rules_revision FROM projects WHERE id = $1)"
 
+enum {
+    EDITION_RECENT_RUNS = 5,
+};
+
 /* Sets `current` to whether all of these judgements are. */
 bool staleness_check(int64_t project_id, const GArray *judgement_ids, bool *current,
                      GError **error);
@@ -22,6 +26,12 @@ bool staleness_take_changes(int64_t project_id, GError **error);
  * with NULL of the whole project.
  */
 GArray *staleness_list(int64_t project_id, const GArray *judgement_ids, int limit, GError **error);
+
+/*
+ * Text that changes with the rules, with an acceptance, and with any run of a benchmark but its
+ * branch's latest EDITION_RECENT_RUNS. It tells only of the changes that have been taken.
+ */
+char *staleness_edition(int64_t project_id, GError **error);
 
 /* The ids of the projects that have changes or stale judgements. */
 GArray *staleness_projects(GError **error);

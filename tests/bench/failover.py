@@ -92,6 +92,16 @@ def check_listening(database):
                                " OR query LIKE 'DO %' AND query NOT LIKE '%SyncRep%'") == [(2,)])
 
 
+def check_health_without_a_synchronous_standby(stream, database, pool):
+    server = stream.servers[0]
+    database.set("synchronous_standby_names", "absent")
+    submitting = pool.submit(server.enqueue, binary=stream.program)
+    until(lambda: server.get("/healthz").status == 503, 30)
+    database.set("synchronous_standby_names", "")
+    assert server.wait(submitting.result())["state"] == "succeeded"
+    until(lambda: server.get("/healthz").status == 200, 30)
+
+
 def run(fault, standby_is, jobs):
     with ExitStack() as stack:
         primary = stack.enter_context(Postgres())
@@ -130,7 +140,9 @@ def run(fault, standby_is, jobs):
         done.set()
         watching.result()
         check_listening(standby)
-        assert not (lost and standby_is == "synchronous")
+        if standby_is == "synchronous":
+            assert not lost
+            check_health_without_a_synchronous_standby(stream, standby, pool)
         print(f"| {fault} | {standby_is} | {before} of {jobs} | {noticed:.1f} s | {back:.1f} s"
               f" | {lost} | 0 | {again} |", flush=True)
 

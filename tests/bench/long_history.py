@@ -14,6 +14,7 @@ import statistics
 import sys
 import time
 from contextlib import ExitStack
+from hashlib import md5
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -53,10 +54,11 @@ SELECT id, id, benchmark, commit_time, id - kind_of + 1, project_id, kind, state
     ancestors[1], message, conditions_hash, missed, missed
 FROM jobs, {MISSES % (NUMBERS % "message")} WHERE id > 1;
 SELECT setval('measurements_id_seq', max(id)) FROM measurements;
-INSERT INTO measurement_stats SELECT id, name, CASE name WHEN 'instructions' THEN 1e7 ELSE misses END
+INSERT INTO measurement_stats
+SELECT id, name, CASE name WHEN 'instructions' THEN 1e7 ELSE misses END
 FROM history, unnest('{{instructions,l1i.code_misses,l1i.misses}}'::text[]) name;
-INSERT INTO judgements (project_id, measurement_id, revision, verdict, detail, rests_on, baseline_id,
-    baseline_commit, baseline_source, base_id, base_job, head_id, head_job)
+INSERT INTO judgements (project_id, measurement_id, revision, verdict, detail, rests_on,
+    baseline_id, baseline_commit, baseline_source, base_id, base_job, head_id, head_job)
 SELECT project_id, id, (SELECT rules_revision FROM projects), 'pass', 'No rule is broken.',
     ARRAY[judgement_key(project_id, benchmark, left(commit, 7)),
           judgement_key(project_id, benchmark, left(parent, 7))],
@@ -121,6 +123,15 @@ def gate_milliseconds(services, rounds):
     return [statistics.median(samples) for samples in times]
 
 
+def cold_milliseconds(services, query):
+    times = []
+    for _ in range(3):
+        for service in services:
+            service.restart()
+        times.append(milliseconds(services, "/projects/p/overview", query, 1))
+    return [statistics.median(samples) for samples in zip(*times)]
+
+
 def idle_milliseconds(services, seconds):
     before = [processor_seconds(service) for service in services]
     time.sleep(seconds)
@@ -136,12 +147,18 @@ def compare(services, rounds):
         "The gate": lambda: gate_milliseconds(services, rounds),
         "The gate, which must judge a new commit": lambda: first_milliseconds(
             services, lambda service, commit: service.get("/projects/p/gate", commit=commit), 7),
-        "The front page": lambda: milliseconds(services, "/projects/p/overview", front_page, rounds),
+        "The front page": lambda: milliseconds(
+            services, "/projects/p/overview", front_page, rounds),
         "The front page, after a new commit": lambda: first_milliseconds(
             services, lambda service, _: service.get("/projects/p/overview", **front_page), 7),
+        "The front page, first after a start": lambda: cold_milliseconds(services, front_page),
         "The branches": lambda: milliseconds(services, "/projects/p/branches", {"limit": 10}, 7),
         "The latest jobs": lambda: milliseconds(services, "/jobs", {"project": "p"}, rounds),
         "The queue": lambda: milliseconds(services, "/jobs", {"state": "queued,running"}, rounds),
+        "The jobs of an old commit": lambda: milliseconds(
+            services, "/jobs", {"commit": md5(b"3").hexdigest()}, rounds),
+        "The jobs of an old branch": lambda: milliseconds(
+            services, "/jobs", {"project": "p", "branch": "pull-3"}, rounds),
         "The metrics": lambda: milliseconds(services, "/metrics", {}, rounds),
         "Processor time in an idle second": lambda: idle_milliseconds(services, 10),
     }.items():

@@ -1,4 +1,4 @@
-"""Exports and comparisons take turns at a bounded memory. tests/bench/large_replies.py weighs it."""
+"""Exports and comparisons share a bounded memory. tests/bench/large_replies.py measures it."""
 
 import gzip
 import json

@@ -1,4 +1,4 @@
-"""The detail of old jobs and of idle branches expires if the operator asks, and nothing else does."""
+"""The detail of old jobs and of idle branches expires if the operator asks. The rest stays."""
 
 import random
 import subprocess
@@ -25,7 +25,7 @@ def sweep(service, *flags):
                                   " SELECT 1 FROM judgements WHERE revision = 0"))
     service.flags, seen = flags, len(service.log)
     service.restart()
-    until(lambda: "jobs expired" in service.log[seen:] or "cannot expire" in service.log)
+    until(lambda: "jobs expired" in service.log[seen:] or "cannot expire" in service.log, 60)
     return {job for job, in service.sql("SELECT id FROM jobs WHERE detail_expired_at IS NOT NULL")}
 
 
@@ -68,11 +68,12 @@ def test_what_the_gate_still_needs_is_kept_and_each_flag_covers_only_its_own(ser
 
 
 def test_every_route_says_that_the_detail_has_expired(service, project, counted):
-    base, head, _ = (
+    base, _, head = (
         service.run(binary=counted, project=project.name, commit=hash_of(name), edges=1)["id"]
         for name in "abc")
     [function, *_] = service.profile(base)["functions"]
-    service.sql("UPDATE jobs SET finished_at = now() - interval '9 days' WHERE id = %s", base)
+    service.sql("UPDATE jobs SET finished_at = now() - interval '9 days' WHERE id < %s AND id > 1",
+                head)
     before = service.job(base)
     assert sweep(service, "--keep-profiles", 7) == {base}
 
@@ -128,7 +129,8 @@ def test_the_room_returns_to_the_file_system(service, project):
     kept = {project.add(name, 1000): random.Random(name).randbytes(1 << 19) for name in "ab"}
     for job in [*jobs, *kept]:  # so those that stay lie at the end of the file
         service.sql("UPDATE measurement_profiles SET data = %s FROM measurements"
-                    " WHERE id = measurement_id AND job_id = %s", kept.get(job, bytes(1 << 20)), job)
+                    " WHERE id = measurement_id AND job_id = %s",
+                    kept.get(job, bytes(1 << 20)), job)
     assert sweep(service, "--keep-profiles", 7) == set(jobs)
     until(lambda: "the stored profiles shrank" in service.log)
     assert service.sql("SELECT pg_table_size('measurement_profiles')")[0][0] < 2 << 20

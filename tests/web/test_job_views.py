@@ -344,3 +344,22 @@ def test_a_refusal_in_a_table_row_has_room(browser, service):
     refusal = browser.find(".refusal", f"no job {job}")
     assert refusal.size["width"] > 300 and browser.run(IN_SIGHT, refusal)
     assert browser.refusals() == [404]
+
+
+def test_an_expired_profile_is_said_to_be_so_and_is_no_failure(browser, service, app):
+    job, other = (service.run(binary=app, project="expiring", commit=hash_of(name))
+                  for name in "ab")
+    service.sql("UPDATE jobs SET detail_expired_at = '2026-03-04' WHERE id = %s;"
+                "DELETE FROM measurement_profiles USING measurements"
+                " WHERE id = measurement_id AND job_id = %s", job["id"], job["id"])
+    words = f"The profile of job {job['id']} expired on 2026-03-04"
+    for path in f"/ui/compare?base={job['id']}&head={other['id']}", f"/ui/jobs/{job['id']}":
+        browser.go(path)
+        browser.find(".expired", words)
+        assert not browser.now(".failure")
+    browser.find("[data-stat='l1i.misses']", f"{job['stats']['l1i.misses']:,}")
+    assert not browser.now("a", "Flame graph") and not browser.now("a[download]")
+    function = service.profile(other["id"])["functions"][0]["id"]
+    browser.go(f"/ui/function?job={other['id']}&id={function}")
+    assert "expired" in browser.rows("#function-trend")[1]
+    assert set(browser.refusals()) == {410}

@@ -11,6 +11,7 @@
 #include "common/util/log.h"
 #include "server/api/routes.h"
 #include "server/dispatch/expiry.h"
+#include "server/dispatch/upkeep.h"
 #include "server/dispatch/worker_pool.h"
 #include "server/gate/judging.h"
 #include "server/http/clients.h"
@@ -19,6 +20,7 @@
 #include "server/runtime/shutdown.h"
 #include "server/store/cluster.h"
 #include "server/store/job_events.h"
+#include "server/store/objects.h"
 #include "server/store/queue.h"
 #include "server/store/restore.h"
 #include "server/store/schema.h"
@@ -119,6 +121,7 @@ static bool serve(GError **error)
         g_thread_new("retention", expiry_sweep_detail, NULL),
         g_thread_new("judging", judging_keep_up, NULL),
         g_thread_new("sweep", expiry_sweep, NULL),
+        g_thread_new("upkeep", upkeep_run, NULL),
     };
     bool started = worker_pool_start(error) && daemon_start(&api_router, error);
     if (started) {
@@ -146,7 +149,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     }
     bool served = (sodium_init() >= 0 || fail(&error, "internal", "libsodium cannot start")) &&
                   take_data_directory(&error) && daemon_bind(&error) && open_store(&error) &&
-                  serve(&error);
+                  objects_start(&error) && serve(&error);
     shutdown_enter(SHUTDOWN_STOPPED);
     db_close();
     cluster_join();

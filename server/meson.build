@@ -6,6 +6,7 @@ server_args = [
 ]
 server_deps = [
   common,
+  dependency('libcurl'),
   dependency('libmicrohttpd'),
   dependency('libpq', include_type: 'system'),
   dependency('libsodium'),

@@ -16,6 +16,15 @@ def pytest_addoption(parser):
                      help="also restore a backup from the PostgreSQL with these programs")
     parser.addoption("--long-faults", action="store_true",
                      help="run the fault test with 200 jobs and at least 30 kills")
+    parser.addoption("--longest-faults", action="store_true",
+                     help="run the fault test with 2,000 jobs and 300 kills")
+    parser.addoption("--object-store", action="store_true",
+                     help="also test the object store, against SeaweedFS from conda-forge")
+
+
+def pytest_ignore_collect(collection_path, config):
+    is_long = collection_path.name == "test_object_store.py"
+    return True if is_long and not config.getoption("object_store") else None
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@
 #include "server/http/etag.h"
 #include "server/http/reply.h"
 #include "server/runtime/settings.h"
+#include "server/store/quotas.h"
 #include "server/store/tokens.h"
 
 /* The body's fields, each of which must be one of `names`, as strings. Nulls are left out. */
@@ -106,10 +107,11 @@ bool delete_token(struct request *request, GError **error)
 
 static json_t *project_to_json(const struct project *project)
 {
-    return json_pack("{s:s, s:s, s:b, s:s*, s:s*}", "name", project->name, "main_branch",
+    return json_pack("{s:s, s:s, s:b, s:s*, s:s*, s:o*}", "name", project->name, "main_branch",
                      project->main_branch, "public", project->public, "repository",
                      *project->repository ? project->repository : NULL, "source_root",
-                     *project->source_root ? project->source_root : NULL);
+                     *project->source_root ? project->source_root : NULL, "quota",
+                     project->quota ? json_integer(project->quota) : NULL);
 }
 
 static bool reply_project(struct request *request, unsigned status, const struct project *project)
@@ -146,6 +148,23 @@ static bool change_path(const json_t *fields, const char *name,
     return clean != NULL;
 }
 
+/* A project's own admin may send it back unchanged, with the other settings. */
+static bool change_quota(struct project *project, const struct token *token, const json_t *fields,
+                         GError **error)
+{
+    g_autofree char *text = g_strdup(field(fields, "quota", NULL));
+    if (!text)
+        return true;
+    int64_t quota = 0;
+    if (*g_strstrip(text) && g_ascii_strcasecmp(text, "none") != 0 &&
+        !parse_size("quota", text, 1 << 20, 1LL << 50, &quota, error))
+        return false;
+    if (token->project_id && quota != project->quota)
+        return fail(error, "forbidden", "only a token for every project can change a quota");
+    project->quota = quota;
+    return true;
+}
+
 static bool change_project(struct project *project, const json_t *fields, GError **error)
 {
     const char *branch_text = field(fields, "main_branch", NULL);
@@ -163,8 +182,8 @@ static bool change_project(struct project *project, const json_t *fields, GError
 
 bool post_project(struct request *request, GError **error)
 {
-    static const char *const names[] = {"name",       "main_branch", "public",
-                                        "repository", "source_root", NULL};
+    static const char *const names[] = {"name",        "main_branch", "public", "repository",
+                                        "source_root", "quota",       NULL};
     g_autoptr(json_t) fields = read_fields(request, names, error);
     g_autofree char *name = fields ? parse_project("name", field(fields, "name", ""), error) : NULL;
     if (!name)
@@ -174,6 +193,7 @@ bool post_project(struct request *request, GError **error)
         return fail(error, "project_exists", "there is already a project \"%s\"", name);
     g_autoptr(db_transaction) transaction = db_begin(error);
     return transaction && project_ensure(&project, name, error) && project_hold(&project, error) &&
+           change_quota(&project, &request->token, fields, error) &&
            change_project(&project, fields, error) && db_commit(transaction, error) &&
            reply_project(request, 201, &project);
 }
@@ -181,6 +201,17 @@ bool post_project(struct request *request, GError **error)
 bool get_project(struct request *request, GError **error G_GNUC_UNUSED)
 {
     return reply_project(request, 200, &request->project);
+}
+
+bool get_project_storage(struct request *request, GError **error)
+{
+    int64_t used, quota = request->project.quota;
+    if (!quota_used(request->project.id, &used, error))
+        return false;
+    g_autoptr(json_t) storage =
+        json_pack("{s:I, s:o?}", "used_bytes", (json_int_t)used, "left_bytes",
+                  quota ? json_integer(MAX(quota - used, 0)) : NULL);
+    return reply_json(request, 200, storage);
 }
 
 static bool check_unchanged(const struct request *request, GError **error)
@@ -191,12 +222,15 @@ static bool check_unchanged(const struct request *request, GError **error)
 
 bool patch_project(struct request *request, GError **error)
 {
-    static const char *const names[] = {"main_branch", "public", "repository", "source_root", NULL};
+    static const char *const names[] = {"main_branch", "public", "repository",
+                                        "source_root", "quota",  NULL};
     g_autoptr(json_t) fields = read_fields(request, names, error);
     g_autoptr(db_transaction) transaction = fields ? db_begin(error) : NULL;
     return transaction && project_hold(&request->project, error) &&
-           check_unchanged(request, error) && change_project(&request->project, fields, error) &&
-           db_commit(transaction, error) && reply_project(request, 200, &request->project);
+           check_unchanged(request, error) &&
+           change_quota(&request->project, &request->token, fields, error) &&
+           change_project(&request->project, fields, error) && db_commit(transaction, error) &&
+           reply_project(request, 200, &request->project);
 }
 
 bool delete_project(struct request *request, GError **error)

@@ -17,7 +17,8 @@ route_handler get_events;
 
 /* admin.c */
 route_handler get_whoami, get_tokens, post_token, delete_token;
-route_handler get_projects, post_project, get_project, patch_project, delete_project;
+route_handler get_projects, post_project, get_project, get_project_storage, patch_project,
+    delete_project;
 
 /* service.c */
 route_handler get_health, get_stats, get_workers, get_metrics;

@@ -25,6 +25,7 @@ static const struct route routes[] = {
     {"GET", "/projects/{project}", ACCESS_READ, get_project, NULL},
     {"PATCH", "/projects/{project}", ACCESS_ADMIN, patch_project, NULL},
     {"DELETE", "/projects/{project}", ACCESS_ADMIN, delete_project, NULL},
+    {"GET", "/projects/{project}/storage", ACCESS_READ, get_project_storage, NULL},
 
     {"GET", "/compare", ACCESS_READ, get_comparison,
      "base head case base_case stat by_stat limit format"},

@@ -8,14 +8,28 @@
 #include "server/runtime/metrics.h"
 #include "server/runtime/shutdown.h"
 #include "server/store/gauges.h"
+#include "server/store/room.h"
 #include "server/store/workers.h"
 
+/* Anyone may ask, and exact sizes would show whether an upload's bytes were stored already. */
+static json_t *roughly(int64_t bytes)
+{
+    const int64_t step = 16 << 20;
+    return bytes == ROOM_UNKNOWN ? json_null() : json_integer((bytes + step / 2) / step * step);
+}
+
+/* A server with no room is healthy: a load balancer must bring it the DELETE that makes some. */
 bool get_health(struct request *request, GError **error)
 {
     if (shutdown_reached(SHUTDOWN_DRAINING))
         return fail(error, "draining", "this server is stopping");
-    g_autoptr(json_t) health = json_pack("{s:s}", "status", "ok");
-    return db_ping(error) && reply_json(request, 200, health);
+    struct room room;
+    if (!db_ping(error) || !room_measure(&room, error))
+        return false;
+    g_autoptr(json_t) health = json_pack("{s:s, s:{s:s, s:o, s:o}}", "status", "ok", "storage",
+                                         "state", room_state_names[room.state], "used_bytes",
+                                         roughly(room.used), "left_bytes", roughly(room.left));
+    return reply_json(request, 200, health);
 }
 
 bool get_stats(struct request *request, GError **error G_GNUC_UNUSED)

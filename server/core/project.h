@@ -20,5 +20,6 @@ struct project {
     char repository[PROJECT_MAX_PATH + 1];  /* a web address, or empty */
     char source_root[PROJECT_MAX_PATH + 1]; /* where its builds have the checkout, or empty */
     bool public;
+    int64_t quota;          /* bytes of uploads, or 0 for no limit */
     int64_t rules_revision; /* rises when its rules or its main branch change */
 };

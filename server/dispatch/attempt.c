@@ -334,7 +334,8 @@ static bool settle(struct attempt *attempt, GError **error)
 static void handle_error(struct attempt *attempt, const GError *error)
 {
     const char *code = error_code(error);
-    if (g_str_equal(code, "unavailable") || g_str_equal(code, "storage_full")) {
+    if (g_str_equal(code, "unavailable") || g_str_equal(code, "storage_full") ||
+        g_str_equal(code, "object_store_failed")) {
         if (!attempt->database_down)
             log_job_warning(attempt_job_id(attempt), "waiting: %s", error->message);
         attempt->database_down = true;

@@ -1,12 +1,10 @@
 #include "server/dispatch/expiry.h"
 
 #include "common/util/log.h"
-#include "server/runtime/settings.h"
 #include "server/runtime/shutdown.h"
 #include "server/store/queue.h"
 #include "server/store/retention.h"
 #include "server/store/staleness.h"
-#include "server/store/upload_expiry.h"
 #include "server/store/workers.h"
 
 enum {
@@ -36,9 +34,8 @@ void *expiry_sweep(void *unused G_GNUC_UNUSED)
     allow_long_statements();
     do {
         g_autoptr(GError) error = NULL;
-        if (!uploads_drop_unused(&error) || !uploads_expire(settings()->keep_uploads, &error) ||
-            !workers_prune(NULL, &error) || !staleness_prune(&error))
-            log_error("cannot expire uploads: %s", error->message);
+        if (!workers_prune(NULL, &error) || !staleness_prune(&error))
+            log_error("cannot tidy the database: %s", error->message);
     } while (shutdown_sleep(SHUTDOWN_CLOSING, SWEEP_MILLISECONDS));
     return NULL;
 }

@@ -7,7 +7,7 @@
  */
 void *expiry_watch_leases(void *unused);
 
-/* Expires old uploads, and forgets workers that are long gone. */
+/* Forgets workers that are long gone. */
 void *expiry_sweep(void *unused);
 
 /* Drops old profiles and logs, and gives their room back, at start and every hour. */

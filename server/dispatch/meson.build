@@ -3,5 +3,6 @@ server_sources += files(
   'expiry.c',
   'session.c',
   'transfer.c',
+  'upkeep.c',
   'worker_pool.c',
 )

@@ -71,7 +71,8 @@ static bool begin(struct request *request, const char *method, const char *url, 
     if (request->token.scope >= SCOPE_SUBMIT && form_is_multipart(request) &&
         !(request->form = form_start(request, error)))
         return false;
-    return check_body_size(request, declared_bytes(request), error);
+    return check_body_size(request, declared_bytes(request), error) &&
+           spool_check_room(settings()->data, declared_bytes(request), error);
 }
 
 static bool take_body(struct request *request, const char *bytes, size_t size, GError **error)

@@ -27,6 +27,8 @@ static const struct {
     {"cannot_rename", 409},      {"changed_since_read", 412},
     {"detail_expired", 410},     {"unavailable", 503},
     {"storage_full", 507},       {"pieces_missing", 409},
+    {"quota_exceeded", 507},     {"object_store_failed", 503},
+    {"no_object_store", 503},
 };
 
 unsigned problem_status(const GError *error)

@@ -1,6 +1,7 @@
 #include "server/runtime/metrics.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "common/util/distribution.h"
 #include "server/runtime/locks.h"
@@ -100,6 +101,22 @@ static void add_counted(GString *out)
                                    status, replies[status]);
 }
 
+static void add_storage(GString *out, const struct gauges *gauges)
+{
+    add_gauge(out, "storage_used_bytes", gauges->database_bytes,
+              "Size of the database, without its WAL.");
+    if (isfinite(gauges->left_bytes))
+        add_gauge(out, "storage_left_bytes", gauges->left_bytes,
+                  "Room that uploads may still take.");
+    describe(out, "stored_bytes", "gauge", "Size of the uploads as stored, by where they are.");
+    g_string_append_printf(out,
+                           "fetchline_stored_bytes{place=\"database\"} %.15g\n"
+                           "fetchline_stored_bytes{place=\"object_store\"} %.15g\n"
+                           "fetchline_stored_bytes{place=\"earlier_release\"} %.15g\n",
+                           gauges->piece_bytes_in_database, gauges->piece_bytes_in_objects,
+                           gauges->old_upload_bytes);
+}
+
 char *metrics_render(const struct gauges *gauges)
 {
     GString *out = g_string_new(NULL);
@@ -109,6 +126,7 @@ char *metrics_render(const struct gauges *gauges)
     add_gauge(out, "workers", gauges->workers, "Connected workers, on all servers.");
     add_gauge(out, "upload_bytes", gauges->upload_bytes,
               "Size of the stored uploads before compression.");
+    add_storage(out, gauges);
     add_gauge(out, "http_connections", gauges->http_connections, "Open connections.");
     add_gauge(out, "http_waiters", gauges->http_waiters, "Requests that wait or stream events.");
     add_counted(out);

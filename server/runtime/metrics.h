@@ -35,9 +35,11 @@ void metrics_time_stage(enum stage stage, double seconds);
 void metrics_count_attempt(enum attempt_end end);
 void metrics_count_reply(unsigned status);
 
-/* Current values. The first five cover all servers, and the last two only this one. */
+/* Current values. The last two cover only this server, and the others all servers. */
 struct gauges {
     double jobs_queued, jobs_running, queue_age_seconds, workers, upload_bytes;
+    double database_bytes, left_bytes, piece_bytes_in_database, piece_bytes_in_objects,
+        old_upload_bytes;
     double http_connections, http_waiters;
 };
 

@@ -27,6 +27,7 @@ static struct settings chosen = {
     .keep_profiles = KEEP_FOREVER,
     .keep_branch_profiles = KEEP_FOREVER,
     .reply_wait = 120,
+    .keep_objects = 24,
 };
 
 const struct settings *settings(void)
@@ -43,6 +44,12 @@ static gboolean take_size(const char *flag, const char *text, void *data G_GNUC_
                     : g_str_equal(flag, "--max-memory")       ? &chosen.max_memory
                                                               : &chosen.max_disk;
     return parse_size(flag, text, 1, 1LL << 50, size, error);
+}
+
+static gboolean take_budget(const char *flag, const char *text, void *data G_GNUC_UNUSED,
+                            GError **error)
+{
+    return parse_size(flag, text, 16 << 20, 1LL << 50, &chosen.max_database, error);
 }
 
 static gboolean print_version(const char *flag G_GNUC_UNUSED, const char *text G_GNUC_UNUSED,
@@ -100,6 +107,15 @@ static const GOptionEntry flags[] = {
            "Keep a job's profile and log this long (forever)"),
     NUMBER("keep-branch-profiles", keep_branch_profiles, "DAYS",
            "Keep those of a merged or abandoned branch this long after its last job (forever)"),
+    {"max-database", 0, 0, G_OPTION_ARG_CALLBACK, (gpointer)take_budget,
+     "Refuse uploads that would make the database larger (no limit)", "SIZE"},
+    TEXT("object-store", object_store, "URL",
+         "Keep uploads in this S3 bucket, with the key in $AWS_ACCESS_KEY_ID and "
+         "$AWS_SECRET_ACCESS_KEY"),
+    {"leave-object-store", 0, 0, G_OPTION_ARG_NONE, &chosen.leave_object_store,
+     "Move the uploads from --object-store back into the database", NULL},
+    NUMBER("keep-objects", keep_objects, "HOURS",
+           "Keep unused objects this long, for backups (24)"),
     {"version", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, (gpointer)print_version,
      "Print the version", NULL},
     G_OPTION_ENTRY_NULL,
@@ -145,6 +161,44 @@ static bool check_choices(GError **error)
            check_range("--keep-uploads", chosen.keep_uploads, 0, 36500, error);
 }
 
+/* Trimmed, since a secret from a file often ends with a line end. No child process inherits it. */
+static char *take_variable(const char *name)
+{
+    g_autofree char *value = g_strdup(g_getenv(name));
+    g_unsetenv(name);
+    return value && *g_strstrip(value) ? g_steal_pointer(&value) : NULL;
+}
+
+static bool choose_object_store(GError **error)
+{
+    if (!chosen.object_store)
+        return !chosen.leave_object_store ||
+               fail(error, "bad_flag",
+                    "--leave-object-store needs --object-store, to read the uploads from");
+    if (g_str_has_suffix(chosen.object_store, "/"))
+        *strrchr(chosen.object_store, '/') = '\0';
+    /* The message leaves the URL out, since a wrong one may hold a secret. */
+    if (!g_regex_match_simple("^(?i:https?)://[][\\w.:-]+(/\\w[\\w.-]*)+$", chosen.object_store,
+                              G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+        return fail(
+            error, "bad_flag",
+            "--object-store must be like https://HOST/BUCKET or https://HOST/BUCKET/FOLDER, "
+            "with names of letters, digits, dots, dashes and underscores. The key "
+            "goes in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.");
+    chosen.object_key = take_variable("AWS_ACCESS_KEY_ID");
+    chosen.object_secret = take_variable("AWS_SECRET_ACCESS_KEY");
+    chosen.object_token = take_variable("AWS_SESSION_TOKEN");
+    if (!(chosen.object_region = take_variable("AWS_REGION")))
+        chosen.object_region = g_strdup("us-east-1");
+    if (!chosen.object_key || !chosen.object_secret)
+        return fail(
+            error, "bad_flag",
+            "--object-store needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the environment");
+    if (!g_regex_match_simple("^[\\w-]{1,60}$", chosen.object_region, G_REGEX_RAW, 0))
+        return fail(error, "bad_flag", "AWS_REGION must be a name such as eu-west-1");
+    return check_range("--keep-objects", chosen.keep_objects, 1, 24 * 36500, error);
+}
+
 static bool derive_the_rest(GError **error)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", error);
@@ -182,5 +236,5 @@ bool settings_parse(char **argv, GError **error)
         return false;
     if (words[1])
         return fail(error, "bad_flag", "unexpected argument \"%s\"", words[1]);
-    return check_choices(error) && derive_the_rest(error);
+    return check_choices(error) && choose_object_store(error) && derive_the_rest(error);
 }

@@ -44,6 +44,13 @@ struct settings {
     int keep_uploads;  /* days */
     int keep_profiles; /* days, or KEEP_FOREVER */
     int keep_branch_profiles;
+
+    int64_t max_database; /* bytes, or 0 */
+    char *object_store;   /* its URL, or NULL */
+    char *object_region, *object_key, *object_secret;
+    char *object_token; /* NULL unless the key is a temporary one */
+    gboolean leave_object_store;
+    int keep_objects; /* hours */
 };
 
 const struct settings *settings(void);

@@ -2,8 +2,36 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
+#include <sys/statvfs.h>
 
 #include "common/util/cleanup.h"
+
+static atomic_int_fast64_t kept_free;
+
+void spool_keep_free(int64_t bytes)
+{
+    kept_free = bytes;
+}
+
+bool spool_fail_full(GError **error)
+{
+    return fail(error, "storage_full",
+                "the server's disk has too little room left for this upload: delete old jobs or "
+                "projects, or give it a larger disk");
+}
+
+static bool check_room(const struct statvfs *disk, uint64_t bytes, GError **error)
+{
+    return disk->f_bavail * disk->f_frsize >= bytes + kept_free || spool_fail_full(error);
+}
+
+bool spool_check_room(const char *folder, uint64_t bytes, GError **error)
+{
+    struct statvfs disk;
+    return bytes <= SPOOL_SMALL_BYTES || statvfs(folder, &disk) < 0 ||
+           check_room(&disk, bytes, error);
+}
 
 static bool fail_to_spool(GError **error)
 {
@@ -21,6 +49,10 @@ bool spool_open(struct spool *spool, const char *folder, GError **error)
 
 bool spool_append(struct spool *spool, const void *bytes, size_t size, GError **error)
 {
+    struct statvfs disk;
+    if (spool->bytes / SPOOL_SMALL_BYTES != (spool->bytes + size) / SPOOL_SMALL_BYTES &&
+        fstatvfs(spool->fd, &disk) == 0 && !check_room(&disk, size, error))
+        return false;
     for (size_t done = 0; done < size;) {
         ssize_t written = write(spool->fd, (const char *)bytes + done, size - done);
         if (written < 0)

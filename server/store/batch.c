@@ -17,6 +17,13 @@ void batch_add(batch *self, const char *sha256, size_t plain_size, GBytes *packe
     g_byte_array_append(self->data, frame, size);
 }
 
+GBytes *batch_frame(const batch *self, size_t index)
+{
+    const json_t *row = json_array_get(self->rows, index);
+    return g_bytes_new_static(self->data->data + json_integer_value(json_object_get(row, "start")),
+                              json_integer_value(json_object_get(row, "stored_bytes")));
+}
+
 void batch_free(batch *self)
 {
     json_decref(self->rows);

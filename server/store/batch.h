@@ -11,9 +11,13 @@ typedef struct batch {
 /* SQL for the rows, as a table. `start` is the offset of a frame in the data. */
 #define BATCH_ROWS(parameter)                                                                      \
     "jsonb_to_recordset(" parameter ") AS batch (sha256 text COLLATE \"C\", bytes integer,"        \
-    " start integer, stored_bytes integer, object uuid)"
+    " start integer, stored_bytes integer, segment smallint, object uuid)"
 
 batch *batch_new(void);
 void batch_add(batch *self, const char *sha256, size_t plain_size, GBytes *packed);
+
+/* It points into the batch. */
+GBytes *batch_frame(const batch *self, size_t index);
+
 void batch_free(batch *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(batch, batch_free)

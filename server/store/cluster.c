@@ -16,6 +16,7 @@
 #include "server/runtime/child.h"
 #include "server/runtime/settings.h"
 #include "server/runtime/shutdown.h"
+#include "server/store/disk.h"
 
 #define FOLDER "/proc/self/fd/3"
 G_STATIC_ASSERT(CHILD_FD == 3);
@@ -110,12 +111,15 @@ static bool find_postgres(GError **error)
 
 static void run_postgres(void)
 {
+    disk_tend();
+    g_autofree char *wal_limit =
+        g_strdup_printf("--max_wal_size=%dMB", (int)(disk_wal_limit() >> 20));
     struct child_plan step = plan;
     step.argv = (const char *[]){postgres_program,
                                  ("-D" FOLDER "/cluster"),
                                  ("--unix_socket_directories=" FOLDER),
                                  "--listen_addresses=",
-                                 "--max_wal_size=256MB",
+                                 wal_limit,
                                  "--log_checkpoints=off",
                                  "--log_min_messages=fatal",
                                  "--log_min_error_statement=panic",
@@ -127,12 +131,14 @@ static void run_postgres(void)
         log_error("%s", error->message);
         return;
     }
-    while (shutdown_sleep(SHUTDOWN_STOPPED, CHECK_MILLISECONDS))
+    while (shutdown_sleep(SHUTDOWN_STOPPED, CHECK_MILLISECONDS)) {
+        disk_tend();
         if (child_has_ended(&postgres)) {
             g_autofree char *end = child_describe_end(&postgres);
             log_warning("PostgreSQL ended with %s; starting it again", end);
             return;
         }
+    }
     child_stop(&postgres, SIGINT, STOP_SECONDS);
 }
 
@@ -154,6 +160,7 @@ char *cluster_start(GError **error)
     if (!choose_user(error) || !open_folder(error) || !create_cluster(error) ||
         !find_postgres(error))
         return NULL;
+    disk_watch(plan.fd);
     keeper = g_thread_new("postgres", keep_running, NULL);
     return g_strdup_printf("host=/proc/%d/fd/%d port=5432 user=fetchline dbname=postgres",
                            (int)getpid(), plan.fd);

@@ -1,6 +1,26 @@
 #include "server/store/gauges.h"
 
+#include <math.h>
+
+#include "server/store/room.h"
 #include "server/store/workers.h"
+
+static bool load_storage(struct gauges *gauges, GError **error)
+{
+    g_autoptr(PGresult) rows = db_query(
+        error, "SELECT sum(stored_bytes) FILTER (WHERE segment IS NOT NULL) AS in_database,"
+               " sum(stored_bytes) FILTER (WHERE object IS NOT NULL) AS in_objects,"
+               " (SELECT sum(length(data)) FROM upload_chunks) AS old FROM pieces");
+    struct room room;
+    if (!rows || !room_measure(&room, error))
+        return false;
+    gauges->database_bytes = (double)room.used;
+    gauges->left_bytes = room.left == ROOM_UNKNOWN ? INFINITY : (double)room.left;
+    gauges->piece_bytes_in_database = db_get_real(rows, 0, "in_database");
+    gauges->piece_bytes_in_objects = db_get_real(rows, 0, "in_objects");
+    gauges->old_upload_bytes = db_get_real(rows, 0, "old");
+    return true;
+}
 
 bool gauges_load(struct gauges *gauges, GError **error)
 {
@@ -20,5 +40,5 @@ bool gauges_load(struct gauges *gauges, GError **error)
     gauges->queue_age_seconds = db_get_real(rows, 0, "age");
     gauges->workers = db_get_real(rows, 0, "workers");
     gauges->upload_bytes = db_get_real(rows, 0, "uploaded");
-    return true;
+    return load_storage(gauges, error);
 }

@@ -8,6 +8,8 @@
 #include "server/runtime/locks.h"
 #include "server/runtime/settings.h"
 #include "server/store/measurements.h"
+#include "server/store/quotas.h"
+#include "server/store/room.h"
 #include "server/store/upload_expiry.h"
 #include "server/store/uploads.h"
 
@@ -184,13 +186,15 @@ static bool hold_place(int64_t project_id, const char *key, const char *request_
 static int64_t commit_job(db_transaction *transaction, PGresult *inserted, GError **error)
 {
     g_autoptr(PGresult) rows = inserted;
-    if (!rows || !db_commit(transaction, error))
+    if (!rows)
         return 0;
     if (PQntuples(rows) == 0) {
         error_set(error, "not_found", "the job was deleted meanwhile");
         return 0;
     }
     int64_t id = db_get_int(rows, 0, "id");
+    if (!quota_charge(id, error) || !db_commit(transaction, error))
+        return 0;
     log_job_info(id, "queued, benchmark %s", db_get_text(rows, 0, "benchmark"));
     return id;
 }
@@ -231,6 +235,17 @@ static bool reuse_uploads(const staging *staged, const GPtrArray *sorted_hashes,
     return true;
 }
 
+static bool check_quota(int64_t project_id, const struct submission *submission, GError **error)
+{
+    const struct spool *spools[] = {submission->upload, submission->stdin, submission->root};
+    g_autoptr(json_t) sizes = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(spools); i++)
+        if (spools[i])
+            json_object_set_new(sizes, spool_sha256(spools[i]),
+                                json_integer((json_int_t)spools[i]->bytes));
+    return quota_check(project_id, sizes, error);
+}
+
 static char *hash_request(const json_t *fields, const char *subject, const char *stdin_hash)
 {
     g_autofree char *json = json_dumps(fields, JSON_COMPACT | JSON_SORT_KEYS);
@@ -255,6 +270,8 @@ int64_t job_submit(const struct submission *submission, GError **error)
         return 0;
     if (id)
         return id;
+    if (exists && !check_quota(project.id, submission, error))
+        return 0;
 
     /* A large upload holds its connection for seconds, and must leave some for everyone else. */
     static struct turnstile storing = {.places = 4};
@@ -437,8 +454,9 @@ bool job_delete(int64_t id, GError **error)
         return project_fail_unknown_job(id, error);
     log_job_info(id, "deleted");
     g_autoptr(GPtrArray) uploads = db_get_texts(rows, 0, "uploads");
-    for (guint i = 0; i < uploads->len; i++)
-        if (!upload_drop_if_unused(uploads->pdata[i], error))
-            return false;
-    return true;
+    bool dropped = true;
+    for (guint i = 0; dropped && i < uploads->len; i++)
+        dropped = upload_drop_if_unused(uploads->pdata[i], error);
+    room_note_garbage();
+    return dropped;
 }

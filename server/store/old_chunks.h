@@ -15,3 +15,13 @@ enum {
  * there is none: the upload may have just become pieces, so look for those again.
  */
 GBytes *old_chunks_read(const char *upload, int64_t offset, GError **error);
+
+/* Whether the table still has rows, or room to give back. */
+bool old_chunks_remain(bool *remain, GError **error);
+
+/*
+ * Turns uploads into pieces if there is room for a copy of them all, and else only shrinks the
+ * table. Clears `*finished` if it should be called again soon, as when the monotonic `deadline`
+ * passed.
+ */
+bool old_chunks_drain(int64_t deadline, bool *finished, GError **error);

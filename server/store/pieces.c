@@ -1,19 +1,23 @@
 #include "server/store/pieces.h"
 
+#include "server/store/frames.h"
+#include "server/store/objects.h"
 #include "server/store/packed.h"
-#include "server/store/segments.h"
+#include "server/store/room.h"
 
 enum {
     /* Faster than PostgreSQL writes the bytes that it saves. */
     COMPRESSION_LEVEL = 1,
     BATCH_BYTES = 4 << 20,
     BATCH_PIECES = 1024,
+    ROW_BYTES = 1024, /* what a piece takes in the database apart from its frame */
 };
 
 struct piece_hold {
     char *id;            /* NULL until it has a row */
     GHashTable *waiting; /* the plain GBytes of the next batch, by hash */
     size_t waiting_bytes;
+    bool is_for_copy;
 };
 
 piece_hold *piece_hold_new(void)
@@ -24,10 +28,30 @@ piece_hold *piece_hold_new(void)
     return hold;
 }
 
+piece_hold *piece_hold_new_for_copy(void)
+{
+    piece_hold *hold = piece_hold_new();
+    hold->is_for_copy = true;
+    return hold;
+}
+
+/* If this fails, the hold runs out. */
+static void release(const piece_hold *hold)
+{
+    g_autoptr(PGresult) unused =
+        db_query(NULL,
+                 "WITH released AS (DELETE FROM holds WHERE id = $1)"
+                 " SELECT FROM held_pieces held WHERE hold = $1"
+                 "   AND NOT EXISTS (SELECT FROM upload_pieces WHERE piece = held.piece) LIMIT 1",
+                 db_text(hold->id));
+    if (!unused || PQntuples(unused) > 0)
+        room_note_garbage();
+}
+
 void piece_hold_free(piece_hold *hold)
 {
-    if (hold->id) /* if this fails, the hold runs out */
-        db_run(NULL, "DELETE FROM holds WHERE id = $1", db_text(hold->id));
+    if (hold->id)
+        release(hold);
     g_hash_table_unref(hold->waiting);
     g_free(hold->id);
     g_free(hold);
@@ -55,22 +79,19 @@ static const char hold_sql[] =
     " SELECT coalesce(json_object_agg(sha256, bytes), '{}') FROM found";
 
 /* The commit of the job that needs these rows will flush them to disk. */
-static db_transaction *begin_batch(GError **error)
+static bool commit_lazily(db_transaction *transaction, GError **error)
 {
-    g_autoptr(db_transaction) transaction = db_begin(error);
-    return transaction && db_script("SET LOCAL synchronous_commit = off", error)
-               ? g_steal_pointer(&transaction)
-               : NULL;
+    return db_script("SET LOCAL synchronous_commit = off", error) && db_commit(transaction, error);
 }
 
 json_t *pieces_hold(piece_hold *hold, const json_t *hashes, GError **error)
 {
-    g_autoptr(db_transaction) transaction = begin_batch(error);
+    g_autoptr(db_transaction) transaction = db_begin(error);
     g_autoptr(json_t) found =
         transaction && renew(hold, error)
             ? db_query_json(error, hold_sql, db_text(hold->id), db_json(hashes))
             : NULL;
-    return found && db_commit(transaction, error) ? g_steal_pointer(&found) : NULL;
+    return found && commit_lazily(transaction, error) ? g_steal_pointer(&found) : NULL;
 }
 
 static json_t *waiting_hashes(const piece_hold *hold)
@@ -84,24 +105,37 @@ static json_t *waiting_hashes(const piece_hold *hold)
 }
 
 /* The lock on a row that someone else has added meanwhile keeps it until it is held. */
-static const char add_sql[] = "INSERT INTO pieces (sha256, bytes, stored_bytes, segment)"
-                              " SELECT sha256, bytes, stored_bytes, $2 FROM " BATCH_ROWS(
-                                  "$1") " ORDER BY sha256"
-                                        " ON CONFLICT (sha256) DO UPDATE SET stored_bytes = "
-                                        "excluded.stored_bytes, segment = $2"
-                                        "   WHERE pieces.segment IS NULL AND pieces.object IS NULL";
+static const char add_sql[] =
+    "INSERT INTO pieces (sha256, bytes, stored_bytes, segment, object)"
+    " SELECT sha256, bytes, stored_bytes, segment, object FROM " BATCH_ROWS(
+        "$1") " ORDER BY sha256"
+              " ON CONFLICT (sha256) DO UPDATE SET stored_bytes = excluded.stored_bytes,"
+              "   segment = excluded.segment, object = excluded.object"
+              "   WHERE pieces.segment IS NULL AND pieces.object IS NULL";
 
-static bool store(piece_hold *hold, const batch *frames, const json_t *hashes, GError **error)
+static bool store(piece_hold *hold, batch *frames, bool as_objects, const json_t *hashes,
+                  GError **error)
 {
-    g_autoptr(db_transaction) transaction = begin_batch(error);
-    int segment = transaction ? segment_write(frames, error) : 0;
-    return segment && db_run(error, add_sql, db_json(frames->rows), db_int(segment)) &&
+    g_autoptr(db_transaction) transaction = frames_write(frames, as_objects, error);
+    return transaction && db_run(error, add_sql, db_json(frames->rows)) &&
            db_run(error, hold_sql, db_text(hold->id), db_json(hashes)) &&
-           db_commit(transaction, error);
+           commit_lazily(transaction, error);
+}
+
+/* It counts pieces that are stored already, or a refusal would tell what other projects have. */
+static bool check_room(const piece_hold *hold, bool as_objects, GError **error)
+{
+    int64_t bytes = (int64_t)g_hash_table_size(hold->waiting) * ROW_BYTES +
+                    (as_objects ? 0 : (int64_t)hold->waiting_bytes);
+    return bytes == 0 ||
+           (hold->is_for_copy ? room_check_copy(bytes, error) : room_check(bytes, error));
 }
 
 bool pieces_flush(piece_hold *hold, GError **error)
 {
+    bool as_objects;
+    if (!objects_are_wanted(&as_objects, error) || !check_room(hold, as_objects, error))
+        return false;
     g_autoptr(json_t) hashes = waiting_hashes(hold), found = pieces_hold(hold, hashes, error);
     if (!found)
         return false;
@@ -117,7 +151,7 @@ bool pieces_flush(piece_hold *hold, GError **error)
     }
     g_hash_table_remove_all(hold->waiting);
     hold->waiting_bytes = 0;
-    return missing->data->len == 0 || store(hold, missing, hashes, error);
+    return missing->data->len == 0 || store(hold, missing, as_objects, hashes, error);
 }
 
 bool piece_put(piece_hold *hold, const void *bytes, size_t size, char sha256[PIECE_HASH_SIZE],
@@ -132,10 +166,23 @@ bool piece_put(piece_hold *hold, const void *bytes, size_t size, char sha256[PIE
            pieces_flush(hold, error);
 }
 
+GPtrArray *pieces_read(const json_t *hashes, GError **error)
+{
+    g_autoptr(GPtrArray) pieces = frames_read(hashes, error);
+    for (guint i = 0; pieces && i < pieces->len; i++) {
+        g_autoptr(GBytes) frame = g_steal_pointer(&pieces->pdata[i]);
+        if (!frame)
+            error_set(error, "not_found", "the piece %s is not stored",
+                      json_string_value(json_array_get(hashes, i)));
+        if (!frame || !(pieces->pdata[i] = packed_expand(frame, PIECE_MAX_BYTES, error)))
+            return NULL;
+    }
+    return g_steal_pointer(&pieces);
+}
+
 GBytes *piece_read(const char *sha256, GError **error)
 {
-    g_autoptr(GBytes) packed =
-        db_query_bytes(error, "SELECT segment_read(segment, sha256) FROM pieces WHERE sha256 = $1",
-                       db_text(sha256));
-    return packed ? packed_expand(packed, PIECE_MAX_BYTES, error) : NULL;
+    g_autoptr(json_t) hashes = json_pack("[s]", sha256);
+    g_autoptr(GPtrArray) pieces = pieces_read(hashes, error);
+    return pieces ? g_bytes_ref(pieces->pdata[0]) : NULL;
 }

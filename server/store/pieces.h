@@ -32,6 +32,7 @@ enum {
  */
 typedef struct piece_hold piece_hold;
 piece_hold *piece_hold_new(void);
+piece_hold *piece_hold_new_for_copy(void); /* see room_check_copy() */
 void piece_hold_free(piece_hold *hold);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(piece_hold, piece_hold_free)
 
@@ -50,3 +51,6 @@ json_t *pieces_hold(piece_hold *hold, const json_t *hashes, GError **error);
 
 /* The plain bytes. Fails with "not_found" if there is no such piece. */
 GBytes *piece_read(const char *sha256, GError **error);
+
+/* The same for a JSON array of hashes, in order. An object store is asked for 16 at a time. */
+GPtrArray *pieces_read(const json_t *hashes, GError **error);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "server/store/room.h"
+
 bool project_fail_unknown(const char *name, GError **error)
 {
     return fail(error, "not_found", "there is no project \"%s\" that you may read", name);
@@ -17,6 +19,7 @@ static struct project project_at(const PGresult *rows, int row)
     struct project project = {
         .id = db_get_int(rows, row, "id"),
         .public = db_get_bool(rows, row, "public"),
+        .quota = db_get_int(rows, row, "quota"),
         .rules_revision = db_get_int(rows, row, "rules_revision"),
     };
     g_strlcpy(project.name, db_get_text(rows, row, "name"), sizeof project.name);
@@ -80,10 +83,10 @@ bool project_update(struct project *project, GError **error)
 {
     g_autoptr(PGresult) rows = db_query(
         error,
-        "UPDATE projects SET main_branch = $2, public = $3, repository = $4, source_root = $5"
-        " WHERE id = $1 RETURNING *",
+        "UPDATE projects SET main_branch = $2, public = $3, repository = $4, source_root = $5,"
+        " quota = nullif($6::bigint, 0) WHERE id = $1 RETURNING *",
         db_int(project->id), db_text(project->main_branch), db_bool(project->public),
-        db_text(project->repository), db_text(project->source_root));
+        db_text(project->repository), db_text(project->source_root), db_int(project->quota));
     return rows && (read_project(project, rows) || project_fail_unknown(project->name, error));
 }
 
@@ -91,9 +94,11 @@ bool project_delete(const struct project *project, GError **error)
 {
     allow_long_statements();
     g_autoptr(db_transaction) transaction = project_lock_judging(project->id, error);
-    return transaction &&
-           db_run(error, "DELETE FROM projects WHERE id = $1", db_int(project->id)) &&
-           db_commit(transaction, error);
+    bool deleted = transaction &&
+                   db_run(error, "DELETE FROM projects WHERE id = $1", db_int(project->id)) &&
+                   db_commit(transaction, error);
+    room_note_garbage();
+    return deleted;
 }
 
 db_transaction *project_lock_judging(int64_t id, GError **error)

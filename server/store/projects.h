@@ -21,7 +21,7 @@ bool project_hold(struct project *project, GError **error);
 /* Stores its settings, and reads it again. Hold it first. */
 bool project_update(struct project *project, GError **error);
 
-/* Deletes it with its jobs, tokens and rules. Its uploads go at the next sweep. */
+/* Deletes it with its jobs, tokens and rules. Its uploads go soon after, in the background. */
 bool project_delete(const struct project *project, GError **error);
 
 /*

@@ -11,3 +11,6 @@ bool uploads_drop_unused(GError **error);
 
 /* Removes the bytes of the uploads that were last used `days` ago and that no kept job needs. */
 bool uploads_expire(int days, GError **error);
+
+/* The same for those that have lost a piece, so that nobody counts on running them again. */
+bool uploads_expire_broken(GError **error);

@@ -87,6 +87,7 @@ def call_project_routes(service):
     service.delete("/projects/q")
     for part in "", "/overview", "/rules", "/rules/scopes", "/acceptances", "/branches":
         service.get(f"/projects/p{part}")
+    service.get("/projects/p/storage")
     for name in formats_of("/projects/{project}/trend"):
         service.get("/projects/p/trend", format=name).expect(200)
     for name in formats_of("/projects/{project}/gate"):

@@ -5,7 +5,6 @@ import itertools
 import os
 import random
 import signal
-import subprocess
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -14,11 +13,11 @@ from contextlib import closing, suppress
 import psycopg2
 import pytest
 
+from support import storage
 from support.counted import build_counted, counted_instructions
 from support.postgres import frozen
 from support.scripted_worker import ScriptedWorker
 from support.service import Service, until
-from support.tree import AS_ROOT
 from support.worker import HEARTBEAT
 
 
@@ -135,10 +134,8 @@ def test_a_slow_statement_is_not_taken_for_a_frozen_database(serve, counted):
 
 @pytest.fixture
 def small_disk(scratch):
-    subprocess.run([*AS_ROOT, "mount", "-t", "tmpfs", "-o", "size=160m", "tmpfs", scratch],
-                   check=True)
-    yield scratch
-    subprocess.run([*AS_ROOT, "umount", "--lazy", scratch], check=True)
+    with storage.small_disk(scratch, 160):
+        yield scratch
 
 
 def test_the_service_comes_back_from_a_full_disk(small_disk, counted):
@@ -150,7 +147,6 @@ def test_the_service_comes_back_from_a_full_disk(small_disk, counted):
             room = os.statvfs(small_disk)
             os.posix_fallocate(ballast.fileno(), 0, room.f_bavail * room.f_frsize - (3 << 20))
 
-        # Each upload fits as it comes in, so it is PostgreSQL that runs out.
         for seed in itertools.count():
             noise = random.Random(seed).randbytes(1 << 20)
             reply = service.submit(binary=counted, stdin=("in", noise))

@@ -237,12 +237,11 @@ def test_an_upload_is_stored_once_and_goes_with_its_last_job(idle, counted):
     assert idle.sql("SELECT 1 FROM uploads WHERE sha256 = %s", sha256) == []
 
 
-def test_a_deleted_project_s_uploads_go_at_the_next_sweep(serve, counted):
+def test_a_deleted_project_s_uploads_go_too(serve, counted):
     service = serve()
     kept = service.submit(binary=counted).json["upload"]["sha256"]
     service.enqueue(binary=counted, stdin=("in", b"private"), project="gone")
     service.delete("/projects/gone").expect(204)
-    service.restart()
     until(lambda: service.sql("SELECT sha256 FROM uploads") == [(kept,)])
     assert service.sql("SELECT DISTINCT upload FROM upload_pieces") == [(kept,)]
 

@@ -63,7 +63,7 @@ export function changeBetween(base: number, head: number): Change {
 }
 
 export function bytes(count: number): string {
-  const units = ["B", "KiB", "MiB", "GiB"];
+  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
   const power = Math.max(0, Math.min(units.length - 1, Math.floor(Math.log2(count) / 10)));
   return `${Number((count / 1024 ** power).toFixed(1))} ${units[power]}`;
 }

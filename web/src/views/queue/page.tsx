@@ -15,6 +15,7 @@ import { here, navigate, setQuery, useAddress, useParameter } from "../../state/
 import { JobAction } from "../job/head";
 import { RerunPanel } from "../job/rerun";
 import { JOB_COLUMNS } from "./columns";
+import { Room } from "./room";
 import { Upload } from "./upload";
 
 const PAGE = 25;
@@ -202,6 +203,7 @@ export function QueuePage() {
     <>
       <PageHead title="Jobs" />
       {useMay("submit") && <Upload />}
+      <Room />
       <Workers />
       <Jobs />
     </>

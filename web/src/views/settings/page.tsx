@@ -15,6 +15,7 @@ import { FirstJob } from "../home/page";
 import { DeleteSection } from "./delete";
 import { GeneralSection } from "./general";
 import { RulesSection } from "./rules";
+import { StorageSection } from "./storage";
 import { TokensSection } from "./tokens";
 
 function Acceptances({ project }: { project: string }) {
@@ -84,6 +85,7 @@ function Settings({ project }: { project: Project }) {
       <Acceptances project={project.name} />
       {isAdmin && <TokensSection project={project.name} />}
       {isOperator && <TokensSection />}
+      <StorageSection project={project} editable={isOperator} />
       {isAdmin && <GeneralSection project={project} />}
       {isAdmin && <DeleteSection project={project.name} />}
     </>

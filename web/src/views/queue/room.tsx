@@ -1,0 +1,30 @@
+/** How much the service has stored, and how much room its uploads have left. */
+import type { Reply } from "../../api/types";
+import * as format from "../../lib/format";
+import { useLoad } from "../../state/load";
+
+const ADVICE = "Deleting old jobs or projects gives room back.";
+const STATES = {
+  ok: { tone: "quiet", news: "" },
+  low: { tone: "caution", news: `Room is running short. ${ADVICE}` },
+  full: { tone: "bad", news: `Uploads are refused. ${ADVICE}` },
+};
+const everyFewSeconds = { refresh: () => 5 };
+
+export function Room() {
+  const storage = useLoad<Reply<"getHealth">>("/healthz", everyFewSeconds).value?.storage;
+  if (!storage) return null;
+  const { tone, news } = STATES[storage.state];
+  const left =
+    storage.left_bytes === null
+      ? "The service cannot see how much room is left"
+      : `About ${format.bytes(storage.left_bytes)} is left for uploads`;
+  return (
+    <div id="room" class={`notice ${tone}`}>
+      <p>
+        {news && <strong>{news} </strong>}
+        The database takes about {format.bytes(storage.used_bytes)}. {left}.
+      </p>
+    </div>
+  );
+}

@@ -57,6 +57,14 @@ void piece_hold_free(piece_hold *hold)
     g_free(hold);
 }
 
+bool pieces_fail_to_refer(GError **error)
+{
+    if (!error || !g_str_equal(error_code(*error), "not_found"))
+        return false;
+    g_clear_error(error);
+    return fail(error, "unavailable", "the database lost pieces of the upload: send it again");
+}
+
 static bool renew(piece_hold *hold, GError **error)
 {
     if (!hold->id) {
@@ -118,7 +126,8 @@ static bool store(piece_hold *hold, batch *frames, bool as_objects, const json_t
 {
     g_autoptr(db_transaction) transaction = frames_write(frames, as_objects, error);
     return transaction && db_run(error, add_sql, db_json(frames->rows)) &&
-           db_run(error, hold_sql, db_text(hold->id), db_json(hashes)) &&
+           (db_run(error, hold_sql, db_text(hold->id), db_json(hashes)) ||
+            pieces_fail_to_refer(error)) &&
            commit_lazily(transaction, error);
 }
 

@@ -46,6 +46,12 @@ bool piece_put(piece_hold *hold, const void *bytes, size_t size, char sha256[PIE
                GError **error);
 bool pieces_flush(piece_hold *hold, GError **error);
 
+/*
+ * Call it when a statement that refers to held pieces has failed. A crash or a failover of the
+ * database may have taken the last batches, and then the upload must be sent again. It is false.
+ */
+bool pieces_fail_to_refer(GError **error);
+
 /* Holds those of a JSON array of hashes that are stored. Returns an object of their plain sizes. */
 json_t *pieces_hold(piece_hold *hold, const json_t *hashes, GError **error);
 

@@ -85,7 +85,7 @@ static void add_header(struct exchange *exchange, const char *name, const char *
     exchange->headers = curl_slist_append(exchange->headers, line);
 }
 
-/* libcurl 7.88 signs the hash of a body given as POSTFIELDS, but does not send it as S3 demands. */
+/* S3 demands the hash of the body in a header, which libcurl 7.88 does not add. */
 static void set_body(struct exchange *exchange, GBytes *body)
 {
     g_autofree char *hash = body ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, body)

@@ -72,7 +72,8 @@ bool upload_store(const staging *staged, const struct spool *spool, GError **err
                   "INSERT INTO uploads (sha256, bytes, stored) VALUES ($1, $2, true)"
                   " ON CONFLICT (sha256) DO UPDATE SET used_at = clock_timestamp(), stored = true",
                   db_text(sha256), db_int(spool->bytes)) &&
-           set_pieces(sha256, json_object_get(staged->lists, sha256), error);
+           (set_pieces(sha256, json_object_get(staged->lists, sha256), error) ||
+            pieces_fail_to_refer(error));
 }
 
 bool upload_reuse(const char *sha256, GError **error)

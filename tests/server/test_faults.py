@@ -21,13 +21,30 @@ from support.service import Service, until
 from support.worker import HEARTBEAT
 
 
-def submit_until_acknowledged(service, program, number):
+def until_answered(request, *statuses):
     def attempt():
         with suppress(OSError, http.client.HTTPException):
-            reply = service.post("/jobs", headers={"Idempotency-Key": str(number)},
-                                 form={"binary": program, "args": "x " * number})
-            return reply.expect(202, 503).json.get("id")
+            reply = request().expect(*statuses, 503)
+            return reply if reply.status != 503 else None
     return until(attempt)
+
+
+def input_of(number):
+    """Neighbors share its start, and its end is its own."""
+    return storage.noise(f"shared {number // 8}", 0.5) + storage.noise(number, 0.02)
+
+
+def submit_until_acknowledged(service, program, number):
+    """Another job comes and goes first, so that the kills also fall while room is taken back."""
+    def submit(key, data):
+        return until_answered(lambda: service.post(
+            "/jobs", headers={"Idempotency-Key": key},
+            form={"binary": program, "args": "x " * (number % 200), "stdin": ("in", data)}),
+            202).json["id"]
+
+    passing = submit(f"passing {number}", input_of(number) + storage.noise(f"more {number}", 0.3))
+    until_answered(lambda: service.delete(f"/jobs/{passing}"), 204, 404)
+    return submit(str(number), input_of(number))
 
 
 def kill(service, victim, chance):
@@ -41,7 +58,8 @@ def kill(service, victim, chance):
 
 
 def test_random_kills_lose_no_job_and_store_none_twice(tmp_path, pytestconfig):
-    jobs, kills = (200, 36) if pytestconfig.getoption("long_faults") else (24, 6)
+    jobs, kills = ((2000, 300) if pytestconfig.getoption("longest_faults") else
+                   (200, 36) if pytestconfig.getoption("long_faults") else (24, 6))
     chance = random.Random(7)
     victims = ["server", "postgres", "fetchline-worker"] * (kills // 3)
     chance.shuffle(victims)
@@ -65,12 +83,18 @@ def test_random_kills_lose_no_job_and_store_none_twice(tmp_path, pytestconfig):
 
         ended = [service.wait(job) for job in ids]
         assert [(job["state"], job["stats"] and job["stats"]["instructions"]) for job in ended] == [
-            ("succeeded", counted_instructions(number)) for number in range(jobs)]
+            ("succeeded", counted_instructions(number % 200)) for number in range(jobs)]
         assert all(service.profile(job["id"])["stats"] == job["stats"] for job in ended)
         assert service.sql("SELECT count(*) FROM jobs") == [(jobs,)]
         assert all(service.log.count(f"server info job={job} succeeded") <= 1 for job in ids)
         attempts = Counter(job["attempt"] for job in ended)
         print(f"{jobs} jobs, {kills} kills; jobs by number of attempts: {dict(attempts)}")
+        print("segments emptied:", *service.sql("SELECT sum(truncations) FROM segments")[0])
+
+        service.workers = 0
+        service.restart()
+        for number, job in enumerate(ids):
+            assert storage.read_back(service, job) == input_of(number)
 
 
 def test_a_frozen_worker_is_replaced_and_its_job_runs_again(serve, tmp_path):

@@ -1,5 +1,6 @@
 """A real S3 store: SeaweedFS on loopback, which checks signatures and reports to nobody."""
 
+import hashlib
 import json
 import re
 import shutil
@@ -64,6 +65,7 @@ class Seaweed:
         result = subprocess.run(
             ["curl", "-sf", "--aws-sigv4", "aws:amz:us-east-1:s3", "--user", f"{KEY}:{SECRET}",
              "-X", method, "-H", "Content-Type: application/octet-stream", "--data-binary", "@-",
+             "-H", f"x-amz-content-sha256: {hashlib.sha256(body).hexdigest()}",
              f"{self.url}/{path}"], input=body, capture_output=True)
         return result.stdout if result.returncode == 0 else None
 

@@ -26,6 +26,7 @@ server_sources += files(
   'projects.c',
   'queue.c',
   'quotas.c',
+  'read_ahead.c',
   'reclaim.c',
   'renames.c',
   'restore.c',

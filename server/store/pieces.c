@@ -3,6 +3,7 @@
 #include "server/store/frames.h"
 #include "server/store/objects.h"
 #include "server/store/packed.h"
+#include "server/store/read_ahead.h"
 #include "server/store/room.h"
 
 enum {
@@ -175,23 +176,8 @@ bool piece_put(piece_hold *hold, const void *bytes, size_t size, char sha256[PIE
            pieces_flush(hold, error);
 }
 
-GPtrArray *pieces_read(const json_t *hashes, GError **error)
-{
-    g_autoptr(GPtrArray) pieces = frames_read(hashes, error);
-    for (guint i = 0; pieces && i < pieces->len; i++) {
-        g_autoptr(GBytes) frame = g_steal_pointer(&pieces->pdata[i]);
-        if (!frame)
-            error_set(error, "not_found", "the piece %s is not stored",
-                      json_string_value(json_array_get(hashes, i)));
-        if (!frame || !(pieces->pdata[i] = packed_expand(frame, PIECE_MAX_BYTES, error)))
-            return NULL;
-    }
-    return g_steal_pointer(&pieces);
-}
-
 GBytes *piece_read(const char *sha256, GError **error)
 {
-    g_autoptr(json_t) hashes = json_pack("[s]", sha256);
-    g_autoptr(GPtrArray) pieces = pieces_read(hashes, error);
-    return pieces ? g_bytes_ref(pieces->pdata[0]) : NULL;
+    g_autoptr(GBytes) frame = read_ahead_frame(sha256, error);
+    return frame ? packed_expand(frame, PIECE_MAX_BYTES, error) : NULL;
 }

@@ -57,6 +57,3 @@ json_t *pieces_hold(piece_hold *hold, const json_t *hashes, GError **error);
 
 /* The plain bytes. Fails with "not_found" if there is no such piece. */
 GBytes *piece_read(const char *sha256, GError **error);
-
-/* The same for a JSON array of hashes, in order. An object store is asked for 16 at a time. */
-GPtrArray *pieces_read(const json_t *hashes, GError **error);

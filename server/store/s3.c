@@ -6,7 +6,6 @@
 #include "server/runtime/shutdown.h"
 
 enum {
-    AT_ONCE = 16,
     TRIES = 3,
     PAUSE_MILLISECONDS = 200,
     STALL_SECONDS = 4, /* so that all the tries fit into a job's lease */
@@ -139,7 +138,7 @@ static CURLM *get_multi(void)
 {
     if (!g_private_get(&thread_multi)) {
         g_private_set(&thread_multi, curl_multi_init());
-        curl_multi_setopt(g_private_get(&thread_multi), CURLMOPT_MAXCONNECTS, (long)AT_ONCE);
+        curl_multi_setopt(g_private_get(&thread_multi), CURLMOPT_MAXCONNECTS, (long)S3_AT_ONCE);
     }
     return g_private_get(&thread_multi);
 }
@@ -210,7 +209,7 @@ static bool check(const struct exchange *exchange, GError **error)
 
 static bool send_some(struct s3_request *requests, size_t count, GError **error)
 {
-    struct exchange exchanges[AT_ONCE];
+    struct exchange exchanges[S3_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
         g_autofree char *url = g_strconcat(store.bucket, "/", store.prefix, requests[i].key, NULL);
         exchange_open(&exchanges[i], requests[i].method, url, requests[i].body);
@@ -230,9 +229,9 @@ static bool send_some(struct s3_request *requests, size_t count, GError **error)
 
 bool s3_send(GArray *requests, GError **error)
 {
-    for (size_t done = 0; done < requests->len; done += AT_ONCE)
+    for (size_t done = 0; done < requests->len; done += S3_AT_ONCE)
         if (!send_some(&g_array_index(requests, struct s3_request, done),
-                       MIN(requests->len - done, AT_ONCE), error))
+                       MIN(requests->len - done, S3_AT_ONCE), error))
             return false;
     return true;
 }

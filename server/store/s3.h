@@ -8,6 +8,10 @@
 
 #include "common/util/error.h"
 
+enum {
+    S3_AT_ONCE = 16
+};
+
 struct s3_request {
     const char *method; /* GET, PUT or DELETE */
     char *key;
@@ -22,7 +26,7 @@ void s3_requests_add(GArray *requests, const char *method, char *key, GBytes *bo
 /* Call it once, before the others. */
 bool s3_start(GError **error);
 
-/* Sends several at a time. */
+/* Sends S3_AT_ONCE at a time. */
 bool s3_send(GArray *requests, GError **error);
 
 /* The next page of names in a folder, in order, from after `after`. It is empty at the end. */

@@ -54,6 +54,8 @@ CREATE TABLE history_edits (
 -- For the filters of the list of jobs.
 CREATE INDEX jobs_by_commit ON jobs (commit) WHERE commit IS NOT NULL;
 CREATE INDEX jobs_by_branch ON jobs (branch, id);
+CREATE INDEX unsuccessful_jobs ON jobs (id) WHERE state IN ('failed', 'canceled');
+CREATE INDEX untracked_jobs ON jobs (id) WHERE kind <> 'tracked';
 
 -- A promotion, or a recovery to an earlier time, starts a new timeline. Its sequences may be behind
 -- the ids that clients were given, and a client would take another's job for its own. So each new

@@ -25,9 +25,14 @@ static struct {
     int64_t refused_at; /* when a connection last failed to open */
 } pool;
 
+/* Work that may take long leaves half of the connections to requests and leases. */
+static turnstile long_work;
+static _Thread_local turnstile *passed;
+
 void pool_open(unsigned connections)
 {
     pool.most = connections;
+    long_work.places = connections / 2;
 }
 
 static PGconn *unwrap(struct idler *taken)
@@ -72,6 +77,7 @@ static void call_next_in_line(void)
 /* The background threads give one back every second, which is when the idle ones are closed. */
 void pool_give_back(PGconn *connection)
 {
+    g_clear_pointer(&passed, turnstile_leave);
     if (PQstatus(connection) != CONNECTION_OK)
         pool_renew();
     hold_lock(&pool.lock);
@@ -133,6 +139,7 @@ static bool end_opening(const PGconn *opened)
 
 PGconn *pool_borrow(GError **error)
 {
+    g_autoptr(turnstile) place = turnstile_enter(watch_is_patient() ? &long_work : NULL);
     int64_t deadline = g_get_monotonic_time() + WAIT_SECONDS * G_TIME_SPAN_SECOND;
     for (PGconn *connection; await_turn(deadline, &connection);) {
         g_autoptr(GError) refusal = NULL;
@@ -140,8 +147,10 @@ PGconn *pool_borrow(GError **error)
             g_propagate_error(error, g_steal_pointer(&refusal));
             return NULL;
         }
-        if (connection)
+        if (connection) {
+            passed = g_steal_pointer(&place);
             return connection;
+        }
     }
     error_set(error, "unavailable", "every database connection stayed busy for %d seconds",
               WAIT_SECONDS);

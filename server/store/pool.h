@@ -6,7 +6,7 @@
 void pool_open(unsigned connections);
 void pool_close(void);
 
-/* Fails with "unavailable". */
+/* One at a time for each thread. Fails with "unavailable". */
 PGconn *pool_borrow(GError **error);
 void pool_give_back(PGconn *connection);
 

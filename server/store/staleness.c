@@ -53,14 +53,21 @@ char *staleness_edition(int64_t project_id, GError **error)
     return rows ? g_strdup(db_get_text(rows, 0, "edition")) : NULL;
 }
 
+#define LIST_STALE(source)                                                                         \
+    "SELECT id, measurement_id, nullif(asked_base, '') AS asked_base FROM " source                 \
+    " WHERE project_id = $1 AND " JUDGEMENT_IS_STALE
+
+/* The planner cannot tell how few are stale, and left to itself would read every judgement. */
+static const char any_stale_sql[] = LIST_STALE("judgements") " ORDER BY revision LIMIT $2";
+static const char listed_stale_sql[] =
+    LIST_STALE("(SELECT * FROM judgements WHERE id = ANY ($3) OFFSET 0) judgements") " LIMIT $2";
+
 GArray *staleness_list(int64_t project_id, const GArray *judgement_ids, int limit, GError **error)
 {
     g_autoptr(PGresult) rows =
-        db_query(error,
-                 "SELECT id, measurement_id, nullif(asked_base, '') AS asked_base FROM judgements"
-                 " WHERE project_id = $1 AND ($2::bigint[] IS NULL OR id = ANY ($2))"
-                 "  AND " JUDGEMENT_IS_STALE " LIMIT $3",
-                 db_int(project_id), db_ids(judgement_ids), db_int(limit));
+        judgement_ids ? db_query(error, listed_stale_sql, db_int(project_id), db_int(limit),
+                                 db_ids(judgement_ids))
+                      : db_query(error, any_stale_sql, db_int(project_id), db_int(limit));
     if (!rows)
         return NULL;
     GArray *searches = baseline_searches_new();

@@ -31,6 +31,11 @@ static int64_t looked_at;
 static GThread *thread;
 static _Thread_local bool patient;
 
+bool watch_is_patient(void)
+{
+    return patient;
+}
+
 bool watch_set_patient(void)
 {
     bool before = patient;

@@ -32,5 +32,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(watch, watch_end)
     G_GNUC_UNUSED __attribute__((cleanup(watch_set_patient_back))) bool was_patient =              \
         watch_set_patient()
 
+bool watch_is_patient(void);
 bool watch_set_patient(void);
 void watch_set_patient_back(const bool *before);

@@ -19,11 +19,16 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from bench.history import STALE, milliseconds, processor_seconds  # noqa: E402
+from bench.history import milliseconds, processor_seconds  # noqa: E402
 from support.service import Service, until  # noqa: E402
 
 SIZES = 10_000, 1_000_000
 LATEST = 6  # commits that go through the triggers, and that the server judges
+STALE = """
+SELECT 1 FROM history_changes UNION ALL
+SELECT 1 FROM projects WHERE (SELECT min(revision) FROM judgements WHERE project_id = projects.id)
+    < rules_revision
+"""
 
 # An even commit is on main, and an odd one on a branch from the even one before it.
 ADD_JOBS = """
@@ -132,12 +137,25 @@ def cold_milliseconds(services, query):
     return [statistics.median(samples) for samples in zip(*times)]
 
 
+def processor_milliseconds(service, work):
+    before = processor_seconds(service)
+    work()
+    return 1000 * sum(now - before.get(pid, 0) for pid, now in processor_seconds(service).items())
+
+
+def judging_milliseconds(services, rounds):
+    """With no request, so that it is the background that judges."""
+    def take_in(service):
+        service.add(2)
+        until(lambda: not service.sql(STALE))
+
+    return [statistics.median(processor_milliseconds(service, lambda: take_in(service))
+                              for _ in range(rounds)) for service in services]
+
+
 def idle_milliseconds(services, seconds):
-    before = [processor_seconds(service) for service in services]
-    time.sleep(seconds)
-    return [1000 / seconds * sum(now - earlier.get(pid, 0)
-                                 for pid, now in processor_seconds(service).items())
-            for service, earlier in zip(services, before)]
+    return [processor_milliseconds(service, lambda: time.sleep(seconds)) / seconds
+            for service in services]
 
 
 def compare(services, rounds):
@@ -159,8 +177,10 @@ def compare(services, rounds):
             services, "/jobs", {"commit": md5(b"3").hexdigest()}, rounds),
         "The jobs of an old branch": lambda: milliseconds(
             services, "/jobs", {"project": "p", "branch": "pull-3"}, rounds),
+        "The failed jobs": lambda: milliseconds(services, "/jobs", {"state": "failed"}, rounds),
         "The metrics": lambda: milliseconds(services, "/metrics", {}, rounds),
-        "Processor time in an idle second": lambda: idle_milliseconds(services, 10),
+        "Processor time to take in a commit": lambda: judging_milliseconds(services, 7),
+        "Processor time in an idle second": lambda: idle_milliseconds(services, 5),
     }.items():
         small, large = measure()
         print(f"| {name} | {small:.1f} | {large:.1f} | {large / small:.2f} |", flush=True)

@@ -58,3 +58,9 @@ def idle(cluster):
 @pytest.fixture(scope="session")
 def counted(tmp_path_factory):
     return build_counted(tmp_path_factory.mktemp("counted"))
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test that needs --newer-postgres is a long form, and no part of a run without that."""
+    if not config.getoption("newer_postgres"):
+        items[:] = [item for item in items if "newer_postgres" not in item.fixturenames]

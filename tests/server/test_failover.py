@@ -86,6 +86,18 @@ def test_connections_are_bounded(serve, counted):
         assert {reply.result().status for reply in replies} == {200}
 
 
+def test_long_work_leaves_a_connection_for_requests(serve, counted):
+    service = serve("--database-connections", 4)
+    for name in "abc":
+        service.enqueue(binary=counted, project=name)
+    with ThreadPoolExecutor() as pool, hold_jobs(service) as holder:
+        deleting = [pool.submit(service.delete, f"/projects/{name}") for name in "abc"]
+        await_lock_waits(service, 1)
+        assert {service.get("/jobs").status for _ in range(20)} == {200}
+        holder.commit()
+        assert {reply.result().status for reply in deleting} == {204}
+
+
 def test_requests_share_the_open_connections_while_the_database_takes_no_more(cluster, serve):
     service = serve()
     name = name_of(service)

@@ -99,11 +99,17 @@ def test_the_newest_pg_restore_reads_the_archive(archive, job, serve, scratch):
     assert restored.job(job["id"]) == job
 
 
-def test_a_dump_of_another_cluster_opens_and_reruns(pytestconfig, counted, serve, scratch):
-    later = pytestconfig.getoption("newer_postgres") or PROGRAMS
-    with Postgres(programs=later) as other, Service(database=other.database) as source:
+@pytest.fixture
+def newer_postgres(pytestconfig):
+    return pytestconfig.getoption("newer_postgres")
+
+
+def test_the_dumps_of_a_newer_postgresql_open_and_rerun(newer_postgres, counted, serve, scratch):
+    with Postgres(programs=newer_postgres) as newer, Service(database=newer.database) as source:
         ran = source.run(binary=counted)
-        backup = dump(source, scratch / "backup", "--format=custom", programs=later)
-    restored = serve("--restore", backup, workers=1,
-                     launcher=["env", f"PATH={later}:{os.environ['PATH']}"])
-    assert restored.post(f"/jobs/{ran['id']}/rerun", wait=120).json["stats"] == ran["stats"]
+        archive = dump(source, scratch / "archive", "--format=custom", programs=newer_postgres)
+        script = dump(source, scratch / "script", "--no-owner", programs=newer_postgres)
+    for backup, path in (archive, f"{newer_postgres}:"), (script, ""):
+        restored = serve("--restore", backup, workers=1,
+                         launcher=["env", f"PATH={path}{os.environ['PATH']}"])
+        assert restored.post(f"/jobs/{ran['id']}/rerun", wait=120).json["stats"] == ran["stats"]

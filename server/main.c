@@ -118,7 +118,6 @@ static bool serve(GError **error)
     GThread *threads[] = {
         g_thread_new("events", job_events_receive, NULL),
         g_thread_new("leases", expiry_watch_leases, NULL),
-        g_thread_new("retention", expiry_sweep_detail, NULL),
         g_thread_new("judging", judging_keep_up, NULL),
         g_thread_new("sweep", expiry_sweep, NULL),
         g_thread_new("upkeep", upkeep_run, NULL),

@@ -8,7 +8,6 @@
 #include "server/store/workers.h"
 
 enum {
-    DETAIL_MILLISECONDS = 3600 * 1000,
     WATCH_MILLISECONDS = 1000,
     SWEEP_MILLISECONDS = 3600 * 1000,
 };
@@ -34,19 +33,9 @@ void *expiry_sweep(void *unused G_GNUC_UNUSED)
     allow_long_statements();
     do {
         g_autoptr(GError) error = NULL;
-        if (!workers_prune(NULL, &error) || !staleness_prune(&error))
+        if (!workers_prune(NULL, &error) || !staleness_prune(&error) || !retention_expire(&error) ||
+            !retention_return_room(&error))
             log_error("cannot tidy the database: %s", error->message);
     } while (shutdown_sleep(SHUTDOWN_CLOSING, SWEEP_MILLISECONDS));
-    return NULL;
-}
-
-void *expiry_sweep_detail(void *unused G_GNUC_UNUSED)
-{
-    allow_long_statements();
-    do {
-        g_autoptr(GError) error = NULL;
-        if (!retention_expire(&error) || !retention_return_room(&error))
-            log_error("cannot expire profiles: %s", error->message);
-    } while (shutdown_sleep(SHUTDOWN_CLOSING, DETAIL_MILLISECONDS));
     return NULL;
 }

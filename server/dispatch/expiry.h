@@ -7,8 +7,5 @@
  */
 void *expiry_watch_leases(void *unused);
 
-/* Forgets workers that are long gone. */
+/* At start and every hour: forgets workers that are long gone, and drops old profiles and logs. */
 void *expiry_sweep(void *unused);
-
-/* Drops old profiles and logs, and gives their room back, at start and every hour. */
-void *expiry_sweep_detail(void *unused);

@@ -58,7 +58,8 @@ bool queue_claim(struct claim *claim, const char *worker, const json_t *instruct
                  db_json(instruction_sets), db_int(settings()->worker_wait));
     if (rows && PQntuples(rows) == 1)
         *claim = (struct claim){
-            .lease = {db_get_int(rows, 0, "id"), db_get_int(rows, 0, "attempt")},
+            .lease = {.job_id = db_get_int(rows, 0, "id"),
+                      .attempt = db_get_int(rows, 0, "attempt")},
             .project_id = db_get_int(rows, 0, "project_id"),
             .order = db_get_json(rows, 0, "job"),
             .upload = g_strdup(db_get_text(rows, 0, "upload")),

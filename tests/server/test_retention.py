@@ -25,7 +25,7 @@ def sweep(service, *flags):
                                   " SELECT 1 FROM judgements WHERE revision = 0"))
     service.flags, seen = flags, len(service.log)
     service.restart()
-    until(lambda: "jobs expired" in service.log[seen:] or "cannot expire" in service.log, 60)
+    until(lambda: "jobs expired" in service.log[seen:] or "cannot tidy" in service.log, 60)
     return {job for job, in service.sql("SELECT id FROM jobs WHERE detail_expired_at IS NOT NULL")}
 
 

@@ -93,9 +93,7 @@ function Warnings({ profile: { warnings } }: { profile: Profile }) {
 function Succeeded({ job, chosen }: ShownProps) {
   const isSum = Boolean(job.suite && !chosen);
   const kept = job.detail_expired_at ? AFTER_EXPIRY : (Object.keys(TABS) as Tab[]);
-  const names = kept.filter((name) =>
-    name === "cases" ? isSum : !(name === "threads" && chosen),
-  );
+  const names = kept.filter((name) => (name === "cases" ? isSum : !(name === "threads" && chosen)));
   const tab = useChoice("tab", names);
   // A suite's profile holds every case, so it is read only for a tab that shows it.
   const profile = useLoad<Reply<"getProfile">>(

@@ -18,6 +18,7 @@ migrations = files(
   '0015_caveats.sql',
   '0016_pieces.sql',
   '0017_retention.sql',
+  '0018_deltas.sql',
 )
 
 embed = files('embed')

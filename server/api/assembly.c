@@ -47,10 +47,10 @@ static GBytes *take_sent(gzFile sent, const struct listed_piece *piece, GError *
     return NULL;
 }
 
-static GBytes *take_stored(const struct listed_piece *piece, GError **error)
+static GBytes *take_stored(GHashTable *known, const struct listed_piece *piece, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    GBytes *bytes = piece_read(piece->sha256, &cause);
+    GBytes *bytes = recipe_read(g_hash_table_lookup(known, piece->sha256), &cause);
     if (cause && g_str_equal(error_code(cause), "not_found"))
         fail_missing(piece, error);
     else if (cause)
@@ -67,20 +67,19 @@ struct place {
 static GBytes *take_repeated(const struct spool *file, const struct place *place, GError **error)
 {
     g_autofree void *bytes = g_malloc(place->bytes);
-    if (pread(file->fd, bytes, place->bytes, (off_t)place->offset) == (ssize_t)place->bytes)
-        return g_bytes_new_take(g_steal_pointer(&bytes), place->bytes);
-    error_set(error, "internal", "cannot read the upload back: %s", g_strerror(errno));
-    return NULL;
+    return spool_read(file, bytes, place->bytes, place->offset, error)
+               ? g_bytes_new_take(g_steal_pointer(&bytes), place->bytes)
+               : NULL;
 }
 
-static bool check_available(const GArray *pieces, const json_t *known, GError **error)
+static bool check_available(const GArray *pieces, GHashTable *known, GError **error)
 {
     g_autoptr(GHashTable) sent = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < pieces->len; i++) {
         struct listed_piece *piece = &g_array_index(pieces, struct listed_piece, i);
         if (piece->is_sent)
             g_hash_table_add(sent, piece->sha256);
-        else if (!json_object_get(known, piece->sha256) &&
+        else if (!g_hash_table_contains(known, piece->sha256) &&
                  !g_hash_table_contains(sent, piece->sha256))
             return fail_missing(piece, error);
     }
@@ -88,7 +87,8 @@ static bool check_available(const GArray *pieces, const json_t *known, GError **
 }
 
 /* The pieces have passed check_available(). */
-static bool append_pieces(struct spool *file, const GArray *pieces, gzFile sent, GError **error)
+static bool append_pieces(struct spool *file, const GArray *pieces, GHashTable *known, gzFile sent,
+                          GError **error)
 {
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     for (guint i = 0; i < pieces->len; i++) {
@@ -96,7 +96,7 @@ static bool append_pieces(struct spool *file, const GArray *pieces, gzFile sent,
         const struct place *earlier = g_hash_table_lookup(places, piece->sha256);
         g_autoptr(GBytes) bytes = piece->is_sent ? take_sent(sent, piece, error)
                                   : earlier      ? take_repeated(file, earlier, error)
-                                                 : take_stored(piece, error);
+                                                 : take_stored(known, piece, error);
         if (!bytes)
             return false;
         if (g_bytes_get_size(bytes) != piece->bytes)
@@ -122,7 +122,8 @@ static bool open_sent(const struct form *form, gzFile *sent, GError **error)
     return true;
 }
 
-static bool replace_lists(struct form *form, const GPtrArray *lists, GError **error)
+static bool replace_lists(struct form *form, const GPtrArray *lists, GHashTable *known,
+                          GError **error)
 {
     g_auto(gzFile) sent = NULL;
     if (!open_sent(form, &sent, error))
@@ -131,7 +132,7 @@ static bool replace_lists(struct form *form, const GPtrArray *lists, GError **er
         struct spool *file = &form_listed_file(form, i)->spool;
         spool_close(file);
         if (!spool_open(file, settings()->data, error) ||
-            !append_pieces(file, lists->pdata[i], sent, error))
+            !append_pieces(file, lists->pdata[i], known, sent, error))
             return false;
     }
     return !sent || gzgetc(sent) < 0 ||
@@ -157,11 +158,11 @@ bool assembly_run(struct form *form, int64_t project_id, GError **error)
             return false;
         g_ptr_array_add(lists, pieces);
     }
-    g_autoptr(json_t) known = project_pieces_find(project_id, hashes, error);
+    g_autoptr(GHashTable) known = project_pieces_find(project_id, hashes, error);
     for (guint i = 0; known && i < lists->len; i++)
         if (!check_available(lists->pdata[i], known, error))
             return false;
-    return known && replace_lists(form, lists, error);
+    return known && replace_lists(form, lists, known, error);
 }
 
 json_t *assembly_find_missing(const struct form_file *list, int64_t project_id, GError **error)
@@ -171,15 +172,15 @@ json_t *assembly_find_missing(const struct form_file *list, int64_t project_id, 
     g_autoptr(json_t) hashes = json_array();
     g_autoptr(GArray) pieces =
         piece_list_read(&list->spool, list->field, &(struct piece_totals){.hashes = hashes}, error);
-    g_autoptr(json_t) seen = pieces ? project_pieces_find(project_id, hashes, error) : NULL;
-    if (!seen)
+    g_autoptr(GHashTable) known = pieces ? project_pieces_find(project_id, hashes, error) : NULL;
+    if (!known)
         return NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     json_t *missing = json_array();
-    for (size_t i = 0; i < json_array_size(hashes); i++) {
-        json_t *hash = json_array_get(hashes, i);
-        if (!json_object_get(seen, json_string_value(hash)))
-            json_array_append(missing, hash);
-        json_object_set_new(seen, json_string_value(hash), json_true());
+    for (guint i = 0; i < pieces->len; i++) {
+        char *hash = g_array_index(pieces, struct listed_piece, i).sha256;
+        if (!g_hash_table_contains(known, hash) && g_hash_table_add(seen, hash))
+            json_array_append_new(missing, json_string(hash));
     }
     return missing;
 }

@@ -1,7 +1,5 @@
 #include "server/api/piece_list.h"
 
-#include <errno.h>
-
 #include "server/runtime/settings.h"
 
 enum {
@@ -40,16 +38,17 @@ static bool add_to_totals(struct piece_totals *totals, const struct listed_piece
 /* In lower case. */
 static char *read_text(const struct spool *list, const char *field, GError **error)
 {
-    g_autofree char *text = list->bytes <= MAX_LIST_BYTES ? g_malloc0(list->bytes + 1) : NULL;
-    if (!text)
+    if (list->bytes > MAX_LIST_BYTES) {
         error_set(error, "too_large", "the list of pieces in %s is over %d MiB", field,
                   MAX_LIST_BYTES >> 20);
-    else if (pread(list->fd, text, list->bytes, 0) != (ssize_t)list->bytes)
-        error_set(error, "internal", "cannot read the upload back: %s", g_strerror(errno));
-    else if (strlen(text) != list->bytes)
-        error_set(error, "bad_pieces", "%s must be a list of pieces, but is not text", field);
-    else
+        return NULL;
+    }
+    g_autofree char *text = g_malloc0(list->bytes + 1);
+    if (!spool_read(list, text, list->bytes, 0, error))
+        return NULL;
+    if (strlen(text) == list->bytes)
         return g_ascii_strdown(text, -1);
+    error_set(error, "bad_pieces", "%s must be a list of pieces, but is not text", field);
     return NULL;
 }
 

@@ -23,7 +23,7 @@ struct transfer {
     int64_t offset;
 
     /* The pieces of the last offer from `next` on are still to be dealt with. */
-    struct upload_piece pieces[PACKET_MAX_OFFERED];
+    struct recipe pieces[PACKET_MAX_OFFERED];
     uint8_t wanted[PACKET_MAX_OFFERED];
     size_t count, next;
     bool awaits_answer;
@@ -38,7 +38,7 @@ static int64_t ordered_bytes(const struct claim *claim, const char *name)
 static void skip_what_it_has(struct transfer *transfer)
 {
     for (; transfer->next < transfer->count; transfer->next++) {
-        const struct upload_piece *piece = &transfer->pieces[transfer->next];
+        const struct recipe *piece = &transfer->pieces[transfer->next];
         if (!transfer->wanted[transfer->next]) {
             transfer->offset += piece->bytes;
             metrics_count_transfer(TRANSFER_CACHED, piece->bytes);
@@ -85,8 +85,10 @@ static void make_key(int64_t project_id, const char *sha256, uint8_t key[PACKET_
     g_checksum_get_digest(sum, key, &(gsize){PACKET_KEY_BYTES});
 }
 
-static void send_offer(struct transfer *transfer, size_t count, struct packet_pipe *pipe)
+static void send_offer(struct transfer *transfer, const GArray *pieces, struct packet_pipe *pipe)
 {
+    size_t count = pieces->len;
+    memcpy(transfer->pieces, pieces->data, count * sizeof *transfer->pieces);
     struct offered_piece offer[PACKET_MAX_OFFERED];
     for (size_t i = 0; i < count; i++) {
         offer[i].file = transfer->files[transfer->file].type;
@@ -103,12 +105,13 @@ bool transfer_send(struct transfer *transfer, struct packet_pipe *pipe, GError *
 {
     const struct file *file = &transfer->files[transfer->file];
     if (transfer->worker_has_cache && transfer->next == transfer->count) {
-        size_t count = PACKET_MAX_OFFERED;
-        if (!upload_list_pieces(file->sha256, transfer->offset, transfer->pieces, &count, error))
+        g_autoptr(GArray) pieces =
+            upload_list_pieces(file->sha256, transfer->offset, PACKET_MAX_OFFERED, error);
+        if (!pieces)
             return false;
         /* An upload of an earlier release may not be in pieces yet. */
-        if (count > 0 && transfer->pieces[0].start == transfer->offset) {
-            send_offer(transfer, count, pipe);
+        if (pieces->len > 0 && g_array_index(pieces, struct recipe, 0).start == transfer->offset) {
+            send_offer(transfer, pieces, pipe);
             return true;
         }
     }
@@ -118,7 +121,7 @@ bool transfer_send(struct transfer *transfer, struct packet_pipe *pipe, GError *
     size_t size;
     const void *bytes = g_bytes_get_data(part, &size);
     if (transfer->next < transfer->count) { /* the upload may have been cut anew since the offer */
-        const struct upload_piece *piece = &transfer->pieces[transfer->next];
+        const struct recipe *piece = &transfer->pieces[transfer->next];
         size = MIN(size, (size_t)(piece->start + piece->bytes - transfer->offset));
     }
     packet_pipe_send(pipe, file->type, bytes, size);

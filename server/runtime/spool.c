@@ -64,6 +64,13 @@ bool spool_append(struct spool *spool, const void *bytes, size_t size, GError **
     return true;
 }
 
+bool spool_read(const struct spool *spool, void *bytes, size_t size, uint64_t offset,
+                GError **error)
+{
+    return pread(spool->fd, bytes, size, (off_t)offset) == (ssize_t)size ||
+           fail(error, "internal", "cannot read the upload back: %s", g_strerror(errno));
+}
+
 const char *spool_sha256(const struct spool *spool)
 {
     return g_checksum_get_string(spool->hash);

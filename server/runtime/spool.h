@@ -29,6 +29,10 @@ bool spool_open(struct spool *spool, const char *folder, GError **error);
 /* Fails with "storage_full" when the disk is full. */
 bool spool_append(struct spool *spool, const void *bytes, size_t size, GError **error);
 
+/* Of those that were appended. */
+bool spool_read(const struct spool *spool, void *bytes, size_t size, uint64_t offset,
+                GError **error);
+
 /* Nothing may be appended after this. */
 const char *spool_sha256(const struct spool *spool);
 

@@ -277,10 +277,12 @@ int64_t job_submit(const struct submission *submission, GError **error)
     static struct turnstile storing = {.places = 4};
     uint64_t bytes = submission->upload->bytes + (root ? submission->root->bytes : 0);
     pass_turnstile(bytes > UPLOAD_CHUNK_BYTES ? &storing : NULL);
-    g_autoptr(staging) staged = staging_new();
-    if (!upload_stage(staged, submission->upload, error) ||
-        !upload_stage(staged, submission->stdin, error) ||
-        !upload_stage(staged, submission->root, error))
+    g_autoptr(staging) staged =
+        staging_new(exists ? project.id : 0,
+                    json_string_value(json_object_get(submission->columns, "benchmark")));
+    if (!staging_add(staged, "upload", submission->upload, error) ||
+        !staging_add(staged, "stdin", submission->stdin, error) ||
+        !staging_add(staged, "root", submission->root, error))
         return 0;
     g_autoptr(db_transaction) transaction = db_begin(error);
     if (!transaction || !store_uploads(staged, submission, error) ||
@@ -371,9 +373,9 @@ static int64_t add_rerun(int64_t id, enum job_kind kind, const struct rerun_chan
     g_autofree char *hash = key ? hash_request(changed, subject, plan) : NULL;
     int64_t earlier = 0;
     g_autoptr(GPtrArray) uploads = db_get_texts(old, 0, "uploads");
-    g_autoptr(staging) staged = staging_new();
+    g_autoptr(staging) staged = staging_new(db_get_int(old, 0, "project_id"), NULL);
     g_autoptr(db_transaction) transaction =
-        upload_stage(staged, input, error) ? db_begin(error) : NULL;
+        staging_add(staged, "stdin", input, error) ? db_begin(error) : NULL;
     if (!transaction || !reuse_uploads(staged, uploads, input, error) ||
         !hold_place(db_get_int(old, 0, "project_id"), key, hash, &earlier, error))
         return 0;

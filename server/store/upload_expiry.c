@@ -104,6 +104,7 @@ bool uploads_expire_broken(GError **error)
     g_autoptr(PGresult) broken =
         db_query(error, "SELECT sha256, used_at FROM uploads WHERE sha256 IN ("
                         "  SELECT upload FROM pieces JOIN upload_pieces ON piece = sha256"
+                        "    OR base_1 = sha256 OR base_2 = sha256 OR base_3 = sha256"
                         "  WHERE segment IS NULL AND object IS NULL)");
     return broken && expire(broken, "has lost a piece, and counts as expired", error);
 }

@@ -8,6 +8,7 @@ import pytest
 
 from support.pieces import MOST, cut, lines, listed, noise, packed, sha256
 from support.scripted_worker import ScriptedWorker
+from support.service import until
 from support.worker import JOB, OFFER, WANTED
 
 TRUE = Path("/bin/true")
@@ -31,7 +32,7 @@ def test_a_plain_upload_is_cut_by_the_stated_rule_and_a_shifted_copy_shares_its_
         job = user.job(user.enqueue(binary=TRUE, stdin=("data", data)))
         assert job["stdin"] == {"sha256": sha256(data), "bytes": len(data)}
         return [piece for piece, in idle.sql(
-            "SELECT piece FROM upload_pieces WHERE upload = %s ORDER BY start", sha256(data))]
+            "SELECT sha256 FROM recipes WHERE upload = %s ORDER BY start", sha256(data))]
 
     data = noise(2 * MOST, 2) + bytes(2 * MOST + 5) + b"7,20\n" * 99999 + noise(MOST, 3)
     first, second = stored(data), stored(b"x" + data)
@@ -93,9 +94,13 @@ def test_a_deleted_or_old_jobs_pieces_are_missing_though_another_project_keeps_t
     assert missing(user, PIECES) == []
     idle.delete(f"/jobs/{deleted}").expect(204)
     assert len(missing(user, PIECES)) == len(PIECES)
-    old = user.enqueue(binary=TRUE, stdin=("data", DATA))
-    idle.sql("UPDATE jobs SET created_at = now() - interval '31 days' WHERE id = %s", old)
-    assert len(missing(user, PIECES)) == len(PIECES)
+    user.enqueue(binary=TRUE, stdin=("data", DATA))
+    idle.sql("UPDATE jobs SET state = 'canceled', finished_at = now() WHERE state = 'queued';"
+             " UPDATE charges SET used_at = now() - interval '31 days'"
+             " WHERE project_id <> (SELECT id FROM projects WHERE name = 'keeper')")
+    idle.restart()
+    until(lambda: len(missing(user, PIECES)) == len(PIECES))
+    assert missing(idle, PIECES, project="keeper") == []
 
 
 def test_an_upload_that_was_cut_otherwise_is_cut_anew_when_it_is_sent_again(idle, user):
@@ -108,7 +113,7 @@ def test_an_upload_that_was_cut_otherwise_is_cut_anew_when_it_is_sent_again(idle
              sha256(data[1000:100_000]))
     assert len(missing(user, cut(data))) == len(cut(data))
     user.enqueue(binary=TRUE, stdin=("data", data))
-    assert idle.sql("SELECT piece FROM upload_pieces WHERE upload = %s ORDER BY start",
+    assert idle.sql("SELECT sha256 FROM recipes WHERE upload = %s ORDER BY start",
                     sha256(data)) == [(sha256(piece),) for piece in cut(data)]
 
 

@@ -4,7 +4,53 @@
 #include "server/store/frames.h"
 #include "server/store/s3.h"
 
-static GPrivate thread_frames = G_PRIVATE_INIT((GDestroyNotify)g_hash_table_unref);
+enum {
+    KEPT_BYTES = 12 << 20
+};
+
+/* The frames that a thread has read lately. A hash names its bytes for good, so none goes stale. */
+struct recent {
+    GHashTable *frames;
+    GQueue hashes; /* the table's keys, the oldest first */
+    size_t bytes;
+};
+
+static void recent_free(void *data)
+{
+    struct recent *recent = data;
+    g_queue_clear(&recent->hashes);
+    g_hash_table_unref(recent->frames);
+    g_free(recent);
+}
+
+static GPrivate thread_recent = G_PRIVATE_INIT(recent_free);
+
+static struct recent *get_recent(void)
+{
+    struct recent *recent = g_private_get(&thread_recent);
+    if (!recent) {
+        recent = g_new0(struct recent, 1);
+        recent->frames =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+        g_private_set(&thread_recent, recent);
+    }
+    return recent;
+}
+
+static void keep(struct recent *recent, const char *sha256, GBytes *frame)
+{
+    if (g_hash_table_contains(recent->frames, sha256))
+        return;
+    char *key = g_strdup(sha256);
+    g_hash_table_insert(recent->frames, key, g_bytes_ref(frame));
+    g_queue_push_tail(&recent->hashes, key);
+    recent->bytes += g_bytes_get_size(frame);
+    while (recent->bytes > KEPT_BYTES) {
+        const char *oldest = g_queue_pop_head(&recent->hashes);
+        recent->bytes -= g_bytes_get_size(g_hash_table_lookup(recent->frames, oldest));
+        g_hash_table_remove(recent->frames, oldest);
+    }
+}
 
 /* The piece, and the next ones of the upload that used it last, if they are objects. */
 static const char following_sql[] =
@@ -15,41 +61,31 @@ static const char following_sql[] =
     "   ORDER BY start LIMIT $2) next"
     " WHERE (SELECT object IS NOT NULL FROM pieces WHERE sha256 = piece)";
 
-static GBytes *take_kept(const char *sha256)
+static json_t *choose_hashes(const struct recent *recent, const char *sha256, GError **error)
 {
-    GHashTable *kept = g_private_get(&thread_frames);
-    g_autofree void *key = NULL;
-    void *frame = NULL;
-    if (kept)
-        g_hash_table_steal_extended(kept, sha256, &key, &frame);
-    return frame;
-}
-
-static void keep(const json_t *hashes, const GPtrArray *frames)
-{
-    GHashTable *kept =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    for (guint i = 0; i < frames->len; i++)
-        if (frames->pdata[i])
-            g_hash_table_insert(kept, g_strdup(json_string_value(json_array_get(hashes, i))),
-                                g_bytes_ref(frames->pdata[i]));
-    g_private_replace(&thread_frames, kept);
+    if (!recent)
+        return json_pack("[s]", sha256);
+    json_t *hashes = db_query_json(error, following_sql, db_text(sha256), db_int(S3_AT_ONCE - 1));
+    for (size_t i = json_array_size(hashes); i-- > 1;)
+        if (g_hash_table_contains(recent->frames, json_string_value(json_array_get(hashes, i))))
+            json_array_remove(hashes, i);
+    return hashes;
 }
 
 GBytes *read_ahead_frame(const char *sha256, GError **error)
 {
-    GBytes *frame = take_kept(sha256);
-    if (frame)
-        return frame;
-    g_autoptr(json_t) hashes =
-        settings()->object_store
-            ? db_query_json(error, following_sql, db_text(sha256), db_int(S3_AT_ONCE - 1))
-            : json_pack("[s]", sha256);
+    struct recent *recent = settings()->object_store ? get_recent() : NULL;
+    GBytes *kept = recent ? g_hash_table_lookup(recent->frames, sha256) : NULL;
+    if (kept)
+        return g_bytes_ref(kept);
+    g_autoptr(json_t) hashes = choose_hashes(recent, sha256, error);
     g_autoptr(GPtrArray) frames = hashes ? frames_read(hashes, error) : NULL;
     if (!frames)
         return NULL;
-    keep(hashes, frames);
-    if (!(frame = take_kept(sha256)))
+    for (guint i = 0; recent && i < frames->len; i++)
+        if (frames->pdata[i])
+            keep(recent, json_string_value(json_array_get(hashes, i)), frames->pdata[i]);
+    if (!frames->pdata[0])
         error_set(error, "not_found", "the piece %s is not stored", sha256);
-    return frame;
+    return g_steal_pointer(&frames->pdata[0]);
 }

@@ -8,9 +8,9 @@ typedef struct batch {
     GByteArray *data; /* the frames, one after another */
 } batch;
 
-/* SQL for the rows, as a table. `start` is the offset of a frame in the data. */
-#define BATCH_ROWS(parameter)                                                                      \
-    "jsonb_to_recordset(" parameter ") AS batch (sha256 text COLLATE \"C\", bytes integer,"        \
+/* SQL for the rows in $1, as a table. `start` is the offset of a frame in the data. */
+#define BATCH_ROWS                                                                                 \
+    "jsonb_to_recordset($1) AS batch (sha256 text COLLATE \"C\", bytes integer,"                   \
     " start integer, stored_bytes integer, segment smallint, object uuid)"
 
 batch *batch_new(void);

@@ -57,8 +57,8 @@ static bool read_segments(const json_t *hashes, GPtrArray *frames, GError **erro
             continue;
         g_autoptr(GBytes) frame =
             db_query_bytes(error,
-                           "SELECT coalesce((SELECT segment_read(segment, sha256) FROM pieces "
-                           "WHERE sha256 = $1), '')",
+                           "SELECT coalesce((SELECT segment_read(segment, sha256)"
+                           "   FROM pieces WHERE sha256 = $1), '')",
                            db_text(json_string_value(json_array_get(hashes, i))));
         if (!frame)
             return false;
@@ -99,11 +99,11 @@ db_transaction *frames_write(batch *frames, bool as_objects, GError **error)
 }
 
 /* Everyone who waits for the locks on pieces takes them in the order of their hashes. */
-static const char move_sql[] = "WITH moved AS MATERIALIZED (SELECT batch.* FROM " BATCH_ROWS(
-    "$1") " JOIN pieces USING (sha256)"
-          "   ORDER BY sha256 FOR NO KEY UPDATE OF pieces)"
-          " UPDATE pieces SET stored_bytes = moved.stored_bytes, segment = moved.segment,"
-          "   object = moved.object FROM moved WHERE pieces.sha256 = moved.sha256";
+static const char move_sql[] =
+    "WITH moved AS MATERIALIZED (SELECT batch.* FROM " BATCH_ROWS " JOIN pieces USING (sha256)"
+    "   ORDER BY sha256 FOR NO KEY UPDATE OF pieces)"
+    " UPDATE pieces SET stored_bytes = moved.stored_bytes, segment = moved.segment,"
+    "   object = moved.object FROM moved WHERE pieces.sha256 = moved.sha256";
 
 bool frames_move(const json_t *hashes, bool as_objects, GError **error)
 {

@@ -116,11 +116,10 @@ static json_t *waiting_hashes(const piece_hold *hold)
 /* The lock on a row that someone else has added meanwhile keeps it until it is held. */
 static const char add_sql[] =
     "INSERT INTO pieces (sha256, bytes, stored_bytes, segment, object)"
-    " SELECT sha256, bytes, stored_bytes, segment, object FROM " BATCH_ROWS(
-        "$1") " ORDER BY sha256"
-              " ON CONFLICT (sha256) DO UPDATE SET stored_bytes = excluded.stored_bytes,"
-              "   segment = excluded.segment, object = excluded.object"
-              "   WHERE pieces.segment IS NULL AND pieces.object IS NULL";
+    " SELECT sha256, bytes, stored_bytes, segment, object FROM " BATCH_ROWS " ORDER BY sha256"
+    " ON CONFLICT (sha256) DO UPDATE SET stored_bytes = excluded.stored_bytes,"
+    "   segment = excluded.segment, object = excluded.object"
+    "   WHERE pieces.segment IS NULL AND pieces.object IS NULL";
 
 static bool store(piece_hold *hold, batch *frames, bool as_objects, const json_t *hashes,
                   GError **error)

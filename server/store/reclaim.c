@@ -14,9 +14,9 @@ enum {
 
 /* Writes the conditions that no row refers to a piece. */
 static const char unused_sql[] =
-    "SELECT string_agg(format(' AND NOT EXISTS (SELECT FROM %s keeper WHERE keeper.%I = "
-    "pieces.sha256)',"
-    "                         conrelid::regclass, attname), '') AS unused"
+    "SELECT string_agg(format("
+    "   ' AND NOT EXISTS (SELECT FROM %s keeper WHERE keeper.%I = pieces.sha256)',"
+    "   conrelid::regclass, attname), '') AS unused"
     " FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = conkey[1]"
     " WHERE confrelid = 'pieces'::regclass AND confdeltype IN ('a', 'r')";
 

@@ -45,7 +45,7 @@ bool segment_write(batch *frames, GError **error)
         json_object_set_new(json_array_get(frames->rows, i), "segment", json_integer(number));
     g_autofree char *sql = g_strdup_printf(
         "INSERT INTO segment_%d SELECT sha256, substr($2, start + 1, stored_bytes)"
-        " FROM " BATCH_ROWS("$1") " ON CONFLICT (sha256) DO UPDATE SET data = excluded.data",
+        " FROM " BATCH_ROWS " ON CONFLICT (sha256) DO UPDATE SET data = excluded.data",
         number);
     return db_run(error, sql, db_json(frames->rows),
                   db_bytes(frames->data->data, frames->data->len));

@@ -11,8 +11,8 @@ bool upload_drop_if_unused(const char *sha256, GError **error)
            db_run(error, "SELECT FROM uploads WHERE sha256 = $1 FOR UPDATE", db_text(sha256)) &&
            db_run(error,
                   "DELETE FROM charges WHERE upload = $1 AND NOT EXISTS (SELECT FROM jobs"
-                  "  WHERE project_id = charges.project_id AND (upload = $1 OR stdin = $1 OR root "
-                  "= $1))",
+                  "  WHERE project_id = charges.project_id"
+                  "    AND (upload = $1 OR stdin = $1 OR root = $1))",
                   db_text(sha256)) &&
            db_run(error,
                   "DELETE FROM uploads WHERE sha256 = $1"
@@ -45,10 +45,10 @@ static const char old_uploads_sql[] =
     "WITH successes AS NOT MATERIALIZED (SELECT own.*, upload, stdin, root"
     "   FROM job_history own JOIN jobs ON jobs.id = job_id WHERE own.state = 'succeeded'),"
     " kept AS ("
-    "   SELECT project_id, upload, stdin, root FROM jobs WHERE state = 'queued' OR state = "
-    "'running'"
-    "   UNION (SELECT DISTINCT ON (project_id, benchmark, selection) project_id, upload, stdin, "
-    "root"
+    "   SELECT project_id, upload, stdin, root FROM jobs"
+    "     WHERE state = 'queued' OR state = 'running'"
+    "   UNION (SELECT DISTINCT ON (project_id, benchmark, selection)"
+    "       project_id, upload, stdin, root"
     "     FROM successes JOIN projects ON projects.id = project_id AND branch = main_branch"
     "     ORDER BY project_id, benchmark, selection, placed_at DESC, placed_id DESC, job_id DESC)"
     "   UNION SELECT project_id, upload, stdin, root FROM rules JOIN successes USING (project_id)"
@@ -66,8 +66,8 @@ static const char old_uploads_sql[] =
     " needed AS (SELECT project_id, hash FROM kept, unnest(ARRAY[upload, stdin, root]) hash),"
     " uncharged AS (DELETE FROM charges WHERE (project_id, upload) IN ("
     "   SELECT project_id, upload FROM charges WHERE used_at < now() - make_interval(days => $1)"
-    "     AND NOT EXISTS (SELECT FROM needed WHERE project_id = charges.project_id AND hash = "
-    "upload)"
+    "     AND NOT EXISTS (SELECT FROM needed"
+    "       WHERE project_id = charges.project_id AND hash = upload)"
     "   FOR UPDATE SKIP LOCKED))"
     " SELECT sha256, used_at FROM uploads"
     " WHERE stored AND used_at < now() - make_interval(days => $1)"

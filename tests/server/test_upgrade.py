@@ -90,6 +90,8 @@ def test_a_database_of_the_first_release_is_read_whole(open_stored):
     client.delete("/projects/shop/acceptances/1").expect(200)
     client.get("/projects/shop/gate", commit="bbbbbbb").expect(409)
 
+    sizes = {job["upload"]["sha256"]: job["upload"]["bytes"] for job in map(client.job, (1, 2))}
+    assert client.get("/projects/shop/storage").json["used_bytes"] >= sum(sizes.values()) > 0
     again = client.post("/jobs/2/rerun", wait=120).expect(200).json
     assert (again["id"], again["kind"], again["stats"]["instructions"]) == (3, "tracked", 20050)
 

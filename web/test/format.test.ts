@@ -43,7 +43,7 @@ test("sizes, durations and ages take the fitting unit", () => {
     "1 KiB",
     "32 KiB",
     "1.5 MiB",
-    "2048 GiB",
+    "2 TiB",
   ]);
   assert.deepEqual([1.26, 59.97, 119.7].map(format.duration), ["1.3 s", "1 min 0 s", "2 min 0 s"]);
   const now = Date.parse("2030-01-10T12:00:00Z");

@@ -20,6 +20,7 @@ enum {
 struct upkeep {
     enum room_state state;
     bool has_garbage, has_work;
+    int pause;                                 /* seconds */
     int64_t expire_at, search_after, retry_at; /* monotonic times */
     char *complaint;                           /* the last that was logged */
 };
@@ -111,9 +112,13 @@ void *upkeep_run(void *unused G_GNUC_UNUSED)
         if (!is_due(&self))
             continue;
         g_autoptr(GError) error = NULL;
+        int64_t busy_at = in_seconds(STEP_SECONDS);
         take_a_turn(&self, &error);
         complain_once(&self, error);
-        self.retry_at = in_seconds(self.has_work && !error ? 1 : RETRY_SECONDS);
+        /* Work that a short turn left undone waits for a backup, or for another server. */
+        bool is_waiting = self.has_work && !has_come(busy_at);
+        self.pause = is_waiting ? CLAMP(2 * self.pause, 1, RETRY_SECONDS) : 0;
+        self.retry_at = in_seconds(self.has_work && !error ? self.pause : RETRY_SECONDS);
     } while (shutdown_sleep(SHUTDOWN_CLOSING, TICK_MILLISECONDS));
     g_free(self.complaint);
     return NULL;

@@ -135,17 +135,31 @@ bool old_chunks_remain(bool *remain, GError **error)
     return rows != NULL;
 }
 
+/*
+ * Unlike TRUNCATE, VACUUM keeps whatever a snapshot can still see, so it may take several tries.
+ * The second is for the indexes.
+ */
+static bool give_back(bool *finished, GError **error)
+{
+    int64_t size, live;
+    if (!db_script("VACUUM upload_chunks", error) || !measure(&size, &live, error) ||
+        (room_check_copy(size, NULL) &&
+         !(db_script("VACUUM (FULL, SKIP_LOCKED) upload_chunks", error) &&
+           measure(&size, &live, error))))
+        return false;
+    if (size > EMPTY_TABLE_BYTES)
+        *finished = false;
+    return true;
+}
+
 bool old_chunks_drain(int64_t deadline, bool *finished, GError **error)
 {
     int64_t size, live;
     bool as_objects;
     if (!measure(&size, &live, error) || !objects_are_wanted(&as_objects, error))
         return false;
-    /* Unlike TRUNCATE, VACUUM keeps whatever a snapshot can still see. */
     if (live == 0)
-        return db_script("VACUUM upload_chunks", error) && measure(&size, &live, error) &&
-               (!room_check_copy(size, NULL) ||
-                db_script("VACUUM (FULL, SKIP_LOCKED) upload_chunks", error));
+        return give_back(finished, error);
     if (as_objects || room_check_copy(live, NULL))
         return convert_until(deadline, finished, error);
     return !is_wasteful(size, live) ||

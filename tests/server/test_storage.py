@@ -140,7 +140,13 @@ def test_uploads_of_an_earlier_release_become_pieces(serve):
     as_old_chunks(service, job, data)
     assert read_back(service, job) == data
     assert stored_bytes(service, "earlier_release") > len(data)
-    service.restart()
+    with closing(psycopg2.connect(service.database)) as backup:
+        backup.set_session(isolation_level="REPEATABLE READ")
+        backup.cursor().execute("SELECT")
+        service.restart()
+        until(lambda: service.sql("SELECT 1 FROM pg_stat_user_tables"
+                                  " WHERE relname = 'upload_chunks' AND vacuum_count > 0"))
+        assert table_bytes(service, "upload_chunks") > len(data)
     until(lambda: table_bytes(service, "upload_chunks") < MIB / 16)
     assert stored_bytes(service, "earlier_release") == 0 and read_back(service, job) == data
 

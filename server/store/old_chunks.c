@@ -137,15 +137,18 @@ bool old_chunks_remain(bool *remain, GError **error)
 
 /*
  * Unlike TRUNCATE, VACUUM keeps whatever a snapshot can still see, so it may take several tries.
- * The second is for the indexes.
+ * VACUUM FULL shrinks the indexes too, and holds its lock only for a moment once no row is left.
  */
 static bool give_back(bool *finished, GError **error)
 {
+    g_autoptr(PGresult) empty =
+        db_script("VACUUM upload_chunks", error)
+            ? db_query(error, "SELECT WHERE pg_relation_size('upload_chunks') = 0")
+            : NULL;
     int64_t size, live;
-    if (!db_script("VACUUM upload_chunks", error) || !measure(&size, &live, error) ||
-        (room_check_copy(size, NULL) &&
-         !(db_script("VACUUM (FULL, SKIP_LOCKED) upload_chunks", error) &&
-           measure(&size, &live, error))))
+    if (!empty ||
+        (PQntuples(empty) > 0 && !db_script("VACUUM (FULL, SKIP_LOCKED) upload_chunks", error)) ||
+        !measure(&size, &live, error))
         return false;
     if (size > EMPTY_TABLE_BYTES)
         *finished = false;

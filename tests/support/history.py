@@ -33,6 +33,7 @@ SELECT currval('jobs_id_seq')
 """
 
 # The template's program under another hash, since identical uploads are never a regression.
+# It goes in its job's transaction, or the server would remove it as unused.
 COPY_UPLOAD = """
 WITH original AS (SELECT upload, %s AS copy FROM jobs WHERE id = %s),
      added AS (INSERT INTO uploads (sha256, bytes, stored)
@@ -79,9 +80,9 @@ class Project:
     def add(self, name, misses, ancestors=(), stats=None, lacking=(), **columns):
         """The new job's id. Code misses and the capacity model move as `misses` does, unless
         `stats` says. It is `lacking` the statistics so named."""
-        if "upload" not in columns:
-            columns["upload"] = uuid.uuid4().hex * 2
-            self.service.sql(COPY_UPLOAD, columns["upload"], self.template)
+        copy = () if "upload" in columns else (uuid.uuid4().hex * 2, self.template)
+        if copy:
+            columns["upload"] = copy[0]
         state = columns.setdefault("state", "succeeded")
         columns = {"commit": hash_of(name), "ancestors": [hash_of(each) for each in ancestors],
                    "benchmark": "bench", **columns}
@@ -92,8 +93,9 @@ class Project:
         counts = {"l1i.misses": misses, "l1i.code_misses": misses, "capacity.l1i.misses": misses,
                   **(stats or {})}
         [(job,)] = self.service.sql(
-            ADD_JOB, self.name, self.template, json.dumps(columns), json.dumps(columns),
-            json.dumps(counts), self.template, list(lacking), self.template)
+            f"{COPY_UPLOAD};{ADD_JOB}" if copy else ADD_JOB, *copy, self.name, self.template,
+            json.dumps(columns), json.dumps(columns), json.dumps(counts), self.template,
+            list(lacking), self.template)
         return job
 
     def add_many(self, benchmarks, commits, misses="1000"):

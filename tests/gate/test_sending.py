@@ -90,7 +90,7 @@ def test_pieces_that_go_after_the_question_are_sent_after_all(service, origin):
     assert len(submissions) == 2 and job["upload"]["sha256"] == sha256(TRUE + noise(MOST, 6))
 
 
-def test_a_server_without_the_route_gets_whole_archives_that_are_the_same_each_time(service, origin):
+def test_a_server_without_the_route_gets_whole_archives_that_repeat(service, origin):
     (origin.folder / "data").write_text("text")
     with relay_to(service, lambda data: data.replace(b"POST /pieces/", b"POST /absent/")) as relay:
         first, _ = submit(origin, relay, "--input", "data", "true")

@@ -36,4 +36,4 @@ def test_the_jobs_page_says_when_uploads_are_refused(browser, service):
     add(service, noise(2, 15), "big")
     until(lambda: service.get("/healthz").json["storage"]["state"] == "full")
     browser.open("/ui/jobs")
-    browser.find("#room.bad", "Uploads are refused.")
+    assert "Almost nothing is left" in browser.find("#room.bad", "Uploads are refused.").text

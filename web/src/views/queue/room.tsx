@@ -11,19 +11,21 @@ const STATES = {
 };
 const everyFewSeconds = { refresh: () => 5 };
 
+function describeLeft(bytes: number | null): string {
+  if (bytes === null) return "The service cannot see how much room is left";
+  return `${bytes ? `About ${format.bytes(bytes)}` : "Almost nothing"} is left for uploads`;
+}
+
 export function Room() {
   const storage = useLoad<Reply<"getHealth">>("/healthz", everyFewSeconds).value?.storage;
   if (!storage) return null;
   const { tone, news } = STATES[storage.state];
-  const left =
-    storage.left_bytes === null
-      ? "The service cannot see how much room is left"
-      : `About ${format.bytes(storage.left_bytes)} is left for uploads`;
   return (
     <div id="room" class={`notice ${tone}`}>
       <p>
         {news && <strong>{news} </strong>}
-        The database takes about {format.bytes(storage.used_bytes)}. {left}.
+        The database takes about {format.bytes(storage.used_bytes)}.{" "}
+        {describeLeft(storage.left_bytes)}.
       </p>
     </div>
   );

@@ -19,7 +19,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from bench.history import milliseconds, processor_seconds  # noqa: E402
+from bench.history import processor_seconds  # noqa: E402
 from support.service import Service, until  # noqa: E402
 
 SIZES = 10_000, 1_000_000
@@ -96,94 +96,68 @@ class History(Service):
                          "benchmarks": benchmarks})
         self.sql("VACUUM ANALYZE")
         self.add(LATEST)
-        until(lambda: not self.sql(STALE))
+        self.settle()
 
     def add(self, count):
-        """Gives the last commit."""
         first, self.commits = self.commits + 1, self.commits + count
         self.sql(ADD_COMMITS % {"first": first, "last": self.commits, "commits": first - 1,
                                 "benchmarks": self.benchmarks})
-        return self.sql("SELECT md5(%s::text)", self.commits)[0][0]
+
+    def settle(self):
+        until(lambda: not self.sql(STALE))
+
+    def advance(self):
+        """Adds a commit on a branch and one on main, which are yet to be judged."""
+        self.settle()
+        self.add(2)
 
 
-def first_milliseconds(services, ask, rounds):
-    """The medians for the first request after each new commit on main."""
-    times = [[] for _ in services]
+def commit_of(number):
+    return md5(str(number).encode()).hexdigest()
+
+
+def get(path, **query):
+    return lambda service: service.get(path, **query).expect(200)
+
+
+def gate(service):
+    service.get("/projects/p/gate", commit=commit_of(service.commits)).expect(200)
+
+
+def measure(services, rounds, work, prepare=lambda service: None):
+    """Each service's medians in milliseconds: by the clock, and of the processor time of the server
+    and its database. They take turns, so that a busy moment falls on both."""
+    samples = [[] for _ in services]
     for _ in range(rounds):
-        for service, samples in zip(services, times):
-            commit = service.add(2)
-            start = time.perf_counter()
-            ask(service, commit).expect(200)
-            samples.append(1000 * (time.perf_counter() - start))
-            until(lambda: not service.sql(STALE))
-    return [statistics.median(samples) for samples in times]
-
-
-def gate_milliseconds(services, rounds):
-    commits = {service: service.add(2) for service in services}
-    times = [[] for _ in services]
-    for _ in range(rounds):
-        for service, samples in zip(services, times):
-            samples += milliseconds([service], "/projects/p/gate", {"commit": commits[service]}, 1)
-    return [statistics.median(samples) for samples in times]
-
-
-def cold_milliseconds(services, query):
-    times = []
-    for _ in range(3):
-        for service in services:
-            service.restart()
-        times.append(milliseconds(services, "/projects/p/overview", query, 1))
-    return [statistics.median(samples) for samples in zip(*times)]
-
-
-def processor_milliseconds(service, work):
-    before = processor_seconds(service)
-    work()
-    return 1000 * sum(now - before.get(pid, 0) for pid, now in processor_seconds(service).items())
-
-
-def judging_milliseconds(services, rounds):
-    """With no request, so that it is the background that judges."""
-    def take_in(service):
-        service.add(2)
-        until(lambda: not service.sql(STALE))
-
-    return [statistics.median(processor_milliseconds(service, lambda: take_in(service))
-                              for _ in range(rounds)) for service in services]
-
-
-def idle_milliseconds(services, seconds):
-    return [processor_milliseconds(service, lambda: time.sleep(seconds)) / seconds
-            for service in services]
+        for service, own in zip(services, samples):
+            prepare(service)
+            before, start = processor_seconds(service), time.perf_counter()
+            work(service)
+            own.append((time.perf_counter() - start, sum(
+                now - before.get(pid, 0) for pid, now in processor_seconds(service).items())))
+    return [[1000 * statistics.median(column) for column in zip(*own)] for own in samples]
 
 
 def compare(services, rounds):
-    front_page = {"stat": "auto", "worst": 5}
-    print(f"| Milliseconds | {SIZES[0]:,} | {SIZES[1]:,} | Ratio |\n" + "| --- " * 4 + "|")
-    for name, measure in {
-        "The gate": lambda: gate_milliseconds(services, rounds),
-        "The gate, which must judge a new commit": lambda: first_milliseconds(
-            services, lambda service, commit: service.get("/projects/p/gate", commit=commit), 7),
-        "The front page": lambda: milliseconds(
-            services, "/projects/p/overview", front_page, rounds),
-        "The front page, after a new commit": lambda: first_milliseconds(
-            services, lambda service, _: service.get("/projects/p/overview", **front_page), 7),
-        "The front page, first after a start": lambda: cold_milliseconds(services, front_page),
-        "The branches": lambda: milliseconds(services, "/projects/p/branches", {"limit": 10}, 7),
-        "The latest jobs": lambda: milliseconds(services, "/jobs", {"project": "p"}, rounds),
-        "The queue": lambda: milliseconds(services, "/jobs", {"state": "queued,running"}, rounds),
-        "The jobs of an old commit": lambda: milliseconds(
-            services, "/jobs", {"commit": md5(b"3").hexdigest()}, rounds),
-        "The jobs of an old branch": lambda: milliseconds(
-            services, "/jobs", {"project": "p", "branch": "pull-3"}, rounds),
-        "The failed jobs": lambda: milliseconds(services, "/jobs", {"state": "failed"}, rounds),
-        "The metrics": lambda: milliseconds(services, "/metrics", {}, rounds),
-        "Processor time to take in a commit": lambda: judging_milliseconds(services, 7),
-        "Processor time in an idle second": lambda: idle_milliseconds(services, 5),
-    }.items():
-        small, large = measure()
-        print(f"| {name} | {small:.1f} | {large:.1f} | {large / small:.2f} |", flush=True)
+    front_page = get("/projects/p/overview", stat="auto", worst=5)
+    print(f"| Milliseconds | Clock, {SIZES[0]:,} | {SIZES[1]:,} | Ratio"
+          f" | Processor, {SIZES[0]:,} | {SIZES[1]:,} | Ratio |\n" + "| --- " * 7 + "|")
+    for name, *how in [
+            ("The gate", rounds, gate),
+            ("The gate, after a new commit", rounds // 2, gate, History.advance),
+            ("The front page", rounds, front_page),
+            ("The front page, after a new commit", rounds // 2, front_page, History.advance),
+            ("The front page, after a start", 3, front_page, History.restart),
+            ("Judging a commit in the background", 5, History.settle, History.advance),
+            ("An idle second", 5, lambda service: time.sleep(1)),
+            ("Ten branches", 5, get("/projects/p/branches", limit=10)),
+            ("The queue", rounds // 2, get("/jobs", state="queued,running")),
+            ("The failed jobs", rounds // 2, get("/jobs", state="failed")),
+            ("The jobs of an old commit", rounds // 2, get("/jobs", commit=commit_of(3))),
+            ("The jobs of an old branch", rounds // 2, get("/jobs", project="p", branch="pull-3"))]:
+        print(f"| {name} |" + "".join(f" {small:.1f} | {large:.1f} | {large / small:.2f} |"
+                                      for small, large in zip(*measure(services, *how))),
+              flush=True)
 
 
 def main():

@@ -15,7 +15,7 @@ def pytest_addoption(parser):
     parser.addoption("--newer-postgres", type=Path, metavar="BIN",
                      help="also restore a backup from the PostgreSQL with these programs")
     parser.addoption("--long-faults", action="store_true",
-                     help="run the fault test with 200 jobs and at least 30 kills")
+                     help="run the fault test with 200 jobs and 36 kills, and upgrade a full store")
     parser.addoption("--longest-faults", action="store_true",
                      help="run the fault test with 2,000 jobs and 300 kills")
     parser.addoption("--object-store", action="store_true",
@@ -23,8 +23,9 @@ def pytest_addoption(parser):
 
 
 def pytest_ignore_collect(collection_path, config):
-    is_long = collection_path.name == "test_object_store.py"
-    return True if is_long and not config.getoption("object_store") else None
+    option = {"test_object_store.py": "object_store",
+              "test_upgrade_without_room.py": "long_faults"}.get(collection_path.name)
+    return True if option and not config.getoption(option) else None
 
 
 @pytest.fixture

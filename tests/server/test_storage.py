@@ -151,20 +151,6 @@ def test_uploads_of_an_earlier_release_become_pieces(serve):
     assert stored_bytes(service, "earlier_release") == 0 and read_back(service, job) == data
 
 
-def test_their_table_shrinks_where_there_is_no_room_for_a_copy(serve):
-    service = serve()
-    data = [noise(seed, 17) for seed in range(3)]
-    jobs = [add(service, each) for each in data]
-    service.stop()
-    for job, each in zip(jobs, data):
-        as_old_chunks(service, job, each)
-    service.sql("DELETE FROM jobs WHERE id = %s", jobs[0])
-    tight = serve("--max-database", "16M", database=service.database)
-    until(lambda: table_bytes(tight, "upload_chunks") < 39 * MIB)
-    assert stored_bytes(tight, "earlier_release") > 34 * MIB
-    assert [read_back(tight, job) for job in jobs[1:]] == data[1:]
-
-
 def test_a_server_without_the_object_store_that_has_the_uploads_says_so(serve):
     service = serve()
     job = add(service, b"input")

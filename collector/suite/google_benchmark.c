@@ -98,7 +98,8 @@ static void begin_case(struct batch *batch, const struct new_state *state)
     else
         fail_on_list(batch);
     if (state->threads > 1)
-        *batch->driver->cases.variation |= VARIATION_THREADS;
+        *batch->driver->cases.variation |=
+            batch->driver->request->options->virtual_clock ? VARIATION_SEED : VARIATION_THREADS;
 }
 
 static void begin_pass(struct batch *batch, uint64_t asked)

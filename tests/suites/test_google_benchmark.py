@@ -125,11 +125,24 @@ def test_a_case_is_the_same_whatever_ran_before_it(programs, pattern, args, name
         assert {**case, "code_map": None} == {**every[name], "code_map": None}
 
 
-def test_only_a_case_with_threads_may_vary(whole):
-    assert {name: case["variation"] for name, case in cases_of(whole).items()
-            if case["variation"]} == dict.fromkeys(
-                ["own/threads:2", "own/threads:3", "Delegates"], ["threads"])
-    assert whole.profile["variation"] == ["threads"]
+def test_only_a_case_with_threads_has_a_schedule_and_none_varies(whole):
+    assert [name for name, case in cases_of(whole).items() if case["scheduled"]] == [
+        "own/threads:2", "own/threads:3", "Delegates"]
+    assert not any(case["variation"] for case in cases_of(whole).values())
+    assert whole.profile["variation"] == []
+
+
+def test_a_case_with_threads_may_vary_on_the_real_clock(programs):
+    cases = measure(programs / "shared", "--clock=real", "--cases", "@(own/threads:2|small)")
+    assert [name for name, case in cases.items() if "threads" in case["variation"]] == [
+        "own/threads:2"]
+
+
+def test_a_case_that_waits_for_nothing_fails_as_a_deadlock(programs):
+    with Worker() as worker:
+        outcome = worker.run((programs / "shared").read_bytes(), env=["ENDLESS=1"],
+                             options={"harness": "auto", "cases": "endless"})
+    assert [case["error"]["code"] for case in outcome.profile["suite"]["cases"]] == ["deadlock"]
 
 
 @pytest.mark.parametrize("iterations", [1, 2, 1000])
@@ -184,7 +197,7 @@ def test_the_summary_and_the_text_list_the_cases_and_one_can_be_had_alone(progra
 def test_a_timeout_names_the_case(programs):
     with Worker() as worker:
         outcome = worker.run((programs / "shared").read_bytes(), env=["ENDLESS=1"], timeout=10,
-                             options={"harness": "auto", "cases": "endless"})
+                             options={"harness": "auto", "cases": "endless", "clock": "real"})
     assert outcome.code == "timeout"
     assert 'in the case "endless"' in outcome.detail
 

@@ -30,6 +30,8 @@ void graph_sum_arcs(GArray *arcs)
 
 uint64_t pair_conflicts(const struct results *results, const struct pair *pair)
 {
+    if (!pair_has_contexts(pair))
+        return 0;
     struct costs costs = results_site_costs(results, pair->incoming.site);
     if (!costs.l1i_misses[MISS_CONFLICT])
         return 0;

@@ -1,11 +1,13 @@
 /* An analysis's life, and its results. */
+#include <sched.h>
+
 #include "collector/model/base/self_stats.h"
 #include "collector/model/counts/heaviest_pairs.h"
 #include "collector/model/counts/series.h"
 #include "collector/model/image.h"
 
 const struct analysis_limits analysis_default_limits = {
-    .contexts = 1500000,
+    .contexts = 4000000,
     .pairs = 1500000,
     .path_bytes = 160 << 20,
     .sightings = UINT_MAX,
@@ -30,6 +32,12 @@ static void results_clear(struct results *results)
         g_array_unref(results->pairs[level]);
 }
 
+static unsigned usable_cores(void)
+{
+    cpu_set_t cores; /* too small only on a host with more than a thousand */
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
+}
+
 struct analysis *analysis_new(const struct options *options, const struct analysis_limits *limits)
 {
     struct analysis *analysis = g_new(struct analysis, 1);
@@ -41,8 +49,9 @@ struct analysis *analysis_new(const struct options *options, const struct analys
         .watching = true,
     };
     analysis->batches =
-        batch_queue_new(&analysis->options, limits->path_bytes ? limits->batches : 1);
-    totals_init(&analysis->totals, options->cct ? limits->pairs : 0);
+        batch_queue_new(&analysis->options, limits->path_bytes ? limits->batches : 1,
+                        limits->cores ? limits->cores : usable_cores());
+    totals_init(&analysis->totals, &analysis->tree, options->cct ? limits->pairs : 0);
     if (options->suite)
         totals_keep_cases(&analysis->totals, options->caches[LEVEL_L1I].bytes / LINE_BYTES);
     context_tree_init(&analysis->tree, options->cct ? limits->contexts : 0);
@@ -86,10 +95,11 @@ static const struct results *complete(struct results *results, const struct anal
     results->regions_folded = analysis->totals.regions_folded;
     results->attribution = &analysis->totals.attribution;
     results->contexts_folded = analysis->tree.folded;
-    results->pairs_folded = analysis->totals.attribution.pairs_folded;
+    results->pairs_folded = attribution_has_folded_pairs(results->attribution);
     for (guint i = 0; i < analysis->images->len; i++) {
         const struct image *image = analysis->images->pdata[i];
-        results->pairs_folded |= image->simulator.interval.attribution.pairs_folded;
+        results->pairs_folded |=
+            attribution_has_folded_pairs(&image->simulator.interval.attribution);
     }
     for (int level = 0; level < LEVELS; level++) {
         const GArray *pairs = results->pairs[level];
@@ -120,12 +130,8 @@ const struct results *analysis_results(struct analysis *analysis)
     copy_rows(results->threads, analysis->totals.threads);
     copy_rows(results->regions, analysis->totals.regions);
 
-    for (int level = 0; level < LEVELS; level++) {
-        const struct flat_map *map = &attribution->pairs[level];
-        struct pair *pair = (void *)g_array_set_size(results->pairs[level], map->count)->data;
-        for (const struct flat_map_entry *entry = NULL; (entry = flat_map_next(map, entry));)
-            *pair++ = attribution_pair(entry);
-    }
+    for (int level = 0; level < LEVELS; level++)
+        attribution_list_pairs(attribution, level, g_array_set_size(results->pairs[level], 0));
     struct edge *edge = (void *)g_array_set_size(results->edges, attribution->edges.count)->data;
     for (const struct flat_map_entry *entry = NULL;
          (entry = flat_map_next(&attribution->edges, entry));)
@@ -162,18 +168,38 @@ const struct results *analysis_case_results(struct analysis *analysis, const cha
 
 struct costs results_site_costs(const struct results *results, uint32_t site)
 {
-    return attribution_read(&results->attribution->sites, site);
+    return cost_array_read(&results->attribution->sites, site);
 }
 
 struct costs results_scope_costs(const struct results *results, uint32_t scope)
 {
-    return attribution_read(&results->attribution->scopes, scope);
+    return cost_array_read(&results->attribution->scopes, scope);
 }
 
-static void add_if_used(GPtrArray *maps, struct flat_map *map)
+static void add_if_used(GPtrArray *tables, struct attribution *attribution, enum level level)
 {
-    if (map->count)
-        g_ptr_array_add(maps, map);
+    struct pair_table *table = &attribution->pairs[level].tables[PAIRS_OF_CONTEXTS];
+    if (table->count)
+        g_ptr_array_add(tables, table);
+}
+
+/* Series are spelt out in a copy: what a full table keeps must not depend on when it was read. */
+static void find_heaviest_pairs(struct analysis *analysis, enum level level, uint32_t top)
+{
+    struct pair_budget budget;
+    pair_budget_init(&budget, &analysis->tree, analysis->limits.pairs);
+    struct attribution unsettled = {.budget = &budget};
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    add_if_used(tables, &analysis->totals.attribution, level);
+    for (guint i = 0; i < analysis->images->len; i++) {
+        struct image *image = analysis->images->pdata[i];
+        struct attribution *attribution = &image->simulator.interval.attribution;
+        add_if_used(tables, attribution, level);
+        series_spell_out(&attribution->pairs[level].series, &unsettled, level);
+    }
+    add_if_used(tables, &unsettled, level);
+    heaviest_pairs_find(analysis->snapshot.pairs[level], tables, top);
+    attribution_clear(&unsettled);
 }
 
 const struct results *analysis_snapshot(struct analysis *analysis, uint32_t top)
@@ -183,15 +209,9 @@ const struct results *analysis_snapshot(struct analysis *analysis, uint32_t top)
     snapshot->tally = analysis->totals.tally;
     for (guint i = 0; i < analysis->images->len; i++) {
         image_flush_runs(images[i]);
-        series_settle(&images[i]->simulator.interval.attribution);
         interval_read(&images[i]->simulator.interval, &snapshot->tally);
     }
-    for (int level = 0; level < LEVELS; level++) {
-        g_autoptr(GPtrArray) maps = g_ptr_array_new();
-        add_if_used(maps, &analysis->totals.attribution.pairs[level]);
-        for (guint i = 0; i < analysis->images->len; i++)
-            add_if_used(maps, &images[i]->simulator.interval.attribution.pairs[level]);
-        heaviest_pairs_find(snapshot->pairs[level], maps, top);
-    }
+    for (int level = 0; level < LEVELS; level++)
+        find_heaviest_pairs(analysis, level, top);
     return complete(snapshot, analysis);
 }

@@ -24,7 +24,8 @@ struct analysis_limits {
     uint32_t pairs;     /* distinct pairs of contexts, for each level */
     size_t path_bytes;  /* all path caches together; 0 takes the reference path */
     unsigned sightings; /* the most that a piece needs before it gets a path */
-    unsigned batches;   /* on their way to the second thread; 1 does without that thread */
+    unsigned cores;     /* to keep busy; 0 for all that the process may use */
+    unsigned batches;   /* on their way through the stages; 1 does without other threads */
 };
 
 extern const struct analysis_limits analysis_default_limits;

@@ -49,8 +49,6 @@ void image_forget(struct image *image)
     g_hash_table_iter_init(&threads, image->threads);
     for (void *thread; g_hash_table_iter_next(&threads, NULL, &thread);)
         thread_forget(thread, simulator->options);
-    if (simulator->thread)
-        thread_catch_up(simulator->thread, &simulator->code.units);
 }
 
 void image_restart_contexts(struct image *image)
@@ -98,8 +96,6 @@ void image_rewind(struct image *image)
         else
             thread_forget(thread, simulator->options);
     }
-    if (simulator->thread)
-        thread_catch_up(simulator->thread, &simulator->code.units);
 }
 
 static void start_afresh(struct image *image)

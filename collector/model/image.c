@@ -98,12 +98,19 @@ bool image_describe(struct image *image, uint32_t id, const struct block_descrip
                     GError **error)
 {
     struct simulator *simulator = &image->simulator;
-    if (block_table_is_placed(&simulator->code, id)) {
+    struct block_table *code = &simulator->code;
+    if (block_table_is_placed(code, id) && code->blocks[id].era == code->era) {
         image_flush_runs(image);
-        interval_retire_block(&simulator->interval, id);
+        interval_attribute_runs(&simulator->interval);
         path_cache_empty(&image->path_cache);
+        code->era++;
     }
-    return block_table_describe(&simulator->code, simulator->tree, id, block, error);
+    interval_forget_block(&simulator->interval, id);
+    if (!context_tree_has_room(simulator->tree)) {
+        batch_queue_wait(simulator->batches);
+        context_tree_make_room(simulator->tree);
+    }
+    return block_table_describe(code, simulator->tree, id, block, error);
 }
 
 static struct thread *start_thread(struct image *image, uint32_t number)
@@ -129,7 +136,6 @@ bool image_switch_thread(struct image *image, uint32_t thread, GError **error)
 
     image_flush_runs(image);
     simulator->thread = next ? next : start_thread(image, thread);
-    thread_catch_up(simulator->thread, &simulator->code.units);
     simulator_update_counting(simulator);
     return true;
 }

@@ -12,10 +12,11 @@ model_sources = files(
   'code/units.c',
   'counts/attribution.c',
   'counts/case_counts.c',
+  'counts/cost_array.c',
   'counts/footprint.c',
   'counts/heaviest_pairs.c',
   'counts/interval.c',
-  'counts/pair_filter.c',
+  'counts/pair_table.c',
   'counts/sample.c',
   'counts/series.c',
   'counts/totals.c',
@@ -23,7 +24,6 @@ model_sources = files(
   'path_cache/path_cache.c',
   'path_cache/path_run.c',
   'path_cache/plan.c',
-  'plain/batch.c',
   'plain/batch_queue.c',
   'plain/cache.c',
   'plain/call_stack.c',
@@ -31,6 +31,7 @@ model_sources = files(
   'plain/code_cache.c',
   'plain/reuse_stack.c',
   'plain/simulator.c',
+  'plain/stages.c',
   'plain/thread.c',
 )
 

@@ -50,6 +50,7 @@ wrapped = [
   'vgModuleLocal_do_syscall_for_client_WRK',
   'vgModuleLocal_get_linux_syscall_entry',
   'vgPlain_acquire_BigLock',
+  'vgPlain_add_to_transtab',
   'vgPlain_am_get_advisory',
   'vgPlain_am_get_advisory_client_simple',
   'vgPlain_am_mmap_anon_float_valgrind',

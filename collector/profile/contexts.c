@@ -30,7 +30,7 @@ struct node {
     const struct function *function;
 };
 
-struct context_tree {
+struct pruned_tree {
     struct builder *builder;
     struct subtree *subtrees; /* by scope; that of NO_SCOPE is the whole */
     GHashTable *merged;       /* a scope, to the struct costs of the scopes merged into it */
@@ -42,7 +42,7 @@ struct context_tree {
         *call_sites; /* a function or a call site, to its index or indexes in `frames` */
 };
 
-static struct node node_of(const struct context_tree *tree, uint32_t id)
+static struct node node_of(const struct pruned_tree *tree, uint32_t id)
 {
     const struct scope *scope = &tree->builder->results->scopes[id];
     return (struct node){id, tree->subtrees[id].parent, scope->call_site,
@@ -62,7 +62,7 @@ static gboolean equal_nodes(const void *left, const void *right)
 }
 
 /* Each granule of run-time code was a scope of its own. Returns the one that stands for all. */
-static uint32_t merge_run_time(struct context_tree *tree, GHashTable *firsts, uint32_t scope,
+static uint32_t merge_run_time(struct pruned_tree *tree, GHashTable *firsts, uint32_t scope,
                                const struct costs *costs)
 {
     struct node node = node_of(tree, scope);
@@ -85,7 +85,7 @@ static void subtree_add(struct subtree *sum, uint64_t instructions, const uint64
         sum->misses[level] += misses[level];
 }
 
-static void sum_subtrees(struct context_tree *tree)
+static void sum_subtrees(struct pruned_tree *tree)
 {
     const struct builder *builder = tree->builder;
     const struct results *results = builder->results;
@@ -109,7 +109,7 @@ static void sum_subtrees(struct context_tree *tree)
     }
 }
 
-static uint32_t weight_class(const struct context_tree *tree, uint32_t scope)
+static uint32_t weight_class(const struct pruned_tree *tree, uint32_t scope)
 {
     const struct subtree *part = &tree->subtrees[scope], *whole = &tree->subtrees[NO_SCOPE];
     float weight = (float)part->instructions / (float)MAX(whole->instructions, 1) +
@@ -121,7 +121,7 @@ static uint32_t weight_class(const struct context_tree *tree, uint32_t scope)
 }
 
 /* The lowest class of weight that leaves at most `limit` nodes. Class 0 never counted. */
-static uint32_t lowest_kept_class(const struct context_tree *tree, size_t limit)
+static uint32_t lowest_kept_class(const struct pruned_tree *tree, size_t limit)
 {
     if (tree->subtrees[NO_SCOPE].nodes <= limit)
         return 1;
@@ -142,7 +142,7 @@ static int compare_nodes(const void *left, const void *right, void *builder)
     return order ? order : function_compare(a->function, b->function);
 }
 
-static GArray *choose_nodes(const struct context_tree *tree, size_t limit)
+static GArray *choose_nodes(const struct pruned_tree *tree, size_t limit)
 {
     GArray *kept = g_array_new(FALSE, FALSE, sizeof(struct node));
     uint32_t lowest = lowest_kept_class(tree, limit);
@@ -157,12 +157,12 @@ static GArray *choose_nodes(const struct context_tree *tree, size_t limit)
 }
 
 /* A scope's kept children lie from here to the same place for the next scope. */
-static size_t first_child(const struct context_tree *tree, uint32_t scope)
+static size_t first_child(const struct pruned_tree *tree, uint32_t scope)
 {
     return COUNT_BELOW(tree->kept, struct node, parent, scope);
 }
 
-static json_t *entry_index(struct context_tree *tree, const struct function *function)
+static json_t *entry_index(struct pruned_tree *tree, const struct function *function)
 {
     json_t *index = g_hash_table_lookup(tree->entries, function);
     if (!index) {
@@ -175,7 +175,7 @@ static json_t *entry_index(struct context_tree *tree, const struct function *fun
     return index;
 }
 
-static json_t *call_indexes(struct context_tree *tree, uint32_t site)
+static json_t *call_indexes(struct pruned_tree *tree, uint32_t site)
 {
     json_t *indexes = g_hash_table_lookup(tree->call_sites, GUINT_TO_POINTER(site));
     if (!indexes) {
@@ -191,7 +191,7 @@ static json_t *call_indexes(struct context_tree *tree, uint32_t site)
 }
 
 /* The scope's subtree without those of its kept children. Returns how many nodes that is. */
-static uint32_t held_costs(const struct context_tree *tree, uint32_t scope, struct costs *costs)
+static uint32_t held_costs(const struct pruned_tree *tree, uint32_t scope, struct costs *costs)
 {
     struct subtree held = tree->subtrees[scope];
     for (size_t i = first_child(tree, scope), end = first_child(tree, scope + 1); i < end; i++) {
@@ -208,7 +208,7 @@ static uint32_t held_costs(const struct context_tree *tree, uint32_t scope, stru
     return held.nodes;
 }
 
-static void put_folded(const struct context_tree *tree, json_t *row, uint32_t scope, uint32_t nodes,
+static void put_folded(const struct pruned_tree *tree, json_t *row, uint32_t scope, uint32_t nodes,
                        struct costs held)
 {
     struct costs own = results_scope_costs(tree->builder->results, scope);
@@ -224,7 +224,7 @@ static void put_folded(const struct context_tree *tree, json_t *row, uint32_t sc
 }
 
 /* Returns the new node's id. */
-static json_t *write_node(struct context_tree *tree, const struct node *node, json_t *parent)
+static json_t *write_node(struct pruned_tree *tree, const struct node *node, json_t *parent)
 {
     struct costs held;
     uint32_t folded = held_costs(tree, node->scope, &held) - (node->scope != NO_SCOPE);
@@ -241,7 +241,7 @@ static json_t *write_node(struct context_tree *tree, const struct node *node, js
 }
 
 /* Depth first, with a stack of its own: a chain may be as long as the tree. */
-static void write_nodes(struct context_tree *tree)
+static void write_nodes(struct pruned_tree *tree)
 {
     struct siblings {
         size_t next, end;
@@ -270,7 +270,7 @@ static void write_nodes(struct context_tree *tree)
         write_node(tree, &(struct node){.function = &other}, json_null());
 }
 
-static json_t *write_tree(struct context_tree *tree, size_t limit)
+static json_t *write_tree(struct pruned_tree *tree, size_t limit)
 {
     tree->kept = choose_nodes(tree, limit);
     tree->entries = json_table_new();
@@ -290,7 +290,7 @@ json_t *build_contexts(struct builder *builder, size_t bytes)
         return json_pack("{s[] s[]}", "frames", "nodes");
     g_autofree struct subtree *subtrees = g_new0(struct subtree, builder->results->scope_count);
     g_autoptr(GHashTable) merged = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct context_tree tree = {.builder = builder, .subtrees = subtrees, .merged = merged};
+    struct pruned_tree tree = {.builder = builder, .subtrees = subtrees, .merged = merged};
     sum_subtrees(&tree);
     for (size_t limit = MIN(MAX_NODES, bytes / USUAL_NODE_BYTES);; limit /= 2) {
         g_autoptr(json_t) contexts = write_tree(&tree, limit);

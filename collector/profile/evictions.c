@@ -34,7 +34,7 @@ static GArray *group_ties(const struct builder *builder, const GArray *pairs, ui
     GArray *tied = g_array_new(false, false, sizeof(struct tied_pair));
     for (size_t i = 0; i < pairs->len; i++) {
         struct tied_pair next = {.pair = g_array_index(pairs, struct pair, i)};
-        if (next.pair.count < least)
+        if (next.pair.count < least || !pair_has_contexts(&next.pair))
             continue;
         next.functions = (uint64_t)sites[next.pair.incoming.site].function << 32 |
                          sites[next.pair.evicted.site].function;
@@ -132,7 +132,8 @@ json_t *build_context_pairs(struct builder *builder, enum level level, size_t to
     uint64_t total = evictions_of(builder->results, level);
     struct top_n heaviest = top_n_new(sizeof(struct pair), top, compare_context_pairs, builder);
     for (size_t i = 0; i < pairs->len; i++)
-        top_n_offer(&heaviest, &g_array_index(pairs, struct pair, i));
+        if (pair_has_contexts(&g_array_index(pairs, struct pair, i)))
+            top_n_offer(&heaviest, &g_array_index(pairs, struct pair, i));
 
     g_autoptr(GArray) chosen = top_n_finish(&heaviest);
     if (builder->options->capacity_pairs && chosen->len)

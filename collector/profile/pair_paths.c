@@ -33,6 +33,8 @@ static GArray *sum_paths(const GArray *pairs, const struct listed_pairs *listed,
     GArray *paths = g_array_new(FALSE, FALSE, sizeof(struct path));
     for (size_t i = 0; i < pairs->len; i++) {
         const struct pair *pair = &g_array_index(pairs, struct pair, i);
+        if (!pair_has_contexts(pair))
+            continue;
         const uint64_t *row = flat_map_find(&rows, listed->family_of_site[pair->evicted.site],
                                             listed->family_of_site[pair->incoming.site]);
         if (!row)
@@ -108,7 +110,6 @@ static bool put_chain(struct path_table *table, json_t *row, const char *side,
 {
     json_t *chain = json_array();
     json_object_set_new(row, side, chain);
-    bool lost_callers = context.scope == NO_SCOPE;
     for (; context.site != NO_SITE && json_array_size(chain) < MAX_PATH_FRAMES;
          context = caller_of(table->builder, context)) {
         json_t *indexes = site_indexes(table, context.site);
@@ -116,7 +117,7 @@ static bool put_chain(struct path_table *table, json_t *row, const char *side,
             return false;
         json_array_extend(chain, indexes);
     }
-    if (lost_callers || context.site != NO_SITE)
+    if (context.site != NO_SITE)
         json_object_set_new(row, "truncated", json_true());
     return true;
 }

@@ -71,12 +71,11 @@ def median_costs(workload: Workload, tools: dict[str, list[str]], runs: int) -> 
 
 def choose(suite: str, scratch: Path) -> list[Workload]:
     if suite == "standard":
-        return standard_workloads(scratch)
+        return standard_workloads(scratch) + programs.compilers(scratch)
     if suite == "other":
         return programs.other_workloads(scratch)
     if suite == "hard":
-        return [programs.large_code(scratch, 50), programs.random_branches(scratch, 100_000),
-                *programs.longer_and_longer(200_000)]
+        return programs.hard_workloads(scratch)
     return [programs.random_branches(scratch, 100)]
 
 

@@ -4,6 +4,7 @@ import random
 import subprocess
 from pathlib import Path
 
+from support.tree import WORKLOADS
 from support.workloads import Workload, cc1_path
 
 PERL = ('my %h; for my $i (1..250000) { $h{sprintf("%x", $i * 2654435761 % 65521)} .= "a" }'
@@ -28,6 +29,15 @@ def other_workloads(scratch: Path) -> list[Workload]:
     ]
 
 
+def compilers(scratch: Path) -> list[Workload]:
+    """One C++ file, compiled by GCC and by Clang."""
+    source = str(scratch / "compile.ii")
+    subprocess.run(["g++", "-E", WORKLOADS / "compile.cc", "-o", source], check=True)
+    cc1plus = str(cc1_path().with_name("cc1plus"))
+    return [Workload("cc1plus", [cc1plus, "-quiet", "-fpreprocessed", "-O1", source, "-o", "-"]),
+            Workload("clang++", ["/usr/bin/clang++", "-O1", "-S", "-o", "-", "compile.cc"])]
+
+
 def assemble(name: str, body: str, scratch: Path) -> Workload:
     source = scratch / f"{name}.s"
     source.write_text(f".globl _start\n_start:\n{body}{EXIT}")
@@ -49,12 +59,26 @@ def random_branches(scratch: Path, trips: int) -> Workload:
                    for shift in ("shl $13", "shr $7", "shl $17"))
     branches = "".join(f"test ${1 << bit}, %eax\njz 2f\nadd %rax, %rbx\nxor %rbx, %rcx\n2:\n"
                        for bit in range(16))
-    return assemble("random-branches",
+    return assemble(f"random-{trips}",
                     f"mov $88172645, %rax\nmov ${trips}, %r15\n1:\n.rept 128\n{draw}{branches}"
                     ".endr\ndec %r15\njnz 1b\n", scratch)
 
 
-def longer_and_longer(rows: int) -> list[Workload]:
-    return [Workload(f"sqlite3 x{times}",
-                     ["/usr/bin/sqlite3", ":memory:", SQL.format(rows=rows * times)])
-            for times in (1, 10)]
+def rewritten_code(scratch: Path, rewrites: int) -> Workload:
+    """A function of eight instructions that gets other lengths before each call."""
+    page = ("xor %edi, %edi\nmov $4096, %esi\nmov $7, %edx\nmov $0x22, %r10\nmov $-1, %r8\n"
+            "xor %r9, %r9\nmov $9, %eax\nsyscall\nmov %rax, %rbx\n")
+    nops = "".join(f"test ${1 << bit}, %r15\njz 2f\nmovb $0x66, (%rdi)\ninc %rdi\n2:\n"
+                   "movb $0x90, (%rdi)\ninc %rdi\n" for bit in range(7))
+    return assemble(f"rewritten-{rewrites}",
+                    f"{page}mov ${rewrites}, %r15\n1:\nmov %rbx, %rdi\n{nops}movb $0xc3, (%rdi)\n"
+                    "call *%rbx\ndec %r15\njnz 1b\n", scratch)
+
+
+def hard_workloads(scratch: Path) -> list[Workload]:
+    """Each is followed by ten times as much of the same work."""
+    def query(_: Path, rows: int) -> Workload:
+        return Workload(f"sqlite3-{rows}", ["/usr/bin/sqlite3", ":memory:", SQL.format(rows=rows)])
+
+    cases = [(large_code, 5), (random_branches, 10_000), (rewritten_code, 150_000), (query, 50_000)]
+    return [make(scratch, size * times) for make, size in cases for times in (1, 10)]

@@ -19,6 +19,7 @@ unit_tests = {
   ],
   'names': [codemap],
   'options': [common],
+  'pair_table': [model_with_self_stats],
   'profile': [profile],
   'profile_read': [common],
   'stats': [common],

@@ -160,11 +160,8 @@ static void a_long_cycle_has_one_distance(void **state)
     assert_int_equal(tally->capacity_misses[LEVEL_L3], 300000);
 }
 
-/*
- * In a cycle, each instruction displaces the one that ran a capacity earlier. The first pairs keep
- * their chains, as many again lose them, and the rest find the table full.
- */
-static void a_long_cycle_fills_the_table_of_capacity_pairs_in_order(void **state)
+/* In a cycle, each instruction displaces the one that ran a capacity earlier. */
+static void capacity_pairs_that_find_no_place_still_count_for_their_functions(void **state)
 {
     struct fixture *fixture = *state;
     for (uint32_t i = 0; i < 2000; i++)
@@ -175,19 +172,24 @@ static void a_long_cycle_fills_the_table_of_capacity_pairs_in_order(void **state
     const struct results *results = finish(fixture);
     for (int level = LEVEL_L1I; level <= LEVEL_L2; level++) {
         uint32_t capacity = default_options().capacities[level];
-        assert_int_equal(results->pairs[level]->len, 2 * MANY_PAIRS);
-        assert_int_equal(results->unlisted[level], 10 * (200000 - 2 * MANY_PAIRS) - capacity);
+        uint64_t of_functions = 0, listed = 0;
         for (guint i = 0; i < results->pairs[level]->len; i++) {
             const struct pair *pair = &g_array_index(results->pairs[level], struct pair, i);
             uint64_t evicted = (results->sites[pair->evicted.site].offset - BASE) / 4;
             uint64_t incoming = (results->sites[pair->incoming.site].offset - BASE) / 4;
-            assert_int_equal(incoming, evicted + capacity);
-            assert_int_equal(pair->count, 10);
-            assert_int_equal(pair->evicted.scope == NO_SCOPE, evicted >= MANY_PAIRS);
+            if (!pair_has_contexts(pair)) {
+                of_functions++;
+                continue;
+            }
+            listed++;
+            assert_int_equal(incoming, (evicted + capacity) % 200000);
+            assert_in_range(pair->count, 1, 10);
         }
+        assert_in_range(listed, MANY_PAIRS, MANY_PAIRS * 3 / 2);
+        assert_true(of_functions > 0);
+        assert_int_equal(results->unlisted[level], 0);
     }
     assert_true(results->pairs_folded);
-    assert_true(self_stats.series_ruled_out > 0);
 }
 
 static void a_large_itlb_holds_its_pages_and_then_evicts_the_oldest(void **state)
@@ -354,6 +356,28 @@ static void an_id_described_anew_counts_as_the_new_block(void **state)
     assert_int_equal(instructions_in(fixture, "1"), 5000 * 4);
 }
 
+/* The probe takes the ids of rewritten code in turn. Only the first of them drops the paths. */
+static void ids_that_have_rested_are_described_anew_without_dropping_paths(void **state)
+{
+    struct fixture *fixture = *state;
+    for (uint32_t round = 1; round <= 3; round++) {
+        fixture->blocks = 0;
+        for (uint32_t i = 0; i < 50; i++) {
+            uint32_t id = block(fixture, 1, 0, round + i % 2, BLOCK_BRANCH, 0);
+            for (int run = 0; run < 3; run++)
+                add(fixture, id);
+            flush(fixture);
+        }
+    }
+    assert_int_equal(fixture->image->simulator.code.era, 2);
+    const struct results *results = finish(fixture);
+    uint64_t at_sites = 0;
+    for (uint32_t site = 0; site < results->site_count; site++)
+        at_sites += results_site_costs(results, site).instructions;
+    assert_int_equal(at_sites, 3 * 25 * (3 + 5 + 7));
+    assert_int_equal(results->tally.costs.instructions, at_sites);
+}
+
 /* The code alternates between two shapes, as when a JIT compiler keeps rewriting one buffer. */
 static void rewriting_a_block_takes_no_more_memory_each_time(void **state)
 {
@@ -428,32 +452,31 @@ static void a_snapshot_finds_a_pair_that_is_heaviest_only_over_all_processes(voi
     assert_int_equal(snapshot->unlisted[LEVEL_L1I], 3 * 69 - 30 - 27);
 }
 
-static void a_pair_keeps_its_chains_when_its_process_ends_with_the_table_full(void **state)
+static void a_heavy_pair_keeps_its_chains_however_late_it_arises(void **state)
 {
     struct fixture *fixture = *state;
     describe_digits(fixture);
-    struct image *parent = run_digits(fixture, "01", 10);
+    struct image *parent = run_digits(fixture, "23456789", 1);
     fixture->image = image_fork(parent, 1);
-    run_digits(fixture, "23", 10);
-    image_end(run_digits(fixture, "456789", 1));
+    run_digits(fixture, "98765432468357", 1);
+    image_end(run_digits(fixture, "01", 50));
     fixture->image = parent;
 
     const struct results *results = finish(fixture);
-    uint64_t with_chains = 0;
+    uint64_t heavy = 0;
     for (guint i = 0; i < results->pairs[LEVEL_L1I]->len; i++) {
         const struct pair *pair = &g_array_index(results->pairs[LEVEL_L1I], struct pair, i);
-        with_chains += pair->incoming.scope == NO_SCOPE ? 0 : pair->count;
+        if (pair_has_contexts(pair) && results->sites[pair->evicted.site].function < 2)
+            heavy += pair->count;
     }
     assert_true(results->pairs_folded);
-    assert_int_equal(with_chains, 2 * 19);
-    assert_int_equal(results->pairs[LEVEL_L1I]->len, 2 * FEW_PAIRS);
-    assert_int_equal(results->unlisted[LEVEL_L1I], 6 - FEW_PAIRS);
+    assert_int_equal(heavy, 99);
 }
 
 static void pairs_that_a_zero_dropped_are_not_reported_as_folded(void **state)
 {
     struct fixture *fixture = *state;
-    for (uint32_t function = 0; function < 3 * FEW_PAIRS; function++)
+    for (uint32_t function = 0; function < 8 * FEW_PAIRS; function++)
         add(fixture, block(fixture, function, 0, 1, BLOCK_FALLS, 0));
     flush(fixture);
     assert_true(analysis_snapshot(fixture->analysis, 1)->pairs_folded);
@@ -536,8 +559,9 @@ static void a_block_id_that_skips_ahead_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(a_long_cycle_fills_the_table_of_capacity_pairs_in_order,
-                                        start_with_capacity_pairs, stop),
+        cmocka_unit_test_setup_teardown(
+            capacity_pairs_that_find_no_place_still_count_for_their_functions,
+            start_with_capacity_pairs, stop),
         cmocka_unit_test_setup_teardown(a_large_itlb_holds_its_pages_and_then_evicts_the_oldest,
                                         start_with_capacity_pairs, stop),
         TEST(a_long_cycle_has_one_distance),
@@ -549,12 +573,12 @@ int main(void)
         TEST(longjmp_leaves_a_handler_on_a_higher_stack),
         TEST(a_forked_child_starts_cold_in_its_parents_context),
         TEST(an_id_described_anew_counts_as_the_new_block),
+        TEST(ids_that_have_rested_are_described_anew_without_dropping_paths),
         TEST(rewriting_a_block_takes_no_more_memory_each_time),
         TEST_FROM(start_with_one_line, a_snapshot_sums_a_pair_over_dumps),
         TEST_FROM(start_with_one_line,
                   a_snapshot_finds_a_pair_that_is_heaviest_only_over_all_processes),
-        TEST_FROM(start_with_few_pairs,
-                  a_pair_keeps_its_chains_when_its_process_ends_with_the_table_full),
+        TEST_FROM(start_with_few_pairs, a_heavy_pair_keeps_its_chains_however_late_it_arises),
         TEST_FROM(start_with_few_pairs, pairs_that_a_zero_dropped_are_not_reported_as_folded),
         TEST(an_opening_in_doubt_keeps_the_counts_of_one_reading),
         TEST(threads_past_the_limit_share_the_last_row),

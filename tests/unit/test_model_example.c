@@ -188,11 +188,11 @@ static void the_path_is_the_one_on_the_page(void **state)
 {
     struct fixture *fixture = *state;
     struct simulator *simulator = &fixture->image->simulator;
-    __attribute__((cleanup(arena_clear))) struct arena arena = {0};
+    struct path_memory *memory = &fixture->image->path_cache.path_memory;
     assert_page_has(fixture, "The piece `0 1 2 3` gets no path");
-    assert_null(path_build(simulator, &arena, (uint32_t[]){0, 1, 2, 3}, 4));
+    assert_null(path_build(simulator, memory, (uint32_t[]){0, 1, 2, 3}, 4));
     assert_page_has(fixture, "the piece `4 0 1 2`");
-    struct path *path = path_build(simulator, &arena, (uint32_t[]){4, 0, 1, 2}, 4);
+    struct path *path = path_build(simulator, memory, (uint32_t[]){4, 0, 1, 2}, 4);
     assert_non_null(path);
 
     const uint16_t *counts = path->touch_counts;
@@ -200,10 +200,11 @@ static void the_path_is_the_one_on_the_page(void **state)
                     counts[GRAIN_INSTRUCTION], path->distinct_instructions);
     assert_int_equal(counts[GRAIN_LINE], 2);
     struct path_arrays arrays = path_arrays(path);
+    const struct cached_touches *lines = path_touches(path).lines;
     uint64_t by_first_use[2], by_last_use[2] = {0};
     for (int i = 0; i < 2; i++)
-        by_first_use[i] = by_last_use[arrays.lines->ranks[i]] =
-            simulator->code.units.lines[arrays.lines->units[i]].number * LINE_BYTES;
+        by_first_use[i] = by_last_use[lines->places[i]] =
+            simulator->code.units.lines[lines->units[i]].number * LINE_BYTES;
     assert_page_has(fixture, "| Lines, in the order of first use | %#lx, %#lx |", by_first_use[0],
                     by_first_use[1]);
     assert_page_has(fixture, "| Lines, in the order of last use | %#lx, %#lx |", by_last_use[0],

@@ -61,7 +61,9 @@ static void the_fast_paths_run_and_equal_the_oracle(G_GNUC_UNUSED void **state)
 {
     for (uint32_t seed = 0; seed < 4 * seeds; seed++) {
         struct options options = random_options(seed);
-        check(seed, &options, analysis_default_limits);
+        struct analysis_limits limits = analysis_default_limits;
+        limits.cores = 1 + seed % 5;
+        check(seed, &options, limits);
     }
     assert_true(self_stats.single_paths_run > 0);
     assert_true(self_stats.short_paths_run > 0);
@@ -75,7 +77,10 @@ static void the_fast_paths_run_and_equal_the_oracle(G_GNUC_UNUSED void **state)
     assert_true(self_stats.atoms_split > 0);
     assert_true(self_stats.code_cache_compactions > 0);
     assert_true(self_stats.streaks < self_stats.accesses);
-    assert_true(self_stats.batches_on_second_thread > 0);
+    assert_true(self_stats.scopes_guessed > 0);
+    assert_true(self_stats.page_accesses_saved > 0);
+    assert_true(self_stats.cache_clocks_wound_back > 0);
+    assert_true(self_stats.stages_on_other_threads > 0);
 }
 
 /*
@@ -106,7 +111,7 @@ static void the_reference_path_equals_the_oracle(G_GNUC_UNUSED void **state)
     }
     assert_int_equal(self_stats.paths_built, 0);
     assert_int_equal(self_stats.accesses_saved_by_atoms, 0);
-    assert_int_equal(self_stats.batches_on_second_thread, 0);
+    assert_int_equal(self_stats.stages_on_other_threads, 0);
 }
 
 static void a_path_cache_that_keeps_filling_up_changes_nothing(G_GNUC_UNUSED void **state)
@@ -181,7 +186,7 @@ static void totals_stay_exact_when_the_tables_are_full(G_GNUC_UNUSED void **stat
             costs_add(&sum, &costs);
         }
         assert_memory_equal(&sum, &results->tally.costs, sizeof sum);
-        assert_in_range(results->pairs[LEVEL_L1I]->len, 0, 2 * limits.pairs);
+        assert_in_range(results->pairs[LEVEL_L1I]->len, 0, 3 * limits.pairs);
         assert_in_range(results->unlisted[LEVEL_L1I], 0, results->tally.evictions[LEVEL_L1I]);
         folded += results->contexts_folded && results->pairs_folded;
         oracle_free(oracle);
@@ -190,7 +195,7 @@ static void totals_stay_exact_when_the_tables_are_full(G_GNUC_UNUSED void **stat
     assert_true(folded > 0);
 }
 
-/* Each half fills a map to nearly its limit, and the two have almost no pair in common. */
+/* Each half fills a table to nearly its size, and the two have almost no pair in common. */
 static void merging_two_large_intervals_takes_few_steps_for_each_pair(G_GNUC_UNUSED void **state)
 {
     enum {
@@ -214,11 +219,11 @@ static void merging_two_large_intervals_takes_few_steps_for_each_pair(G_GNUC_UNU
         for (size_t i = 0; i < WORDS; i++)
             words[i] = pick(random, 0, LINES - 1);
         assert_true(image_run(image, words, WORDS, NULL));
-        analysis_snapshot(analysis, 0); /* waits for the second thread */
-        self_stats.map_collisions = 0;
+        analysis_snapshot(analysis, 0); /* waits for the stages */
+        self_stats.pairs_spilled = 0;
         image_dump(image, NULL);
     }
-    assert_in_range(self_stats.map_collisions, 1, 4 * LEVELS * WORDS);
+    assert_in_range(self_stats.pairs_spilled, 1, 4 * LEVELS * WORDS);
     image_end(image);
     const struct results *results = analysis_results(analysis);
     assert_in_range(results->pairs[LEVEL_L1I]->len, 2 * WORDS * 99 / 100, 2 * WORDS);

@@ -3,7 +3,6 @@
 #include <stdbool.h>
 
 #include "collector/model/base/memory.h"
-#include "collector/model/base/self_stats.h"
 
 enum {
     FIRST_SIZE = 64,
@@ -12,10 +11,8 @@ enum {
 static void put(struct flat_map *map, const struct flat_map_entry *entry)
 {
     size_t i = flat_map_home(map, entry->first, entry->second);
-    while (map->entries[i].value) {
+    while (map->entries[i].value)
         i = (i + 1) & (map->size - 1);
-        SELF_COUNT(map_collisions, 1);
-    }
     map->entries[i] = *entry;
     map->count++;
 }
@@ -46,13 +43,19 @@ void flat_map_insert(struct flat_map *map, uint64_t first, uint64_t second, uint
     put(map, &(struct flat_map_entry){first, second, value});
 }
 
+void flat_map_add(struct flat_map *map, uint64_t first, uint64_t second, uint64_t amount)
+{
+    uint64_t *known = flat_map_find(map, first, second);
+    if (known)
+        *known += amount;
+    else
+        flat_map_insert(map, first, second, amount);
+}
+
 void flat_map_merge(struct flat_map *whole, struct flat_map *part, size_t most)
 {
-    if (part->count > whole->count) {
-        struct flat_map larger = *part;
-        *part = *whole;
-        *whole = larger;
-    }
+    if (part->count > whole->count)
+        SWAP(*whole, *part);
     /* Known keys go first, which tells how much room the rest needs. `part` is not searched again.
      */
     for (size_t i = 0; i < part->size; i++) {

@@ -1,6 +1,6 @@
 /*
  * A hash table from two 64-bit words to one that is not zero. Unlike GHashTable it holds keys in
- * place and can be prefetched, which the millions of pair and context look-ups need.
+ * place and can be prefetched, which millions of look-ups need.
  * All zero is an empty table.
  */
 #pragma once
@@ -22,11 +22,15 @@ struct flat_map {
     size_t count;
 };
 
-static inline size_t flat_map_home(const struct flat_map *map, uint64_t first, uint64_t second)
+static inline uint32_t flat_map_hash(uint64_t first, uint64_t second)
 {
     uint64_t hash = first * 0x9e3779b97f4a7c15U + second * 0xc2b2ae3d27d4eb4fU;
-    hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
-    return (hash >> 32) & (map->size - 1);
+    return (hash ^ hash >> 32) * 0xd6e8feb86659fd93U >> 32;
+}
+
+static inline size_t flat_map_home(const struct flat_map *map, uint64_t first, uint64_t second)
+{
+    return flat_map_hash(first, second) & (map->size - 1);
 }
 
 /* Always inlined: GCC drops a call to a function that does nothing but prefetch. */
@@ -37,17 +41,6 @@ INLINED void flat_map_prefetch(const struct flat_map *map, uint64_t first, uint6
     const char *home = (const char *)&map->entries[flat_map_home(map, first, second)];
     __builtin_prefetch(home);
     __builtin_prefetch(home + 2 * sizeof *map->entries - 1);
-}
-
-/* For a key that may be missing: in a map at its fullest, such a search reads about 8 entries. */
-INLINED void flat_map_prefetch_far(const struct flat_map *map, uint64_t first, uint64_t second)
-{
-    if (!map->size)
-        return;
-    const char *home = (const char *)&map->entries[flat_map_home(map, first, second)];
-#pragma GCC unroll 3
-    for (int line = 0; line < 3; line++)
-        __builtin_prefetch(home + line * CACHE_LINE);
 }
 
 /* The key's value, or NULL. */
@@ -66,6 +59,9 @@ static inline uint64_t *flat_map_find(const struct flat_map *map, uint64_t first
 
 /* The key must be new. */
 void flat_map_insert(struct flat_map *map, uint64_t first, uint64_t second, uint64_t value);
+
+/* Adds to the key's value, which starts at 0. */
+void flat_map_add(struct flat_map *map, uint64_t first, uint64_t second, uint64_t amount);
 
 /*
  * Makes room for `count` entries in all. Do this before inserting keys in the order of another map:

@@ -4,17 +4,22 @@
 #include <sys/mman.h>
 
 enum {
-    PAGE_BYTES = 4096,
-    SMALLEST_CHUNK = 64 << 10,
+    HUGE_PAGE_BYTES = 2 << 20,
+    SMALLEST_CHUNK = 16 << 10,
     LARGEST_CHUNK = 16 << 20,
-    WORTH_HUGE_PAGES = 2 << 20,
+    WORTH_HUGE_PAGES = HUGE_PAGE_BYTES / 2,
 };
 
 void *memory_scattered(size_t size)
 {
-    char *memory = g_malloc0(size);
-    if (size >= WORTH_HUGE_PAGES)
-        madvise(memory - (uintptr_t)memory % PAGE_BYTES, size, MADV_HUGEPAGE);
+    if (size < WORTH_HUGE_PAGES)
+        return g_malloc0(size);
+    size_t pages = (size + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES;
+    void *memory = g_aligned_alloc(pages, HUGE_PAGE_BYTES, HUGE_PAGE_BYTES);
+    madvise(memory, pages * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    /* This zeroes it without touching it, so that pages cost nothing until they are used. */
+    if (madvise(memory, pages * HUGE_PAGE_BYTES, MADV_DONTNEED) != 0)
+        memset(memory, 0, size);
     return memory;
 }
 
@@ -22,7 +27,6 @@ void *memory_grow(void *array, uint32_t *capacity, size_t needed, size_t element
 {
     size_t grown = MAX(needed + needed / 2, 16);
     g_assert(grown <= UINT32_MAX);
-    /* Not realloc and memset: pages from calloc cost nothing until they are used. */
     void *larger = memory_scattered(grown * element_size);
     if (array)
         memcpy(larger, array, *capacity * element_size);
@@ -36,8 +40,8 @@ void *arena_take(struct arena *arena, size_t size)
     size = (size + 7) & ~(size_t)7;
     if (size > arena->left) {
         arena->left = MAX(size, CLAMP(arena->bytes, SMALLEST_CHUNK, LARGEST_CHUNK));
-        arena->next = memory_scattered(arena->left);
-        arena->chunks = g_slist_prepend(arena->chunks, arena->next);
+        arena->chunks = g_slist_prepend(arena->chunks, memory_scattered(arena->left + CACHE_LINE));
+        arena->next = memory_align(arena->chunks->data);
         arena->bytes += arena->left;
     }
     void *memory = arena->next;

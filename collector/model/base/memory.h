@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "collector/model/base/compiler.h"
+
 void *memory_grow(void *array, uint32_t *capacity, size_t needed, size_t element_size);
 
 /* Makes room for `needed` elements. New ones are zero. */
@@ -17,6 +19,13 @@ void *memory_grow(void *array, uint32_t *capacity, size_t needed, size_t element
 /* Makes `array` a copy of what it points to, which has room for that many elements. */
 #define DUPLICATE(array, capacity) ((array) = g_memdup2((array), (capacity) * sizeof *(array)))
 
+#define SWAP(a, b)                                                                                 \
+    do {                                                                                           \
+        __typeof__(a) swapped = (a);                                                               \
+        (a) = (b);                                                                                 \
+        (b) = swapped;                                                                             \
+    } while (0)
+
 /* Many small allocations that are freed together. All zero is an empty arena. */
 struct arena {
     GSList *chunks;
@@ -25,9 +34,16 @@ struct arena {
     size_t bytes; /* in all chunks */
 };
 
-/* Aligned to 8 bytes, and not zeroed. */
+/* Zeroed. Aligned to 8 bytes, or to a cache line if every size taken is a multiple of one. */
 void *arena_take(struct arena *arena, size_t size);
 void arena_clear(struct arena *arena);
 
-/* Zeroed memory for a table that is probed at random, on huge pages where it is large. */
+/* Zeroed memory for a table that is probed at random, on huge pages if it is large; for g_free().
+ */
 void *memory_scattered(size_t size);
+
+/* The first cache line that starts in `memory`. */
+static inline void *memory_align(void *memory)
+{
+    return (char *)memory + -(uintptr_t)memory % CACHE_LINE;
+}

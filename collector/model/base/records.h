@@ -59,7 +59,7 @@ struct scope {
 };
 
 struct context {
-    uint32_t scope; /* NO_SCOPE in a pair whose chains were folded away */
+    uint32_t scope;
     uint32_t site;
 };
 
@@ -68,6 +68,12 @@ struct pair {
     struct context incoming;
     uint64_t count;
 };
+
+/* If not, it sums the light pairs of two functions, and each site only stands for its function. */
+static inline bool pair_has_contexts(const struct pair *pair)
+{
+    return pair->incoming.scope != NO_SCOPE;
+}
 
 /* How often `to` ran right after the jump, call or return at `from`, taken or not. */
 struct edge {

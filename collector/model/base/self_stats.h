@@ -20,19 +20,21 @@
     X(path_caches_emptied)                                                                         \
     X(scopes_known_to_paths)                                                                       \
     X(scopes_known_by_site)                                                                        \
+    X(scopes_guessed)                                                                              \
     X(scopes_found_in_recent)                                                                      \
     X(footprint_marks_saved)                                                                       \
     X(accesses)                                                                                    \
     X(accesses_saved_by_atoms)                                                                     \
     X(atoms_split)                                                                                 \
     X(streaks)                                                                                     \
-    X(map_collisions)                                                                              \
+    X(pairs_spilled)                                                                               \
     X(compactions)                                                                                 \
     X(code_cache_compactions)                                                                      \
     X(series_repeated)                                                                             \
-    X(series_ruled_out)                                                                            \
+    X(cache_clocks_wound_back)                                                                     \
+    X(page_accesses_saved)                                                                         \
     X(span_clean_ups)                                                                              \
-    X(batches_on_second_thread)
+    X(stages_on_other_threads)
 
 #ifdef FETCHLINE_SELF_STATS
 #define SELF_MEMBER(name) _Atomic uint64_t name;

@@ -6,12 +6,14 @@
 struct placed_block {
     struct block *block;
     const struct fetch *fetches; /* NULL until it first runs */
+    uint64_t era; /* of the table, when the block was last stepped or put in a path */
 };
 
 struct block_table {
     struct placed_block *blocks;
     uint32_t count;
     uint32_t capacity;
+    uint64_t era; /* ends when no path or count refers to any block */
     struct units units;
 };
 

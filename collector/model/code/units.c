@@ -29,6 +29,12 @@ void units_clear(struct units *units)
     arena_clear(&units->arena);
 }
 
+void units_make_room(struct units *units)
+{
+    RESERVE(units->lines, units->line_capacity, units->counts[GRAIN_LINE] + UNITS_OF_A_BLOCK);
+    RESERVE(units->splits, units->split_capacity, units->split_count + UNITS_OF_A_BLOCK);
+}
+
 static uint32_t id_of(struct units *units, enum grain grain, uint64_t number)
 {
     const uint64_t *known = flat_map_find(&units->ids, grain, number);
@@ -45,7 +51,6 @@ static uint32_t line_of(struct units *units, uint64_t address, bool huge)
     uint32_t id = id_of(units, GRAIN_LINE, number);
     if (id == next) {
         uint64_t huge_page = number / LINES_PER_HUGE_PAGE;
-        RESERVE(units->lines, units->line_capacity, id + 1);
         RESERVE(units->atom_at, units->place_capacity, (id + 1) * LINE_BYTES);
         units->lines[id] = (struct line){
             .number = number,
@@ -106,8 +111,8 @@ static uint32_t split_atom(struct units *units, uint32_t head, uint32_t length)
     for (uint32_t i = length; i < units->atom_lengths[head]; i++)
         extend_atom(units, tail);
     units->atom_lengths[head] = length;
-    RESERVE(units->splits, units->split_capacity, units->split_count + 1);
     units->splits[units->split_count++] = (struct split){head, tail, length};
+    units->split_in[units_district(head)] = units->split_in[ANY_DISTRICT] = units->split_count;
     SELF_COUNT(atoms_split, 1);
     return tail;
 }

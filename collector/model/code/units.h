@@ -14,6 +14,9 @@
 
 enum {
     UNITS_MAX_LINES = 1 << 23,
+    UNITS_DISTRICTS = 2048,
+    ANY_DISTRICT = 0,
+    UNITS_OF_A_BLOCK = 2 * STREAM_MAX_BLOCK_INSTRUCTIONS,
 };
 
 /* Where one instruction lies. */
@@ -49,6 +52,7 @@ struct units {
     const struct fetch **atom_fetches;
     struct split *splits;
     uint32_t split_count;
+    uint32_t split_in[UNITS_DISTRICTS]; /* `split_count` after the last split in each district */
 
     uint32_t line_capacity, place_capacity, length_capacity, fetches_capacity, split_capacity;
     struct arena arena;                                     /* of the fetches */
@@ -58,11 +62,29 @@ struct units {
 void units_init(struct units *units, uint32_t longest_atom);
 void units_clear(struct units *units);
 
+/*
+ * Whether a block can be placed without moving `lines` or `splits`, which other threads read. An
+ * instruction adds at most two of each.
+ */
+static inline bool units_have_room(const struct units *units)
+{
+    return units->counts[GRAIN_LINE] + UNITS_OF_A_BLOCK <= units->line_capacity &&
+           units->split_count + UNITS_OF_A_BLOCK <= units->split_capacity;
+}
+
+void units_make_room(struct units *units);
+
 /* Gives the block's units their ids. Returns a fetch for each instruction, or NULL when full. */
 const struct fetch *units_place(struct units *units, const struct block *block);
 
 /* Takes back what units_place() returned for a block of `count` instructions that is gone. */
 void units_release(struct units *units, const struct fetch *fetches, uint32_t count);
+
+/* Atoms that first ran at about the same time share a district, so a path has few. */
+static inline uint16_t units_district(uint32_t atom)
+{
+    return 1 + atom / 256 % (UNITS_DISTRICTS - 1);
+}
 
 /* The unit that holds `line` at a grain above the instruction's. */
 static inline uint32_t units_around(const struct units *units, uint32_t line, enum grain grain)

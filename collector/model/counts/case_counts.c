@@ -2,19 +2,13 @@
 
 #include "common/util/sorting.h"
 
-/* A struct costs, as the counters that it consists of. */
-union counters {
-    struct costs costs;
-    uint64_t values[sizeof(struct costs) / sizeof(uint64_t)];
-};
-
 /* A counter that is not zero. Every case keeps its own until the end, so they are kept small. */
 struct count {
-    uint32_t id, index;
+    uint32_t id, counter;
     uint64_t value;
 };
 
-/* In the order of their ids and indexes. */
+/* In the order of their counters and ids. */
 struct count_list {
     struct count *items;
     size_t length;
@@ -52,18 +46,9 @@ void case_counts_free(struct case_counts *counts)
     g_free(counts);
 }
 
-static void add_to_map(struct flat_map *map, uint64_t first, uint64_t second, uint64_t count)
-{
-    uint64_t *known = flat_map_find(map, first, second);
-    if (known)
-        *known += count;
-    else
-        flat_map_insert(map, first, second, count);
-}
-
 static uint64_t key_of(const struct count *count)
 {
-    return (uint64_t)count->id << 32 | count->index;
+    return (uint64_t)count->counter << 32 | count->id;
 }
 
 /* Appends `count`, after those of `old` that come before it. `taken` says how many are copied. */
@@ -81,14 +66,14 @@ static void add_costs(struct count_list *list, const struct cost_array *array)
 {
     g_autoptr(GArray) merged = g_array_new(false, false, sizeof(struct count));
     size_t taken = 0;
-    for (uint32_t chunk = 0; chunk < array->capacity; chunk++) {
-        for (uint32_t i = 0; array->chunks[chunk] && i < COSTS_PER_CHUNK; i++) {
-            union counters counters = {array->chunks[chunk][i]};
-            for (size_t index = 0; index < G_N_ELEMENTS(counters.values); index++)
-                if (counters.values[index])
-                    merge_count(
-                        merged, list, &taken,
-                        (struct count){chunk * COSTS_PER_CHUNK + i, index, counters.values[index]});
+    for (uint32_t counter = 0; counter < COUNTERS; counter++) {
+        const struct column *column = &array->columns[counter];
+        for (uint32_t chunk = 0; chunk < column->capacity; chunk++) {
+            for (uint32_t i = 0; column->chunks[chunk] && i < COLUMN_CHUNK; i++) {
+                struct count count = {chunk * COLUMN_CHUNK + i, counter, 0};
+                if ((count.value = column_read(column, count.id)))
+                    merge_count(merged, list, &taken, count);
+            }
         }
     }
     if (taken < list->length)
@@ -103,10 +88,13 @@ void case_counts_add(struct case_counts *counts, const struct attribution *inter
     add_costs(&counts->sites, &interval->sites);
     add_costs(&counts->scopes, &interval->scopes);
     for (int level = 0; level < LEVELS; level++) {
-        const struct flat_map *pairs = &interval->pairs[level];
-        flat_map_reserve(&counts->pairs[level], pairs->count);
-        for (const struct flat_map_entry *pair = NULL; (pair = flat_map_next(pairs, pair));)
-            add_to_map(&counts->pairs[level], pair->first, pair->second, pair->value);
+        g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(struct pair));
+        attribution_list_pairs(interval, level, pairs);
+        for (guint i = 0; i < pairs->len; i++) {
+            const struct pair *pair = &g_array_index(pairs, struct pair, i);
+            flat_map_add(&counts->pairs[level], context_key(pair->evicted),
+                         context_key(pair->incoming), pair->count);
+        }
     }
 }
 
@@ -176,8 +164,8 @@ static void find_used(const struct case_counts *counts, const struct context_tre
         use_context(sites, scopes, tree, (struct context){counts->scopes.items[i].id, NO_SITE});
     for (int level = 0; level < LEVELS; level++) {
         while ((entry = flat_map_next(&counts->pairs[level], entry))) {
-            use_context(sites, scopes, tree, attribution_pair(entry).evicted);
-            use_context(sites, scopes, tree, attribution_pair(entry).incoming);
+            use_context(sites, scopes, tree, context_of_key(entry->first));
+            use_context(sites, scopes, tree, context_of_key(entry->second));
         }
     }
     for (guint i = 0; i < counts->sample.blocks->len; i++) {
@@ -203,15 +191,12 @@ static void unpack_tree(struct unpacked_case *unpacked, const struct context_tre
     }
 }
 
-static void unpack_costs(struct attribution *attribution, struct cost_array *array,
-                         const struct count_list *list, const struct numbering *numbering)
+static void unpack_costs(struct cost_array *array, const struct count_list *list,
+                         const struct numbering *numbering)
 {
     for (size_t i = 0; i < list->length; i++) {
         const struct count *count = &list->items[i];
-        union counters counters = {0};
-        counters.values[count->index] = count->value;
-        costs_add(attribution_costs(attribution, array, new_id(numbering, count->id)),
-                  &counters.costs);
+        column_add(&array->columns[count->counter], new_id(numbering, count->id), count->value);
     }
 }
 
@@ -220,7 +205,8 @@ static void unpack_pairs(GArray *pairs, const struct flat_map *map, const struct
 {
     g_array_set_size(pairs, 0);
     for (const struct flat_map_entry *entry = NULL; (entry = flat_map_next(map, entry));) {
-        struct pair old = attribution_pair(entry);
+        struct pair old = {context_of_key(entry->first), context_of_key(entry->second),
+                           entry->value};
         struct pair pair = {{new_id(scopes, old.evicted.scope), new_id(sites, old.evicted.site)},
                             {new_id(scopes, old.incoming.scope), new_id(sites, old.incoming.site)},
                             old.count};
@@ -249,8 +235,8 @@ void case_counts_unpack(const struct case_counts *counts, const struct context_t
 
     struct attribution *attribution = &unpacked->attribution;
     *attribution = (struct attribution){.budget = &unpacked->no_pairs};
-    unpack_costs(attribution, &attribution->sites, &counts->sites, &sites);
-    unpack_costs(attribution, &attribution->scopes, &counts->scopes, &scopes);
+    unpack_costs(&attribution->sites, &counts->sites, &sites);
+    unpack_costs(&attribution->scopes, &counts->scopes, &scopes);
     for (int level = 0; level < LEVELS; level++)
         unpack_pairs(pairs[level], &counts->pairs[level], &sites, &scopes);
     for (int kind = 0; kind < SAMPLES; kind++)

@@ -1,20 +1,13 @@
 /*
- * The maps hold millions of pairs, and a snapshot is taken every second. But if `top` pairs are
- * known to have a count of c, a heavier one has more than c / n in at least one of the n maps. So
+ * The tables hold millions of pairs, and a snapshot is taken every second. But if `top` pairs are
+ * known to have a count of c, a heavier one has more than c / n in at least one of the n tables. So
  * one scan picks out the few pairs that do, and only those are summed.
  */
 #include "collector/model/counts/heaviest_pairs.h"
 
-struct candidates {
-    GArray *entries;       /* struct flat_map_entry, with the sum so far as its value */
-    struct flat_map index; /* a pair -> its index in `entries`, + 1 */
-};
-
-/* Keeps the `top` heaviest pairs, sorted. Returns the lightest one's count if there are that many.
- */
-static uint64_t offer(GArray *heaviest, const struct flat_map_entry *entry, uint32_t top)
+/* Keeps the `top` heaviest pairs in order. Returns the last one's count if there are that many. */
+static uint64_t offer(GArray *heaviest, struct pair pair, uint32_t top)
 {
-    struct pair pair = attribution_pair(entry);
     guint at = heaviest->len;
     while (at && g_array_index(heaviest, struct pair, at - 1).count < pair.count)
         at--;
@@ -25,72 +18,66 @@ static uint64_t offer(GArray *heaviest, const struct flat_map_entry *entry, uint
     return g_array_index(g_array_set_size(heaviest, top), struct pair, top - 1).count;
 }
 
-/* Returns the entries that may belong to the heaviest pairs. A pair may come more than once. */
-static GArray *pick_entries(const GPtrArray *maps, uint32_t top)
+struct candidates {
+    GArray *pairs;         /* struct pair, with the sum so far as its count */
+    struct flat_map index; /* a pair -> its index in `pairs`, + 1 */
+};
+
+static uint64_t *index_of(const struct candidates *candidates, const struct pair *pair)
 {
-    GArray *picked = g_array_new(false, false, sizeof(struct flat_map_entry));
-    g_autoptr(GArray) heaviest = g_array_new(false, false, sizeof(struct pair));
-    uint64_t least = 0;
-    for (guint i = 0; i < maps->len; i++) {
-        const struct flat_map *map = maps->pdata[i];
-        g_array_set_size(heaviest, 0); /* within one map, the pairs are distinct */
-        const struct flat_map_entry *entries = map->entries;
-        for (size_t at = 0, size = map->size; at < size; at++) {
-            if (entries[at].value <= least)
-                continue;
-            g_array_append_val(picked, entries[at]);
-            uint64_t share = offer(heaviest, &entries[at], top) / maps->len;
-            least = MAX(least, share);
-        }
-    }
-    return picked;
+    return flat_map_find(&candidates->index, context_key(pair->evicted),
+                         context_key(pair->incoming));
 }
 
-static struct candidates find_candidates(const GPtrArray *maps, uint32_t top)
+/* The pairs that may be among the heaviest, with counts of 0. */
+static struct candidates find_candidates(const GPtrArray *tables, uint32_t top)
 {
-    struct candidates candidates = {.entries = pick_entries(maps, top)};
-    struct flat_map_entry *entries = (struct flat_map_entry *)candidates.entries->data;
-    flat_map_reserve(&candidates.index, candidates.entries->len);
-    guint distinct = 0;
-    for (guint i = 0; i < candidates.entries->len; i++) {
-        struct flat_map_entry entry = {entries[i].first, entries[i].second, 0};
-        if (flat_map_find(&candidates.index, entry.first, entry.second))
-            continue;
-        entries[distinct++] = entry;
-        flat_map_insert(&candidates.index, entry.first, entry.second, distinct);
+    struct candidates candidates = {.pairs = g_array_new(false, false, sizeof(struct pair))};
+    g_autoptr(GArray) heaviest = g_array_new(false, false, sizeof(struct pair));
+    uint64_t least = 0;
+    for (guint i = 0; i < tables->len; i++) {
+        g_array_set_size(heaviest, 0); /* within one table, the pairs are distinct */
+        struct pair pair;
+        for (size_t cursor = 0; pair_table_next(tables->pdata[i], &cursor, least, &pair);) {
+            uint64_t share = offer(heaviest, pair, top) / tables->len;
+            least = MAX(least, share);
+            pair.count = 0;
+            if (!index_of(&candidates, &pair))
+                flat_map_insert(&candidates.index, context_key(pair.evicted),
+                                context_key(pair.incoming),
+                                g_array_append_val(candidates.pairs, pair)->len);
+        }
     }
-    g_array_set_size(candidates.entries, distinct);
     return candidates;
 }
 
 /* Goes through whichever of the two is smaller. */
-static void add_counts(const struct candidates *candidates, const struct flat_map *map)
+static void add_counts(const struct candidates *candidates, const struct pair_table *table)
 {
-    struct flat_map_entry *sums = (struct flat_map_entry *)candidates->entries->data;
-    if (candidates->entries->len < map->count) {
-        for (guint i = 0; i < candidates->entries->len; i++) {
-            const uint64_t *count = flat_map_find(map, sums[i].first, sums[i].second);
-            sums[i].value += count ? *count : 0;
-        }
+    struct pair *sums = (struct pair *)candidates->pairs->data;
+    if (candidates->pairs->len < table->count) {
+        for (guint i = 0; i < candidates->pairs->len; i++)
+            sums[i].count += pair_table_find(table, &sums[i]);
         return;
     }
-    for (const struct flat_map_entry *entry = NULL; (entry = flat_map_next(map, entry));) {
-        const uint64_t *index = flat_map_find(&candidates->index, entry->first, entry->second);
+    struct pair pair;
+    for (size_t cursor = 0; pair_table_next(table, &cursor, 0, &pair);) {
+        const uint64_t *index = index_of(candidates, &pair);
         if (index)
-            sums[*index - 1].value += entry->value;
+            sums[*index - 1].count += pair.count;
     }
 }
 
-void heaviest_pairs_find(GArray *heaviest, const GPtrArray *maps, uint32_t top)
+void heaviest_pairs_find(GArray *heaviest, const GPtrArray *tables, uint32_t top)
 {
     g_array_set_size(heaviest, 0);
     if (!top)
         return;
-    struct candidates candidates = find_candidates(maps, top);
-    for (guint i = 0; i < maps->len; i++)
-        add_counts(&candidates, maps->pdata[i]);
-    for (guint i = 0; i < candidates.entries->len; i++)
-        offer(heaviest, &g_array_index(candidates.entries, struct flat_map_entry, i), top);
-    g_array_unref(candidates.entries);
+    struct candidates candidates = find_candidates(tables, top);
+    for (guint i = 0; i < tables->len; i++)
+        add_counts(&candidates, tables->pdata[i]);
+    for (guint i = 0; i < candidates.pairs->len; i++)
+        offer(heaviest, g_array_index(candidates.pairs, struct pair, i), top);
+    g_array_unref(candidates.pairs);
     flat_map_clear(&candidates.index);
 }

@@ -6,13 +6,6 @@
 #include "collector/model/counts/case_counts.h"
 #include "collector/model/counts/series.h"
 
-#define SWAP(a, b)                                                                                 \
-    do {                                                                                           \
-        __typeof__(a) swapped = (a);                                                               \
-        (a) = (b);                                                                                 \
-        (b) = swapped;                                                                             \
-    } while (0)
-
 /* What a thread had counted in the interval when it ended, with its footprints filled in. */
 struct ended_thread {
     uint32_t row;
@@ -147,8 +140,7 @@ void interval_flush_runs(struct interval *interval, struct thread_counts *thread
     g_array_set_size(interval->pending_blocks, 0);
 }
 
-/* Gives each instruction's site the runs of the blocks that it is in. */
-static void attribute_runs(struct interval *interval)
+void interval_attribute_runs(struct interval *interval)
 {
     struct attribution *attribution = &interval->attribution;
     for (guint i = 0; i < interval->flushed_blocks->len; i++) {
@@ -156,16 +148,14 @@ static void attribute_runs(struct interval *interval)
         const struct block *block = interval->code->blocks[id].block;
         uint64_t runs = interval->runs[id].flushed;
         for (uint32_t j = 0; j < block->count; j++)
-            attribution_costs(attribution, &attribution->sites, block->instructions[j].site)
-                ->instructions += runs;
+            attribution_add_instructions(&attribution->sites, block->instructions[j].site, runs);
         interval->runs[id].flushed = 0;
     }
     g_array_set_size(interval->flushed_blocks, 0);
 }
 
-void interval_retire_block(struct interval *interval, uint32_t id)
+void interval_forget_block(struct interval *interval, uint32_t id)
 {
-    attribute_runs(interval);
     if (id < interval->runs_capacity)
         interval->runs[id].marked_in = 0;
 }
@@ -239,7 +229,7 @@ void interval_flush(struct interval *interval, const char *region)
 {
     struct tally sum = sum_threads(interval);
     add_sum(interval, &sum, &interval->totals->tally, &interval->earlier_footprint);
-    attribute_runs(interval);
+    interval_attribute_runs(interval);
     series_settle(&interval->attribution);
     if (region)
         add_to_region(interval, &sum, region);
@@ -273,7 +263,7 @@ void interval_drop(struct interval *interval)
 
 void interval_swap(struct interval *interval)
 {
-    attribute_runs(interval);
+    interval_attribute_runs(interval);
     for (const GList *link = interval->threads.head; link; link = link->next) {
         struct thread_counts *thread = link->data;
         swap_thread(thread);

@@ -74,10 +74,13 @@ void interval_count_block(struct interval *interval, uint32_t id, uint64_t runs)
 /* Moves the runs of blocks into the tally and the footprint of the thread that made them. */
 void interval_flush_runs(struct interval *interval, struct thread_counts *thread);
 
+/* Lets the id be given to another block. The runs of the old one must be at their sites. */
+void interval_forget_block(struct interval *interval, uint32_t id);
+
 /* The functions below need all runs to have been flushed. */
 
-/* Lets the block's id be given to another block. */
-void interval_retire_block(struct interval *interval, uint32_t id);
+/* Gives each instruction's site the runs of the blocks that it is in. */
+void interval_attribute_runs(struct interval *interval);
 
 /* Adds the interval so far to `tally`, with the units that are new to the image as footprints. */
 void interval_read(struct interval *interval, struct tally *tally);

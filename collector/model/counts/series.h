@@ -1,8 +1,6 @@
 /*
  * The capacity model's evictions, which come an instruction at a time and are far more than those
- * of lines. They are booked as series. The first sighting of a series goes to the pairs at once, so
- * that pairs take their places in the table in the order that they arise. Its repeats are only
- * counted, until series_settle().
+ * of lines. They are counted as series, and spelt out as pairs when there are too many of those.
  */
 #pragma once
 
@@ -10,6 +8,7 @@
 
 enum {
     SERIES_AT_ONCE = 512,
+    SERIES_STRETCH = 32, /* a series ends where its incoming site is a multiple of this */
 };
 
 /* Evictions in a row, in which the ids of both sites count up. */
@@ -21,12 +20,15 @@ struct series {
 
 static inline uint32_t series_room(struct context incoming)
 {
-    return PAIR_FILTER_STRETCH - incoming.site % PAIR_FILTER_STRETCH;
+    return SERIES_STRETCH - incoming.site % SERIES_STRETCH;
 }
 
-/* Takes up to SERIES_AT_ONCE, and may change them. */
-void series_add(struct attribution *attribution, enum level level, struct series *series,
+/* Takes up to SERIES_AT_ONCE. */
+void series_add(struct attribution *attribution, enum level level, const struct series *series,
                 size_t count);
 
-/* Adds the repeats to the pairs. Call it before those are read or merged. */
+/* Adds the pairs of one level's `series` to any attribution. */
+void series_spell_out(const struct flat_map *seen, struct attribution *into, enum level level);
+
+/* Moves the series to the pairs. Call it before those are merged or listed. */
 void series_settle(struct attribution *attribution);

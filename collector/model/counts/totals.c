@@ -4,16 +4,16 @@
 
 #include "collector/model/counts/case_counts.h"
 
-void totals_init(struct totals *totals, uint32_t pair_limit)
+void totals_init(struct totals *totals, const struct context_tree *tree, uint32_t pair_limit)
 {
     *totals = (struct totals){
         .threads = g_array_new(false, false, sizeof(struct thread_result)),
         .regions = g_array_new(false, false, sizeof(struct region_result)),
         .region_rows = g_hash_table_new(g_str_hash, g_str_equal),
         .names = g_string_chunk_new(1024),
-        .pair_budget.limit = pair_limit,
         .attribution.budget = &totals->pair_budget,
     };
+    pair_budget_init(&totals->pair_budget, tree, pair_limit);
     for (int use = 0; use < SAMPLES; use++)
         sample_init(&totals->samples[use], use);
 }

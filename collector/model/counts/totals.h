@@ -20,7 +20,7 @@ struct totals {
     uint64_t sampled_lines; /* a case with no more lines than this keeps no sample */
 };
 
-void totals_init(struct totals *totals, uint32_t pair_limit);
+void totals_init(struct totals *totals, const struct context_tree *tree, uint32_t pair_limit);
 void totals_clear(struct totals *totals);
 
 /* For a suite, before anything is counted. */

@@ -7,7 +7,8 @@
  * the order of first use, and stamps it by the order of last use.
  *
  * The scopes of a run are its locals. Local 0 is where the thread was, the next PATH_MAX_POPS are
- * the callers that it returns to, and each transition adds one.
+ * the callers that it returns to, and each transition adds one. Its touches, which lie apart from
+ * it because only the stages read them, count their locals from the first transition's.
  */
 #pragma once
 
@@ -19,41 +20,8 @@ enum {
     PATH_MAX_POPS = 31,
     PATH_FIRST_TRANSITION = 1 + PATH_MAX_POPS,
     PATH_LOCALS = 256,
-    GROUP = 4,
+    PATH_DISTRICTS = 8,
 };
-
-/*
- * Units that the path uses, in groups that the scrap unit 0 fills up. A unit's rank is the weight
- * of those that the path is done with earlier, and its offset that of those it first uses earlier.
- */
-struct touches {
-    uint32_t units[GROUP];
-    uint16_t ranks[GROUP];
-    uint16_t offsets[GROUP];
-};
-
-/* Lines or pages, with the contexts that may miss on each and that use it last. */
-struct cached_touches {
-    uint32_t units[GROUP];
-    uint16_t ranks[GROUP];
-    uint8_t first_locals[GROUP];
-    uint8_t last_locals[GROUP];
-    uint32_t first_sites[GROUP];
-    uint32_t last_sites[GROUP];
-};
-
-/* Code lines, with the contexts that may miss on each. The last one fills up its group. */
-struct code_touches {
-    uint32_t lines[GROUP];
-    uint16_t ranks[GROUP];
-    uint8_t first_locals[GROUP];
-    uint32_t first_sites[GROUP];
-};
-
-INLINED size_t groups_of(size_t touches)
-{
-    return (touches + GROUP - 1) / GROUP;
-}
 
 /* One context_tree_scope(), with its last answer. */
 struct transition {
@@ -100,6 +68,9 @@ struct path {
     uint32_t splits; /* the image's split count when its atoms were last known to be whole */
     uint32_t runs;   /* counted, and not yet flushed */
     struct path *next_pending;
+    struct cached_touches *touches; /* see struct path_touches */
+    uint32_t last_page, last_huge_page;
+    uint16_t districts[PATH_DISTRICTS]; /* of its atoms; with too many, ANY_DISTRICT is one */
 
     uint16_t word_count;
     uint16_t block_count;
@@ -127,11 +98,6 @@ struct path_arrays {
     struct transition *transitions;
     uint32_t *words;
     int32_t *popped_slots;
-    struct touches *atoms;
-    struct cached_touches *lines;
-    struct cached_touches *pages;
-    struct touches *huge_pages;
-    struct code_touches *code_lines;
     struct pushed_frame *pushes;
     struct local_span *first_users;
     struct local_span *last_users;
@@ -145,13 +111,7 @@ INLINED struct path_arrays path_arrays(struct path *path)
     arrays.transitions = (void *)(path + 1);
     arrays.words = (void *)(arrays.transitions + path->transition_count);
     arrays.popped_slots = (void *)(arrays.words + path->word_count);
-    arrays.atoms = (void *)(arrays.popped_slots + path->pop_count);
-    arrays.lines = (void *)(arrays.atoms + groups_of(path->touch_counts[GRAIN_INSTRUCTION]));
-    arrays.pages = arrays.lines + groups_of(path->touch_counts[GRAIN_LINE]);
-    arrays.huge_pages = (void *)(arrays.pages + groups_of(path->touch_counts[GRAIN_PAGE]));
-    arrays.code_lines =
-        (void *)(arrays.huge_pages + groups_of(path->touch_counts[GRAIN_HUGE_PAGE]));
-    arrays.pushes = (void *)(arrays.code_lines + groups_of(path->code_line_count));
+    arrays.pushes = (void *)(arrays.popped_slots + path->pop_count);
     arrays.first_users = (void *)(arrays.pushes + path->push_count);
     arrays.last_users = arrays.first_users + path->first_user_count;
     arrays.inner_reuse = (void *)(arrays.last_users + path->last_user_count);
@@ -159,17 +119,64 @@ INLINED struct path_arrays path_arrays(struct path *path)
     return arrays;
 }
 
+struct path_touches {
+    struct cached_touches *lines;
+    struct cached_touches *pages;
+    struct touches *huge_pages;
+    struct touches *atoms;
+    struct code_touches *code_lines;
+};
+
+INLINED struct path_touches path_touches(const struct path *path)
+{
+    struct path_touches touches;
+    touches.lines = path->touches;
+    touches.pages = touches.lines + groups_of(path->touch_counts[GRAIN_LINE]);
+    touches.huge_pages = (void *)(touches.pages + groups_of(path->touch_counts[GRAIN_PAGE]));
+    touches.atoms = touches.huge_pages + groups_of(path->touch_counts[GRAIN_HUGE_PAGE]);
+    touches.code_lines = (void *)(touches.atoms + groups_of(path->touch_counts[GRAIN_INSTRUCTION]));
+    return touches;
+}
+
+INLINED size_t path_touch_bytes(const struct path *path)
+{
+    const uint16_t *counts = path->touch_counts;
+    return (groups_of(counts[GRAIN_LINE]) + groups_of(counts[GRAIN_PAGE])) *
+               sizeof(struct cached_touches) +
+           (groups_of(counts[GRAIN_HUGE_PAGE]) + groups_of(counts[GRAIN_INSTRUCTION])) *
+               sizeof(struct touches) +
+           groups_of(path->code_line_count) * sizeof(struct code_touches);
+}
+
 INLINED size_t path_bytes(struct path *path)
 {
     return (uintptr_t)path_arrays(path).end - (uintptr_t)path;
 }
 
+INLINED size_t path_hot_bytes(struct path *path)
+{
+    return (uintptr_t)path_arrays(path).inner_reuse - (uintptr_t)path;
+}
+
 /* NULL if the words cannot be one path: they could evict their own lines, say, or leave a stack. */
-struct path *path_build(struct simulator *simulator, struct arena *arena, const uint32_t *words,
-                        size_t count);
+struct path *path_build(struct simulator *simulator, struct path_memory *memory,
+                        const uint32_t *words, size_t count);
+
+/* Whether its atoms together still weigh what they did. They only shrink. */
+bool path_keeps_weight(const struct path *path, const struct units *units);
 
 /* Whether no split has cut one of its atoms. */
-bool path_is_whole(struct path *path, const struct units *units);
+INLINED bool path_is_whole(struct path *path, const struct units *units)
+{
+    uint32_t latest = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < PATH_DISTRICTS; i++)
+        latest = MAX(latest, units->split_in[path->districts[i]]);
+    if (G_UNLIKELY(latest > path->splits) && !path_keeps_weight(path, units))
+        return false;
+    path->splits = units->split_count;
+    return true;
+}
 
 /*
  * Runs it for the current thread, and puts it on the list `pending` if it has runs to flush and had

@@ -360,25 +360,25 @@ static void measure(struct draft *draft)
 
 static void write_touches(struct touches *groups, const struct recency *recency)
 {
-    uint16_t offset = 0;
-    for (size_t i = 0; i < groups_of(recency->count) * GROUP; i++) {
+    for (uint32_t i = 0, start = 0, weight = 0; i < groups_of(recency->count) * GROUP; i++) {
         const struct use *use = i < recency->count ? &recency->uses[i] : &scrap;
+        start = i % GROUP ? start : weight;
+        weight += use->weight;
         groups[i / GROUP].units[i % GROUP] = use->unit;
-        groups[i / GROUP].ranks[i % GROUP] = use->rank;
-        groups[i / GROUP].offsets[i % GROUP] = offset;
-        offset += use->weight;
+        groups[i / GROUP].places[i % GROUP] = (int16_t)(use->rank - start);
+        groups[i / GROUP].ends[i % GROUP] = weight - start;
     }
 }
 
 static void write_cached_touches(struct cached_touches *groups, const struct recency *recency)
 {
-    for (size_t i = 0; i < groups_of(recency->count) * GROUP; i++) {
-        const struct use *use = i < recency->count ? &recency->uses[i] : &scrap;
+    for (uint32_t i = 0; i < recency->count; i++) {
+        const struct use *use = &recency->uses[i];
         struct cached_touches *group = &groups[i / GROUP];
         group->units[i % GROUP] = use->unit;
-        group->ranks[i % GROUP] = use->rank;
-        group->first_locals[i % GROUP] = use->first.local;
-        group->last_locals[i % GROUP] = use->last.local;
+        group->places[i % GROUP] = (int16_t)(use->rank - i / GROUP * GROUP);
+        group->first_locals[i % GROUP] = use->first.local - PATH_FIRST_TRANSITION;
+        group->last_locals[i % GROUP] = use->last.local - PATH_FIRST_TRANSITION;
         group->first_sites[i % GROUP] = use->first.site;
         group->last_sites[i % GROUP] = use->last.site;
     }
@@ -386,20 +386,52 @@ static void write_cached_touches(struct cached_touches *groups, const struct rec
 
 static void write_code_touches(struct code_touches *groups, const struct recency *recency)
 {
-    for (size_t i = 0; i < groups_of(recency->count) * GROUP; i++) {
+    for (uint32_t i = 0; i < groups_of(recency->count) * GROUP; i++) {
         const struct use *use = &recency->uses[MIN(i, recency->count - 1)];
         struct code_touches *group = &groups[i / GROUP];
         group->lines[i % GROUP] = use->unit;
-        group->ranks[i % GROUP] = use->rank;
-        group->first_locals[i % GROUP] = use->first.local;
+        group->places[i % GROUP] = (int16_t)(use->rank - i / GROUP * GROUP);
+        group->first_locals[i % GROUP] = use->first.local - PATH_FIRST_TRANSITION;
         group->first_sites[i % GROUP] = use->first.site;
+        group->count += i < recency->count;
     }
 }
 
-static struct path *write_path(struct draft *draft, struct arena *arena)
+static void list_districts(struct path *path, const struct recency *atoms)
+{
+    for (int i = 0; i < PATH_DISTRICTS; i++)
+        path->districts[i] = units_district(atoms->uses[0].unit);
+    for (uint32_t i = 1, count = 1; i < atoms->count; i++) {
+        uint16_t district = units_district(atoms->uses[i].unit);
+        bool known = false;
+        for (int j = 0; j < PATH_DISTRICTS; j++)
+            known |= path->districts[j] == district;
+        if (!known && count == PATH_DISTRICTS)
+            path->districts[0] = ANY_DISTRICT;
+        else if (!known)
+            path->districts[count++] = district;
+    }
+}
+
+static void write_all_touches(struct path *path, struct draft *draft, struct arena *arena)
+{
+    size_t size = (path_touch_bytes(path) + CACHE_LINE - 1) & -CACHE_LINE;
+    path->touches = arena_take(arena, size);
+    path->last_page = newest(&draft->grains[GRAIN_PAGE])->unit;
+    path->last_huge_page = newest(&draft->grains[GRAIN_HUGE_PAGE])->unit;
+    struct path_touches touches = path_touches(path);
+    write_cached_touches(touches.lines, &draft->grains[GRAIN_LINE]);
+    write_cached_touches(touches.pages, &draft->grains[GRAIN_PAGE]);
+    write_touches(touches.huge_pages, &draft->grains[GRAIN_HUGE_PAGE]);
+    write_touches(touches.atoms, &draft->grains[GRAIN_INSTRUCTION]);
+    write_code_touches(touches.code_lines, &draft->code_lines);
+    SELF_COUNT(path_bytes, size);
+}
+
+static struct path *write_path(struct draft *draft, struct path_memory *memory)
 {
     size_t size = path_bytes(&draft->path);
-    struct path *path = arena_take(arena, size);
+    struct path *path = arena_take(&memory->paths, size);
     *path = draft->path;
     path->splits = draft->simulator->code.units.split_count;
 
@@ -408,11 +440,8 @@ static struct path *write_path(struct draft *draft, struct arena *arena)
            path->transition_count * sizeof *arrays.transitions);
     memcpy(arrays.words, draft->words, path->word_count * sizeof *arrays.words);
     memcpy(arrays.popped_slots, draft->popped_slots, path->pop_count * sizeof *arrays.popped_slots);
-    write_touches(arrays.atoms, &draft->grains[GRAIN_INSTRUCTION]);
-    write_cached_touches(arrays.lines, &draft->grains[GRAIN_LINE]);
-    write_cached_touches(arrays.pages, &draft->grains[GRAIN_PAGE]);
-    write_touches(arrays.huge_pages, &draft->grains[GRAIN_HUGE_PAGE]);
-    write_code_touches(arrays.code_lines, &draft->code_lines);
+    write_all_touches(path, draft, &memory->touches);
+    list_districts(path, &draft->grains[GRAIN_INSTRUCTION]);
     memcpy(arrays.pushes, draft->frames, path->push_count * sizeof *arrays.pushes);
     memcpy(arrays.first_users, draft->spans,
            (path->first_user_count + path->last_user_count) * sizeof *draft->spans);
@@ -426,8 +455,8 @@ static struct path *write_path(struct draft *draft, struct arena *arena)
     return path;
 }
 
-struct path *path_build(struct simulator *simulator, struct arena *arena, const uint32_t *words,
-                        size_t count)
+struct path *path_build(struct simulator *simulator, struct path_memory *memory,
+                        const uint32_t *words, size_t count)
 {
     struct draft draft; /* large, so only what is read before it is written is set */
     draft.simulator = simulator;
@@ -445,5 +474,5 @@ struct path *path_build(struct simulator *simulator, struct arena *arena, const 
     if (draft.refused || could_evict_itself(&draft))
         return NULL;
     measure(&draft);
-    return write_path(&draft, arena);
+    return write_path(&draft, memory);
 }

@@ -29,7 +29,8 @@ void path_cache_empty(struct path_cache *cache)
 {
     path_cache_flush_runs(cache);
     g_free(cache->memory);
-    arena_clear(&cache->arena);
+    arena_clear(&cache->path_memory.paths);
+    arena_clear(&cache->path_memory.touches);
     *cache = (struct path_cache){.simulator = cache->simulator, .budget = cache->budget};
 }
 
@@ -56,7 +57,7 @@ static void grow(struct path_cache *cache)
 
     cache->bucket_count = MAX(2 * old_count, FEWEST_BUCKETS);
     cache->memory = memory_scattered((cache->bucket_count + 1) * sizeof *old);
-    cache->buckets = (void *)((char *)cache->memory + -(uintptr_t)cache->memory % sizeof *old);
+    cache->buckets = memory_align(cache->memory);
     cache->crowding = 0;
     for (uint32_t i = 0; i < old_count; i++)
         for (const struct path_cache_entry *entry = old[i].entries;
@@ -66,14 +67,20 @@ static void grow(struct path_cache *cache)
     g_free(old_memory);
 }
 
+static size_t bytes_of(const struct path_cache *cache)
+{
+    return cache->path_memory.paths.bytes + cache->path_memory.touches.bytes +
+           cache->bucket_count * sizeof *cache->buckets;
+}
+
 /* Starting over is rare, and costs only the time to learn the paths that are still in use. */
-static void keep_within_limit(struct path_budget *budget)
+static void keep_within_limit(struct path_budget *budget, struct simulator *running)
 {
     size_t bytes = 0;
-    for (const GSList *link = budget->caches; link; link = link->next) {
-        const struct path_cache *cache = link->data;
-        bytes += cache->arena.bytes + cache->bucket_count * sizeof *cache->buckets;
-    }
+    for (const GSList *link = budget->caches; link; link = link->next)
+        bytes += bytes_of(link->data);
+    if (bytes > budget->bytes)
+        simulator_flush_accesses(running); /* its batch lists touches that are about to go */
     for (const GSList *link = budget->caches; link && bytes > budget->bytes; link = link->next) {
         path_cache_empty(link->data);
         SELF_COUNT(path_caches_emptied, 1);
@@ -84,7 +91,7 @@ static void keep_within_limit(struct path_budget *budget)
 void path_cache_make_room(struct path_cache *cache)
 {
     if (cache->budget->grew)
-        keep_within_limit(cache->budget);
+        keep_within_limit(cache->budget, cache->simulator);
     if (cache->crowding >= cache->bucket_count / 2 && cache->bucket_count < MOST_BUCKETS)
         grow(cache);
 }
@@ -98,11 +105,11 @@ static unsigned sightings_for(const struct path_cache *cache, size_t words)
 static void build(struct path_cache *cache, struct path_cache_entry *entry, const uint32_t *words,
                   size_t count)
 {
-    size_t before = cache->arena.bytes;
+    size_t before = bytes_of(cache);
     entry->sightings = DECIDED;
-    entry->path = path_build(cache->simulator, &cache->arena, words, count);
-    entry->bytes = entry->path ? MIN(path_bytes(entry->path), UINT16_MAX) : 0;
-    cache->budget->grew |= cache->arena.bytes != before;
+    entry->path = path_build(cache->simulator, &cache->path_memory, words, count);
+    entry->bytes = entry->path ? MIN(path_hot_bytes(entry->path), UINT16_MAX) : 0;
+    cache->budget->grew |= bytes_of(cache) != before;
 }
 
 struct path_cache_entry path_cache_sight(struct path_cache *cache, struct path_cache_entry *entry,

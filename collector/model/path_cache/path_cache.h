@@ -18,7 +18,7 @@ enum {
 struct path_cache_entry {
     struct path *path; /* or NULL */
     uint32_t tag;
-    uint16_t bytes; /* of the path */
+    uint16_t bytes; /* that a run of the path reads */
     uint16_t sightings;
 };
 
@@ -34,6 +34,11 @@ struct path_budget {
     GSList *caches;
 };
 
+struct path_memory {
+    struct arena paths;
+    struct arena touches;
+};
+
 struct path_cache {
     struct simulator *simulator;
     struct path_budget *budget;
@@ -41,7 +46,7 @@ struct path_cache {
     struct path_cache_bucket *buckets; /* in `memory`, aligned */
     uint32_t bucket_count;
     size_t crowding; /* signs that it is too small, since it last grew */
-    struct arena arena;
+    struct path_memory path_memory;
     struct path *pending; /* those with runs to flush */
 };
 

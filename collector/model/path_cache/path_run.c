@@ -1,23 +1,16 @@
-#include <emmintrin.h>
 #include <string.h>
 
 #include "collector/model/base/self_stats.h"
 #include "collector/model/path_cache/path.h"
 
-typedef uint32_t group_positions __attribute__((vector_size(4 * GROUP), aligned(4), may_alias));
-
-bool path_is_whole(struct path *path, const struct units *units)
+bool path_keeps_weight(const struct path *path, const struct units *units)
 {
-    /* Atoms only shrink, so they are all whole if they still weigh the same together. */
-    const struct touches *atoms = path_arrays(path).atoms;
+    const struct touches *atoms = path_touches(path).atoms;
     unsigned weight = 0;
     for (size_t group = 0; group < groups_of(path->touch_counts[GRAIN_INSTRUCTION]); group++)
         for (int i = 0; i < GROUP; i++)
             weight += units->atom_lengths[atoms[group].units[i]];
-    bool changed = weight != path->distinct_instructions;
-    if (!changed)
-        path->splits = units->split_count;
-    return !changed;
+    return weight == path->distinct_instructions;
 }
 
 /* Whether the path would leave counting as it is, and drop frames only by returning from them. */
@@ -69,6 +62,8 @@ INLINED void find_scopes(struct path *path, struct transition *transitions,
 {
     const struct call_stack *call_stack = &simulator->thread->call_stack;
     const struct position *position = &call_stack->position;
+    struct batch *batch = simulator->batches->filling;
+    uint32_t *scopes = batch->locals + batch->local_count;
     uint32_t near[PATH_FIRST_TRANSITION + 1];
     locals[0] = context_key(position->from);
     near[0] = position->last.scope == position->from.scope ? position->last.site : NO_SITE;
@@ -85,8 +80,7 @@ INLINED void find_scopes(struct path *path, struct transition *transitions,
         uint64_t from = locals[transition->from_local] | call_site << 32;
         if (from != transition->known_from) {
             if (path->runs != transition->known_since)
-                batch_charge(simulator->batches->filling, transition->known_scope,
-                             owed_by(transition, path->runs));
+                batch_charge(batch, transition->known_scope, owed_by(transition, path->runs));
             transition->known_since = path->runs;
             transition->known_from = from;
             transition->known_scope =
@@ -95,47 +89,7 @@ INLINED void find_scopes(struct path *path, struct transition *transitions,
         } else {
             SELF_COUNT(scopes_known_to_paths, 1);
         }
-        locals[PATH_FIRST_TRANSITION + i] = transition->known_scope;
-    }
-}
-
-/*
- * The loops below read all that a group needs before they write any of it. Its units differ, and a
- * read that follows a write to a computed address may have to wait for that address.
- */
-
-INLINED group_positions widen(const uint16_t offsets[GROUP])
-{
-    return (group_positions)_mm_unpacklo_epi16(_mm_loadl_epi64((const void *)offsets),
-                                               _mm_setzero_si128());
-}
-
-/* Gives a group's units their new positions, and leaves their old ones in `old`. */
-INLINED void swap_stamps(uint32_t *stamps, const uint32_t units[GROUP], const uint16_t ranks[GROUP],
-                         uint32_t start, uint32_t *old)
-{
-    size_t a = units[0], b = units[1], c = units[2], d = units[3];
-    *(group_positions *)old = (group_positions){stamps[a], stamps[b], stamps[c], stamps[d]};
-    stamps[a] = start + ranks[0];
-    stamps[b] = start + ranks[1];
-    stamps[c] = start + ranks[2];
-    stamps[d] = start + ranks[3];
-}
-
-INLINED void touch_units(struct simulator *simulator, enum grain grain,
-                         const struct touches *groups, unsigned count, unsigned weight)
-{
-    struct reuse_stack *stack = &simulator->thread->stacks[grain];
-    struct access_queue *queue = &simulator->batches->filling->accesses[grain];
-    uint32_t *stamps = stack->stamps, *old = queue->old + queue->count;
-    uint32_t start = stack->now;
-    stack->now = start + weight;
-    queue->count += count;
-    const struct touches *group = groups;
-    for (const uint32_t *end = old + count; old < end; old += GROUP, group++) {
-        if (grain == GRAIN_INSTRUCTION)
-            *(group_positions *)(queue->now + (old - queue->old)) = start + widen(group->offsets);
-        swap_stamps(stamps, group->units, group->ranks, start, old);
+        locals[PATH_FIRST_TRANSITION + i] = scopes[i] = transition->known_scope;
     }
 }
 
@@ -148,81 +102,43 @@ INLINED void add_users(struct span_queue *queue, const struct local_span *users,
         *span++ = (struct user_span){start + user->position, {locals[user->local], user->site}};
 }
 
-INLINED void use_way(struct way *way, const struct cached_touches *group, int i, uint64_t clock,
-                     const uint64_t *locals)
-{
-    *way = (struct way){clock + group->ranks[i],
-                        {locals[group->last_locals[i]], group->last_sites[i]}};
-}
-
 /*
- * A path has no more lines in a set than the set has ways, so a victim is never one of its own,
- * and each line can get its final stamp and user at its first use.
+ * A path that stays in the page that was touched last changes nothing but its user. So of several
+ * such paths in a row only the last is listed, and for a huge page, which has no user, none is.
  */
-INLINED void touch_cached_units(struct simulator *simulator, enum grain grain,
-                                const struct cached_touches *groups, unsigned count,
-                                const uint64_t *locals)
+INLINED void list_pages(struct batch *batch, const struct path *path,
+                        const struct path_touches *touches)
 {
-    struct thread *thread = simulator->thread;
-    struct reuse_stack *stack = &thread->stacks[grain];
-    struct access_queue *queue = &simulator->batches->filling->accesses[grain];
-    struct cache *cache = thread_cache(thread, grain);
-    uint32_t *stamps = stack->stamps, *old = queue->old + queue->count;
-    const uint32_t *way_of = cache->way_of;
-    struct way *ways = cache->ways;
-    uint32_t start = stack->now;
-    uint64_t clock = cache->clock;
-    cache->clock = clock + count;
-    stack->now = start + count;
-    queue->count += count;
+    unsigned pages = path->touch_counts[GRAIN_PAGE], huge = path->touch_counts[GRAIN_HUGE_PAGE];
+    bool repeats = (pages == 1) & (path->last_page == batch->page.unit);
+    bool replaces = repeats & batch->ends_in_repeat;
+    batch->lengths[GRAIN_PAGE] -= replaces;
+    batch->page = (struct last_page){path->last_page, batch->page.repeats + replaces};
+    batch->ends_in_repeat = repeats;
+    batch_list(batch, GRAIN_PAGE, touches->pages, sizeof *touches->pages, groups_of(pages),
+               batch->local_count);
 
-    const struct cached_touches *group = groups;
-    for (const uint32_t *end = old + count; old < end; old += GROUP, group++) {
-        const uint32_t *units = group->units;
-        uint32_t held[GROUP] = {way_of[units[0]], way_of[units[1]], way_of[units[2]],
-                                way_of[units[3]]};
-        swap_stamps(stamps, units, group->ranks, start, old);
-#pragma GCC unroll 4
-        for (int i = 0; i < GROUP; i++) {
-            if (G_UNLIKELY(!held[i])) {
-                struct context user = {locals[group->first_locals[i]], group->first_sites[i]};
-                simulator_miss(simulator, grain, units[i], old + i - queue->old, user);
-                ways = cache->ways;
-#pragma GCC unroll 4
-                for (int later = i; later < GROUP; later++) /* one may have been the victim */
-                    held[later] = way_of[units[later]];
-            }
-            use_way(&ways[held[i]], group, i, clock, locals);
-        }
-    }
+    repeats = (huge == 1) & (path->last_huge_page == batch->huge_page.unit);
+    batch->huge_page = (struct last_page){path->last_huge_page, batch->huge_page.repeats + repeats};
+    batch_list(batch, GRAIN_HUGE_PAGE, touches->huge_pages, sizeof *touches->huge_pages,
+               groups_of(huge) - repeats, 0);
 }
 
-/* A path has no more code lines than the cache holds, so here too a victim is never its own. */
-INLINED void touch_code_lines(struct simulator *simulator, const struct code_touches *groups,
-                              unsigned count, const uint64_t *locals)
+INLINED void list_touches(struct batch *batch, const struct path *path)
 {
-    struct code_cache *cache = &simulator->thread->code_cache;
-    uint32_t start = code_cache_advance(cache, count);
-    for (const struct code_touches *group = groups; group < groups + groups_of(count); group++) {
-        const uint32_t *lines = group->lines, *position_of = cache->position_of;
-        uint32_t old[GROUP] = {position_of[lines[0]], position_of[lines[1]], position_of[lines[2]],
-                               position_of[lines[3]]};
-#pragma GCC unroll 4
-        for (int i = 0; i < GROUP; i++) {
-            uint32_t position = start + group->ranks[i];
-            if (G_UNLIKELY(!old[i])) {
-                code_cache_admit(cache);
-                batch_add_code_miss(
-                    simulator->batches->filling,
-                    (struct context){locals[group->first_locals[i]], group->first_sites[i]});
-                code_cache_move(cache, lines[i], 0, position);
-#pragma GCC unroll 4
-                for (int later = i; later < GROUP; later++)
-                    old[later] = position_of[lines[later]];
-            }
-            code_cache_move(cache, lines[i], old[i], position);
-        }
-    }
+    struct path_touches touches = path_touches(path);
+    unsigned lines = path->touch_counts[GRAIN_LINE];
+    batch_list(batch, GRAIN_INSTRUCTION, touches.atoms, sizeof *touches.atoms,
+               groups_of(path->touch_counts[GRAIN_INSTRUCTION]), 0);
+    batch_list(batch, GRAIN_LINE, touches.lines, sizeof *touches.lines, groups_of(lines),
+               batch->local_count);
+    batch_list(batch, LIST_CODE_LINES, touches.code_lines, sizeof *touches.code_lines,
+               groups_of(path->code_line_count), batch->local_count);
+    list_pages(batch, path, &touches);
+    batch->local_count += path->transition_count;
+    batch->instructions += path->distinct_instructions;
+    lines = MAX(lines, path->code_line_count);
+    batch->load += MAX(path->distinct_instructions, lines) + path->transition_count;
 }
 
 INLINED struct context context_in(const uint64_t *locals, struct local_context context)
@@ -268,32 +184,22 @@ VECTORISED bool path_run(struct path *path, struct simulator *simulator, struct 
         return false;
 
     uint64_t locals[PATH_LOCALS];
-    const uint16_t *counts = path->touch_counts;
+    struct batch *batch = simulator->batches->filling;
     find_scopes(path, arrays.transitions, simulator, locals);
     if (path->first_user_count) {
-        struct batch_users *users = &simulator->batches->filling->users;
-        uint32_t start = simulator->thread->stacks[GRAIN_INSTRUCTION].now;
+        struct batch_users *users = &batch->users;
+        uint32_t start = batch->instructions;
         add_users(&users->first, arrays.first_users, path->first_user_count, start, locals);
         if (path->last_user_count)
             add_users(&users->last, arrays.last_users, path->last_user_count, start, locals);
         else
             add_users(&users->last, arrays.first_users, path->first_user_count, start, locals);
     }
-    touch_units(simulator, GRAIN_INSTRUCTION, arrays.atoms, counts[GRAIN_INSTRUCTION],
-                path->distinct_instructions);
-    touch_cached_units(simulator, GRAIN_LINE, arrays.lines, counts[GRAIN_LINE], locals);
-    touch_cached_units(simulator, GRAIN_PAGE, arrays.pages, counts[GRAIN_PAGE], locals);
-    touch_units(simulator, GRAIN_HUGE_PAGE, arrays.huge_pages, counts[GRAIN_HUGE_PAGE],
-                counts[GRAIN_HUGE_PAGE]);
-    touch_code_lines(simulator, arrays.code_lines, path->code_line_count, locals);
+    list_touches(batch, path);
     if (simulator->counting)
         count_run(path, arrays.transitions, simulator, pending);
     move_call_stack(path, arrays.pushes, call_stack, locals);
     simulator->unsampled_blocks += path->block_count;
-
-    struct batch *batch = simulator->batches->filling;
-    unsigned lines = MAX(counts[GRAIN_LINE], path->code_line_count);
-    batch->load += MAX(path->distinct_instructions, lines) + path->transition_count;
     if (batch->load >= BATCH_FULL)
         simulator_flush_accesses(simulator);
     return true;
@@ -333,9 +239,8 @@ void path_flush_runs(struct path *path, struct simulator *simulator)
     }
     for (unsigned i = 0; i < path->transition_count; i++) {
         struct transition *transition = &arrays.transitions[i];
-        attribution_costs(&simulator->interval.attribution, &simulator->interval.attribution.scopes,
-                          transition->known_scope)
-            ->instructions += owed_by(transition, runs);
+        attribution_add_instructions(&simulator->interval.attribution.scopes,
+                                     transition->known_scope, owed_by(transition, runs));
         transition->known_since = 0;
     }
     count_blocks(path, arrays.words, simulator);

@@ -13,7 +13,7 @@
 enum {
     WORDS_CUT_AT_ONCE = 32768,
     PIECES_PLANNED_AT_ONCE = 8,
-    PATHS_AHEAD = 3,
+    PATHS_AHEAD = 6,
 };
 
 /* Scratch, for one call at a time. */
@@ -103,14 +103,26 @@ static bool run_blocks(struct path_cache *cache, const struct piece *piece, GErr
     return true;
 }
 
+/* Most paths fit in the lines that need no loop. */
+INLINED void prefetch_path(const struct path_cache_entry *entry)
+{
+    enum {
+        USUAL_LINES = 6
+    };
+    uintptr_t start = (uintptr_t)entry->path;
+#pragma GCC unroll 8
+    for (size_t line = 0; line < USUAL_LINES; line++)
+        __builtin_prefetch((const void *)(start + MIN(line * CACHE_LINE, entry->bytes)));
+    for (size_t at = USUAL_LINES * CACHE_LINE; at < entry->bytes; at += CACHE_LINE)
+        __builtin_prefetch((const void *)(start + at));
+}
+
 INLINED bool run_plan(struct path_cache *cache, const struct piece *plan, size_t count,
                       GError **error)
 {
     for (size_t i = 0; i < count + PATHS_AHEAD; i++) {
-        for (size_t at = 0; i < count && at < plan[i].entry.bytes; at += 2 * CACHE_LINE)
-#pragma GCC unroll 2
-            for (size_t line = 0; line < 2; line++)
-                __builtin_prefetch((const char *)plan[i].entry.path + at + line * CACHE_LINE);
+        if (i < count)
+            prefetch_path(&plan[i].entry);
         if (i < PATHS_AHEAD)
             continue;
         const struct piece *piece = &plan[i - PATHS_AHEAD];

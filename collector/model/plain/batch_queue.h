@@ -1,38 +1,48 @@
 /*
- * Resolves batches in order, on a second thread, while the first fills the next ones. The probe
- * needs well under one core, so this puts the rest of that core to use.
+ * Takes batches through the stages, on as many threads as there are spare cores, while the first
+ * thread fills the next ones.
  *
- * Whoever has to wait for a batch resolves it, unless the other thread is already at it. So short
- * bursts wake no thread, and a queue with no thread of its own works too.
+ * Any thread may take any stage that no other is at. Whoever has to wait for a batch works on it,
+ * so the load evens out by itself, short bursts wake no thread, and one core needs no hand-over.
  */
 #pragma once
 
-#include "collector/model/plain/batch.h"
+#include "collector/model/plain/stages.h"
+
+struct stage_progress {
+    uint64_t done; /* batches */
+    bool busy;
+    struct workbench *bench;
+};
 
 struct batch_queue {
-    /* The inner loops read `filling`, so what the second thread writes is kept out of its line. */
+    /* The inner loops read `filling`, so what other threads write is kept out of its line. */
     _Alignas(CACHE_LINE) struct batch *filling; /* the only member for others to read */
     char padding[CACHE_LINE - sizeof(struct batch *)];
 
     const struct options *options;
     struct batch *batches;
     unsigned batch_count;
-    GThread *thread;
+    GThread *threads[STAGES];
+    unsigned spare_cores;
+    unsigned working; /* threads that are awake, or have been woken */
+    unsigned wakeups; /* that no thread has taken yet */
     GMutex lock;
     GCond work_waits;
     GCond work_done;
     uint64_t submitted;
-    uint64_t resolved;
-    uint64_t awaited; /* the value of `resolved` that the filling thread sleeps for */
-    bool busy;        /* some thread is resolving a batch */
+    struct stage_progress stages[STAGES];
+    bool awaited; /* the filling thread sleeps */
     bool closing;
 };
 
-struct batch_queue *batch_queue_new(const struct options *options, unsigned batch_count);
+/* With one batch there are no other threads. */
+struct batch_queue *batch_queue_new(const struct options *options, unsigned batch_count,
+                                    unsigned cores);
 void batch_queue_free(struct batch_queue *queue);
 
 /* Hands over the batch that is filling, and puts an empty one in its place. */
 void batch_queue_submit(struct batch_queue *queue);
 
-/* Returns when every batch that was handed over is resolved. */
+/* Returns when every batch that was handed over has been through every stage. */
 void batch_queue_wait(struct batch_queue *queue);

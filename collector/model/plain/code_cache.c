@@ -6,7 +6,7 @@
 enum {
     FIRST_POSITION = 1, /* position 0 is scrap */
     /* A compaction moves every line that is held, so leave the clock room in proportion. */
-    ROOM_PER_LINE = 12,
+    ROOM_PER_LINE = 16,
     LEAST_ROOM = 1024,
 };
 
@@ -28,12 +28,8 @@ void code_cache_clear(struct code_cache *cache)
     g_free(cache->line_at);
 }
 
-void code_cache_reserve(struct code_cache *cache, uint32_t lines)
-{
-    RESERVE(cache->position_of, cache->line_capacity, lines);
-}
-
-void code_cache_compact(struct code_cache *cache, uint32_t count)
+/* Moves the lines together, and leaves room for at least `count` more positions. */
+static void compact(struct code_cache *cache, uint32_t count)
 {
     uint32_t *line_at = cache->line_at;
     uint32_t kept = FIRST_POSITION, end = FIRST_POSITION + cache->held;
@@ -50,4 +46,11 @@ void code_cache_compact(struct code_cache *cache, uint32_t count)
     RESERVE(cache->line_at, cache->position_capacity,
             (size_t)kept * ROOM_PER_LINE + LEAST_ROOM + count);
     SELF_COUNT(code_cache_compactions, 1);
+}
+
+void code_cache_prepare(struct code_cache *cache, uint32_t lines, uint32_t count)
+{
+    RESERVE(cache->position_of, cache->line_capacity, lines);
+    if (cache->now + count + CODE_CACHE_STRIDE > cache->position_capacity)
+        compact(cache, count);
 }

@@ -31,22 +31,9 @@ struct code_cache {
 void code_cache_init(struct code_cache *cache, uint32_t size);
 void code_cache_copy(struct code_cache *copy, const struct code_cache *cache);
 void code_cache_clear(struct code_cache *cache);
-void code_cache_reserve(struct code_cache *cache, uint32_t lines);
 
-/* Moves the lines together, and leaves room for at least `count` more positions. */
-void code_cache_compact(struct code_cache *cache, uint32_t count);
-
-/*
- * Takes `count` positions, no more than the cache's size, and returns the first. Each must be given
- * to a different line before more are taken.
- */
-INLINED uint32_t code_cache_advance(struct code_cache *cache, uint32_t count)
-{
-    if (G_UNLIKELY(cache->now + count + CODE_CACHE_STRIDE > cache->position_capacity))
-        code_cache_compact(cache, count);
-    cache->now += count;
-    return cache->now - count;
-}
+/* Makes room for this many lines, and on the clock for `count` more positions. */
+void code_cache_prepare(struct code_cache *cache, uint32_t lines, uint32_t count);
 
 /* A bit for each of CODE_CACHE_STRIDE positions that has a line. */
 INLINED unsigned code_cache_taken(const uint32_t *line_at)
@@ -75,21 +62,11 @@ INLINED void code_cache_admit(struct code_cache *cache)
     cache->oldest = oldest + 1;
 }
 
-/* Moves a line from its old position, or 0, to one that was taken for it. */
+/* Moves a line from its old position, or 0, to a new one. */
 INLINED void code_cache_move(const struct code_cache *cache, uint32_t line, uint32_t old,
                              uint32_t position)
 {
     cache->line_at[old] = 0;
     cache->line_at[position] = line;
     cache->position_of[line] = position;
-}
-
-/* A lone access. Returns whether it missed. */
-INLINED bool code_cache_access(struct code_cache *cache, uint32_t line)
-{
-    uint32_t position = code_cache_advance(cache, 1), old = cache->position_of[line];
-    if (!old)
-        code_cache_admit(cache);
-    code_cache_move(cache, line, old, position);
-    return !old;
 }

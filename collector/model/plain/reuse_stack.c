@@ -19,8 +19,8 @@ enum {
     SECTION_BITS = GROUP_BITS + 4,
     SECTION = 1 << SECTION_BITS,
     SECTION_LANES = 8,
-    FIRST_ROOM = 4 * SECTION,   /* small, for short threads */
-    LEAST_ROOM = 128 * SECTION, /* a compaction stalls both threads */
+    FIRST_ROOM = 4 * SECTION, /* small, for short threads */
+    LEAST_ROOM = 16 * SECTION,
     /* A compaction visits every unit, so leave the clock room in proportion. */
     ROOM_PER_UNIT = 32,
     LARGEST_ROOM = 1 << 26,
@@ -250,7 +250,6 @@ VECTORISED void reuse_stack_resolve(struct holes *holes, struct access_queue *qu
             holes->sections ? holes->up_to_section[holes->sections - 1] : 0;
 
     if (sink->capacities) {
-        queue->now[queue->count] = queue->end;
         SELF_COUNT(accesses_saved_by_atoms, queue->end - queue->now[0] - queue->count);
         resolve_streaks(holes, queue, sink, bins, true);
         count_capacity_misses(sink, queue, bins);

@@ -44,7 +44,8 @@ struct holes {
 };
 
 struct reuse_stack {
-    uint32_t *stamps; /* each unit's position, 0 before its first access; unit 0 is scrap */
+    _Alignas(CACHE_LINE)
+        uint32_t *stamps; /* each unit's position, 0 before its first access; unit 0 is scrap */
     uint32_t unit_capacity;
     uint32_t now;
     uint32_t window; /* once the clock is here, the next batch needs a compaction first */
@@ -83,6 +84,11 @@ void reuse_stack_split(struct reuse_stack *stack, uint32_t head, uint32_t tail, 
 void reuse_stack_resolve(struct holes *holes, struct access_queue *queue,
                          const struct reuse_sink *sink);
 
+INLINED bool reuse_stack_is_full(const struct reuse_stack *stack)
+{
+    return stack->now >= stack->window;
+}
+
 /* Closes up the holes. Every access must be resolved. */
 void reuse_stack_compact(struct reuse_stack *stack);
 
@@ -100,13 +106,4 @@ INLINED uint32_t reuse_stack_distance(const struct access_queue *queue, uint32_t
 INLINED unsigned reuse_stack_bin(uint32_t distance)
 {
     return 31 - __builtin_clz(2 * distance + 1);
-}
-
-/* A lone access. A path hands out the same positions, in the order of its units' last uses. */
-INLINED void reuse_stack_access(struct reuse_stack *stack, struct access_queue *queue,
-                                uint32_t unit, uint32_t weight)
-{
-    queue->old[queue->count] = stack->stamps[unit];
-    queue->now[queue->count++] = stack->stamps[unit] = stack->now;
-    stack->now += weight;
 }

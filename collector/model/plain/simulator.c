@@ -3,27 +3,40 @@
 #include "collector/model/base/self_stats.h"
 #include "common/util/error.h"
 
+/* Notes that the atoms so far ran with this many splits, unless they have a mark already. */
+static void mark_splits(struct batch *batch, uint32_t splits)
+{
+    uint32_t end = batch->lengths[GRAIN_INSTRUCTION];
+    if (end > (batch->mark_count ? batch->marks[batch->mark_count - 1].end : 0))
+        batch->marks[batch->mark_count++] = (struct split_mark){end, splits};
+}
+
 void simulator_flush_accesses(struct simulator *simulator)
 {
     struct batch *batch = simulator->batches->filling;
     if (!batch->load)
         return;
-    struct reuse_stack *stacks = simulator->thread->stacks;
+    const struct units *units = &simulator->code.units;
+    mark_splits(batch, units->split_count);
     batch->thread = simulator->thread;
-    batch->attribution = &simulator->interval.attribution;
-    batch->counted = simulator->counting;
-    for (int grain = 0; grain < GRAINS; grain++)
-        batch->accesses[grain].end = stacks[grain].now;
+    batch->attribution = simulator->counting ? &simulator->interval.attribution : NULL;
+    batch->charged = &simulator->interval.attribution.scopes;
+    memcpy(batch->unit_counts, units->counts, sizeof units->counts);
+    batch->unit_counts[LIST_CODE_LINES] = units->code_lines;
+    batch->lines = units->lines;
+    batch->splits = units->splits;
     batch_queue_submit(simulator->batches);
+}
 
-    for (int grain = 0; grain < GRAINS; grain++) {
-        if (stacks[grain].now < stacks[grain].window)
-            continue;
+bool simulator_place(struct simulator *simulator, uint32_t id, GError **error)
+{
+    struct units *units = &simulator->code.units;
+    if (!units_have_room(units)) {
         batch_queue_wait(simulator->batches);
-        reuse_stack_compact(&stacks[grain]);
-        if (grain == GRAIN_INSTRUCTION)
-            capacity_model_compact(&simulator->thread->capacity);
+        units_make_room(units);
     }
+    mark_splits(simulator->batches->filling, units->split_count);
+    return block_table_place(&simulator->code, id, error);
 }
 
 void simulator_update_counting(struct simulator *simulator)
@@ -58,63 +71,51 @@ static void update_counting_before(struct simulator *simulator, const uint32_t *
         simulator_sample(simulator, next, counted);
 }
 
-struct way *simulator_miss(struct simulator *simulator, enum grain grain, uint32_t unit,
-                           uint32_t access, struct context incoming)
+/* An instruction lies in one unit or two. */
+static struct cached_touches touches_around(const struct units *units, const struct fetch *fetch,
+                                            enum grain grain, uint32_t site)
 {
-    bool is_line = grain == GRAIN_LINE;
-    struct batch *batch = simulator->batches->filling;
-    struct miss_queue *queue = is_line ? &batch->l1i : &batch->itlb;
-    uint64_t number = is_line ? simulator->code.units.lines[unit].number : 0;
-    struct way *way = cache_admit(thread_cache(simulator->thread, grain), unit, number);
-    queue->misses[queue->count++] = (struct miss){number, unit, access, incoming, way->user};
-    return way;
-}
-
-/* Returns the index of the access in the batch. */
-static uint32_t access_unit(struct simulator *simulator, enum grain grain, uint32_t unit,
-                            uint32_t weight)
-{
-    struct access_queue *queue = &simulator->batches->filling->accesses[grain];
-    reuse_stack_access(&simulator->thread->stacks[grain], queue, unit, weight);
-    return queue->count - 1;
-}
-
-static void access_around(struct simulator *simulator, enum grain grain, uint32_t unit,
-                          struct context user)
-{
-    uint32_t access = access_unit(simulator, grain, unit, 1);
-    if (grain == GRAIN_HUGE_PAGE)
-        return;
-    struct cache *cache = thread_cache(simulator->thread, grain);
-    struct way *way = cache->way_of[unit] ? &cache->ways[cache->way_of[unit]]
-                                          : simulator_miss(simulator, grain, unit, access, user);
-    *way = (struct way){cache->clock++, user};
-}
-
-static void access_code_line(struct simulator *simulator, uint32_t line, struct context user)
-{
-    if (code_cache_access(&simulator->thread->code_cache, line))
-        batch_add_code_miss(simulator->batches->filling, user);
+    uint32_t first = units_around(units, fetch->place / LINE_BYTES, grain);
+    uint32_t last = units_around(units, fetch->last_line, grain);
+    return (struct cached_touches){.units = {first, last == first ? 0 : last},
+                                   .places = {0, 1},
+                                   .first_sites = {site, site},
+                                   .last_sites = {site, site}};
 }
 
 static void fetch_instruction(struct simulator *simulator, const struct fetch *fetch,
                               struct context user)
 {
     const struct units *units = &simulator->code.units;
-    uint32_t atom = units->atom_at[fetch->place];
-    if (units->atom_fetches[atom]->place == fetch->place)
-        access_unit(simulator, GRAIN_INSTRUCTION, atom, units->atom_lengths[atom]);
+    struct batch *batch = simulator->batches->filling;
+    struct step *step = &batch->steps[batch->step_count++];
+    uint32_t local = batch->local_count++, site = user.site;
+    batch->locals[local] = user.scope;
 
-    for (int grain = GRAIN_LINE; grain < GRAINS; grain++) {
-        uint32_t first = units_around(units, fetch->place / LINE_BYTES, grain);
-        uint32_t last = units_around(units, fetch->last_line, grain);
-        access_around(simulator, grain, first, user);
-        if (last != first)
-            access_around(simulator, grain, last, user);
+    uint32_t atom = units->atom_at[fetch->place];
+    if (units->atom_fetches[atom]->place == fetch->place) {
+        uint16_t weight = units->atom_lengths[atom];
+        step->atom = (struct touches){.units = {atom}, .ends = {weight, weight, weight, weight}};
+        batch_list(batch, GRAIN_INSTRUCTION, &step->atom, sizeof step->atom, 1, local);
     }
-    access_code_line(simulator, fetch->code_line, user);
-    if (fetch->last_code_line != fetch->code_line)
-        access_code_line(simulator, fetch->last_code_line, user);
+
+    step->lines = touches_around(units, fetch, GRAIN_LINE, site);
+    step->pages = touches_around(units, fetch, GRAIN_PAGE, site);
+    struct cached_touches huge = touches_around(units, fetch, GRAIN_HUGE_PAGE, site);
+    uint16_t count = touches_count(huge.units);
+    step->huge_pages =
+        (struct touches){{huge.units[0], huge.units[1]}, {0, 1}, {1, count, count, count}};
+    uint32_t last = fetch->last_code_line;
+    int16_t place = (int16_t)(last != fetch->code_line);
+    step->code_lines = (struct code_touches){.lines = {fetch->code_line, last, last, last},
+                                             .places = {0, place, place, place},
+                                             .count = 1 + place,
+                                             .first_sites = {site, site, site, site}};
+    batch_list(batch, GRAIN_LINE, &step->lines, sizeof step->lines, 1, local);
+    batch_list(batch, GRAIN_PAGE, &step->pages, sizeof step->pages, 1, local);
+    batch_list(batch, GRAIN_HUGE_PAGE, &step->huge_pages, sizeof step->huge_pages, 1, local);
+    batch_list(batch, LIST_CODE_LINES, &step->code_lines, sizeof step->code_lines, 1, local);
+    batch->page.unit = batch->huge_page.unit = 0;
 }
 
 static void enter_block(struct simulator *simulator, const struct block *block,
@@ -148,7 +149,7 @@ size_t simulator_step(struct simulator *simulator, const uint32_t *words, size_t
     struct context_tree *tree = simulator->tree;
     struct batch *batch = simulator->batches->filling;
     struct context from = call_stack->position.from;
-    uint32_t start = simulator->thread->stacks[GRAIN_INSTRUCTION].now;
+    uint32_t start = batch->instructions;
     for (uint32_t i = 0; i < block->count; i++) {
         uint32_t site = block->instructions[i].site;
         from = (struct context){context_tree_scope(tree, from, site, tree->sites[site].function),
@@ -166,7 +167,8 @@ size_t simulator_step(struct simulator *simulator, const uint32_t *words, size_t
         interval_count_block(&simulator->interval, id, 1);
 
     simulator->unsampled_blocks++;
-    batch->load += 2 * block->count;
+    batch->instructions += block->count;
+    batch->load += BATCH_STEP_LOAD * block->count;
     if (batch->load >= BATCH_FULL)
         simulator_flush_accesses(simulator);
     call_stack_depart(call_stack, &simulator->suspended, block->end, stack_delta);

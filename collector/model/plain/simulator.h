@@ -1,5 +1,5 @@
 /*
- * Runs one image's blocks through the model, one instruction at a time.
+ * Puts one image's blocks into batches for the stages, one instruction at a time.
  *
  * This alone gives every count, and it is the reference that the path cache must equal. With the
  * path cache, it still runs what no path can: new code, and blocks that leave a frame without
@@ -38,7 +38,7 @@ size_t simulator_step(struct simulator *simulator, const uint32_t *words, size_t
 void simulator_update_counting(struct simulator *simulator);
 
 /*
- * Hands the batch of accesses to the second thread, which moves their counts into the interval. The
+ * Hands the batch of accesses to the stages, which move their counts into the interval. The
  * interval is then not to be read or changed before batch_queue_wait().
  */
 void simulator_flush_accesses(struct simulator *simulator);
@@ -46,24 +46,21 @@ void simulator_flush_accesses(struct simulator *simulator);
 /* Offers the words from `unsampled` up to `end` to the samples. */
 void simulator_sample(struct simulator *simulator, const uint32_t *end, bool counted);
 
-/* Admits a line or page to its cache, and notes the miss. `access` is its index in the batch. */
-struct way *simulator_miss(struct simulator *simulator, enum grain grain, uint32_t unit,
-                           uint32_t access, struct context incoming);
-
 /* Whether batches must say who used each instruction, for the capacity model's pairs. */
 static inline bool simulator_needs_users(const struct simulator *simulator)
 {
     return simulator->options->capacity_pairs && simulator->options->cct;
 }
 
-/* The block, ready for the current thread to run, or NULL. */
+/* Gives the units of a block that has not run yet their ids. */
+bool simulator_place(struct simulator *simulator, uint32_t id, GError **error);
+
+/* The block, ready to run, or NULL. */
 static inline const struct placed_block *simulator_block(struct simulator *simulator, uint32_t id,
                                                          GError **error)
 {
-    if (!block_table_is_placed(&simulator->code, id)) {
-        if (!block_table_place(&simulator->code, id, error))
-            return NULL;
-        thread_catch_up(simulator->thread, &simulator->code.units);
-    }
+    if (!block_table_is_placed(&simulator->code, id) && !simulator_place(simulator, id, error))
+        return NULL;
+    simulator->code.blocks[id].era = simulator->code.era;
     return &simulator->code.blocks[id];
 }

@@ -74,17 +74,3 @@ void thread_restore(struct thread *thread, const struct thread *saved)
     clear_history(thread);
     copy_history(thread, saved);
 }
-
-void thread_catch_up(struct thread *thread, const struct units *units)
-{
-    for (int grain = 0; grain < GRAINS; grain++)
-        reuse_stack_reserve(&thread->stacks[grain], units->counts[grain]);
-    for (int grain = GRAIN_LINE; grain <= GRAIN_PAGE; grain++)
-        cache_reserve(thread_cache(thread, grain), units->counts[grain]);
-    code_cache_reserve(&thread->code_cache, units->code_lines);
-    while (thread->splits_followed < units->split_count) {
-        const struct split *split = &units->splits[thread->splits_followed++];
-        reuse_stack_split(&thread->stacks[GRAIN_INSTRUCTION], split->head, split->tail,
-                          split->length);
-    }
-}

@@ -36,20 +36,11 @@ struct thread {
 struct thread *thread_new(const struct options *options);
 void thread_free(struct thread *thread);
 
-/* Empties its stacks and caches. It must then catch up. */
+/* Empties its stacks and caches. */
 void thread_forget(struct thread *thread, const struct options *options);
 
 /* A copy of its stacks and caches alone, for thread_free(). */
 struct thread *thread_save(const struct thread *thread);
 
-/* Gives it a copy of those. It must then catch up. */
+/* Gives it a copy of those. */
 void thread_restore(struct thread *thread, const struct thread *saved);
-
-/* Makes room for the image's new units, and follows its splits. */
-void thread_catch_up(struct thread *thread, const struct units *units);
-
-/* The cache that sees every access at the line or the page grain. */
-INLINED struct cache *thread_cache(struct thread *thread, enum grain grain)
-{
-    return &thread->caches[grain == GRAIN_LINE ? LEVEL_L1I : LEVEL_ITLB];
-}

@@ -6,11 +6,11 @@
 #include "pub_tool_hashtable.h"
 
 /*
- * Rewritten code gets new ids at first, since giving an id a new meaning costs the analyser its
- * cached paths. Past this many it keeps them, so that memory stays bounded.
+ * Rewritten code gets another id, and its old one is used again only after this many more. The
+ * analyser drops its cached paths when an id in them gets a new meaning, and so does that seldom.
  */
 enum {
-    IDS_BEFORE_REUSE = 1 << 20
+    RESTING_IDS = 1 << 17
 };
 
 /* What the collector was last told of an id. It starts as a VgHashNode does. */
@@ -33,6 +33,8 @@ static VgHashTable *by_key;
 static XArray *by_id;    /* struct known_block * */
 static XArray *mappings; /* struct mapping: those that the collector knows of */
 static uint32_t mappings_announced;
+static uint32_t *resting_ids; /* a ring, once some code has been rewritten */
+static uint64_t rewrites;
 
 void block_ids_init(void)
 {
@@ -104,6 +106,17 @@ static void describe(uint32_t id, const struct block *block)
     channel_end_record();
 }
 
+static uint32_t replace_id(struct known_block *known)
+{
+    if (!resting_ids)
+        resting_ids = VG_(malloc)("ids", RESTING_IDS * sizeof *resting_ids);
+    uint32_t *oldest = &resting_ids[rewrites % RESTING_IDS];
+    uint32_t id = rewrites++ < RESTING_IDS ? VG_(addToXA)(by_id, &known) : *oldest;
+    *(struct known_block **)VG_(indexXA)(by_id, id) = known;
+    *oldest = known->id;
+    return id;
+}
+
 static uint32_t identify(const struct block *block, bool cut)
 {
     /* User addresses take 47 bits. The count is in the key, so an entry never changes its size. */
@@ -115,14 +128,14 @@ static uint32_t identify(const struct block *block, bool cut)
     if (known && known->mapping == mapping && VG_(memcmp)(&known->block, block, bytes) == 0)
         return known->id;
 
-    bool fresh = !known || VG_(sizeXA)(by_id) < IDS_BEFORE_REUSE;
-    if (!known) {
+    if (known) {
+        known->id = replace_id(known);
+    } else {
         known = VG_(malloc)("block", offsetof(struct known_block, block) + bytes);
         known->key = key;
         VG_(HT_add_node)(by_key, known);
-    }
-    if (fresh)
         known->id = VG_(addToXA)(by_id, &known);
+    }
     known->mapping = mapping;
     VG_(memcpy)(&known->block, block, bytes);
     describe(known->id, block);

@@ -120,7 +120,7 @@ static UWord take_exit(ThreadId tid, VexGuestAMD64State *state, const struct exi
     case EXIT_REWRITTEN:
         if (exit->detail > 0)
             cut_last_block(state, exit->detail);
-        return translate_again(state, exit->address);
+        return translate_again(state, translation_alias((UInt)switch_operand[0]));
     default:
         return emulate(tid, state, exit);
     }

@@ -21,7 +21,7 @@ struct vectors;
 extern uint64_t switch_spilled[16]; /* by the register's number */
 extern uint64_t switch_flags;
 extern uint64_t switch_target;      /* of an indirect jump that found no translation */
-extern uint64_t switch_operand[2];  /* what popf or iret took from the stack: flags, and cs */
+extern uint64_t switch_operand[2];  /* the flags and cs of popf or iret, or an alias's number */
 extern uint64_t switch_old_stack;   /* the stack pointer as a block with a payload started */
 extern uint32_t *switch_cursor;     /* where the next word of the stream goes */
 extern uint32_t switch_blocks_left; /* of the slice */

@@ -22,6 +22,9 @@ struct writer {
     UChar *if_rewritten[BLOCK_MOST_INSTRUCTIONS]; /* the branch of a check before it, or NULL */
 };
 
+static UInt alias_number; /* of the last translation that has an alias */
+static bool has_alias;    /* the one that was made last */
+
 static void end_place(struct writer *writer, UInt index, UInt spilled)
 {
     writer->places[index] = (struct place){writer->code.next - writer->start, spilled};
@@ -128,6 +131,8 @@ static void leave_if_rewritten(struct writer *writer)
             continue;
         emit_land(&writer->code, writer->if_rewritten[i], 4);
         emit_restore_flags(&writer->code);
+        emit_narrow(&writer->code, 0xc7, 0, in_variable(&switch_operand[0])); /* mov */
+        emit_number(&writer->code, alias_number, WORD_BYTES);
         exits_emit(&writer->code, (struct exit){address, EXIT_REWRITTEN, i});
     }
 }
@@ -315,6 +320,8 @@ VexTranslateResult WRAP(LibVEX_Translate)(VexTranslateArgs *arguments)
     tl_assert(arguments->host_bytes_size >= BLOCK_MOST_INSTRUCTIONS * MOST_BYTES_PER_INSTRUCTION);
     Addr address = arguments->guest_bytes_addr;
     plan_block(&plan, address);
+    has_alias = plan.block.count > 0 && plan.rewritable;
+    alias_number += has_alias;
 
     writer.code.next = writer.start = arguments->host_bytes;
     exits_emit(&writer.code, (struct exit){address, EXIT_SLICE_OVER, 0});
@@ -329,4 +336,19 @@ VexTranslateResult WRAP(LibVEX_Translate)(VexTranslateArgs *arguments)
         (VexGuestExtents){.base = {address}, .len = {VG_MAX(plan.next - address, 1)}, .n_used = 1};
     return (VexTranslateResult){
         .status = VexTransOK, .offs_profInc = -1, .n_guest_instrs = plan.block.count};
+}
+
+void REAL(vgPlain_add_to_transtab)(const VexGuestExtents *extents, Addr entry, Addr code,
+                                   UInt bytes, Bool checks_itself, Int counter_offset,
+                                   UInt instructions);
+
+void WRAP(vgPlain_add_to_transtab)(const VexGuestExtents *extents, Addr entry, Addr code,
+                                   UInt bytes, Bool checks_itself, Int counter_offset,
+                                   UInt instructions)
+{
+    VexGuestExtents both = {.base = {extents->base[0], translation_alias(alias_number)},
+                            .len = {extents->len[0], 1},
+                            .n_used = 1 + has_alias};
+    REAL(vgPlain_add_to_transtab)(&both, entry, code, bytes, checks_itself, counter_offset,
+                                  instructions);
 }

@@ -21,3 +21,17 @@ struct translation {
     UShort places;          /* the offset of a struct place for each instruction */
     UChar breakpoint_bytes; /* a thread that has just stopped here enters this much later */
 } __attribute__((packed));
+
+/*
+ * Valgrind finds what to discard in a list for each range of addresses, which keeps the entries of
+ * discarded translations. Code that is rewritten again and again would make its list ever longer.
+ * So a translation that checks its code has a number, and with it a second, made-up address to be
+ * discarded by. Those take turns among all the lists.
+ */
+static inline Addr translation_alias(UInt number)
+{
+    enum {
+        BITS_OF_A_RANGE = 13
+    };
+    return 1ULL << 62 | (Addr)number << BITS_OF_A_RANGE;
+}

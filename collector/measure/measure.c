@@ -1,5 +1,6 @@
 #include "collector/measure/measure.h"
 
+#include <malloc.h>
 #include <sys/wait.h>
 
 #include "collector/profile/profile.h"
@@ -113,6 +114,8 @@ static bool run(const struct run_request *request, struct destination *destinati
 
 bool run_profile(const struct run_request *request, struct run_outcome *outcome, GError **error)
 {
+    /* Left to itself, malloc raises this as tables are outgrown, and then keeps their memory. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     struct analysis_limits limits = analysis_default_limits;
     if (request->reference)
         limits.path_bytes = 0;

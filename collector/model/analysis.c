@@ -9,7 +9,7 @@
 const struct analysis_limits analysis_default_limits = {
     .contexts = 4000000,
     .pairs = 1500000,
-    .path_bytes = 160 << 20,
+    .path_bytes = 112 << 20,
     .sightings = UINT_MAX,
     .batches = 64,
 };
@@ -122,6 +122,9 @@ const struct results *analysis_results(struct analysis *analysis)
     struct results *results = &analysis->results;
     struct attribution *attribution = &analysis->totals.attribution;
     g_assert(!analysis->images->len);
+    if (analysis->finished)
+        return results;
+    analysis->finished = true;
     totals_sort_threads(&analysis->totals);
     for (int use = 0; use < SAMPLES; use++)
         sample_sort(&analysis->totals.samples[use]);
@@ -131,7 +134,7 @@ const struct results *analysis_results(struct analysis *analysis)
     copy_rows(results->regions, analysis->totals.regions);
 
     for (int level = 0; level < LEVELS; level++)
-        attribution_list_pairs(attribution, level, g_array_set_size(results->pairs[level], 0));
+        attribution_move_pairs(attribution, level, results->pairs[level]);
     struct edge *edge = (void *)g_array_set_size(results->edges, attribution->edges.count)->data;
     for (const struct flat_map_entry *entry = NULL;
          (entry = flat_map_next(&attribution->edges, entry));)

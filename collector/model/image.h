@@ -24,6 +24,7 @@ struct analysis {
     struct path_budget path_budget;
     GPtrArray *images; /* those that have not ended */
     uint32_t images_started;
+    bool finished; /* `results` are filled in */
     struct results results;
     struct results snapshot;
 

@@ -30,7 +30,7 @@ struct results {
     bool pairs_folded;    /* the pair table reached its limit */
 };
 
-/* The final results. Every image must have ended. */
+/* The final results. Every image must have ended, and no other may start. */
 const struct results *analysis_results(struct analysis *analysis);
 
 /* Own costs. Over all sites, and over all scopes, they add up to the tally's. */

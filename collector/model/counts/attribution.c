@@ -63,6 +63,19 @@ void attribution_list_pairs(const struct attribution *attribution, enum level le
     }
 }
 
+static void clear_tables(struct attribution *attribution, enum level level)
+{
+    for (int kind = 0; kind < PAIR_KINDS; kind++)
+        pair_table_clear(&attribution->pairs[level].tables[kind],
+                         &attribution->budget->rooms[level][kind]);
+}
+
+void attribution_move_pairs(struct attribution *attribution, enum level level, GArray *pairs)
+{
+    attribution_list_pairs(attribution, level, pairs);
+    clear_tables(attribution, level);
+}
+
 bool attribution_has_folded_pairs(const struct attribution *attribution)
 {
     bool folded = false;
@@ -120,8 +133,7 @@ void attribution_clear(struct attribution *attribution)
     cost_array_clear(&attribution->scopes);
     for (int level = 0; level < LEVELS; level++) {
         struct level_pairs *own = &attribution->pairs[level];
-        for (int kind = 0; kind < PAIR_KINDS; kind++)
-            pair_table_clear(&own->tables[kind], &attribution->budget->rooms[level][kind]);
+        clear_tables(attribution, level);
         flat_map_clear(&own->series);
         own->folded = false;
     }

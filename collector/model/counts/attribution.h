@@ -68,6 +68,9 @@ void attribution_add_pairs(struct attribution *attribution, enum level level,
 /* Appends the level's pairs of both kinds to an array of struct pair. */
 void attribution_list_pairs(const struct attribution *attribution, enum level level, GArray *pairs);
 
+/* The same, and frees their tables. */
+void attribution_move_pairs(struct attribution *attribution, enum level level, GArray *pairs);
+
 bool attribution_has_folded_pairs(const struct attribution *attribution);
 
 void attribution_add_edge(struct attribution *attribution, const struct edge *edge);

@@ -163,7 +163,9 @@ static int collect(const struct arguments *arguments)
                                   .reference = arguments->reference,
                                   .inherit_descriptors = true,
                                   .progress = arguments->quiet ? NULL : show_progress,
-                                  .data = &progress};
+                                  .data = &progress,
+                                  .progress_seconds =
+                                      progress.terminal ? 1 : LOGGED_PROGRESS_SECONDS};
     static struct run_outcome outcome;
     g_autoptr(GError) error = NULL;
     bool profiled = run_profile(&request, &outcome, &error);

@@ -20,7 +20,6 @@
 #include "common/util/error.h"
 
 enum {
-    PROGRESS_MICROSECONDS = G_USEC_PER_SEC,
     IDLE_MILLISECONDS = 100,
     UNHEARD_SIGNAL_SECONDS = 5,
 };
@@ -206,6 +205,12 @@ static bool handle_message(struct follower *follower, struct link *link, GError 
     return true;
 }
 
+static void plan_progress(struct follower *follower)
+{
+    unsigned seconds = MAX(follower->request->progress_seconds, 1);
+    follower->next_progress = g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND;
+}
+
 static void report_progress(struct follower *follower)
 {
     const struct run_request *request = follower->request;
@@ -216,7 +221,7 @@ static void report_progress(struct follower *follower)
     if (follower->load)
         json_object_set_new(snapshot, "stage", json_string(load_stage(follower->load)));
     request->progress(snapshot, request->data);
-    follower->next_progress = g_get_monotonic_time() + PROGRESS_MICROSECONDS;
+    plan_progress(follower);
 }
 
 static void advance_load(struct follower *follower)
@@ -231,7 +236,7 @@ static void advance_load(struct follower *follower)
 
 static bool read_streams(struct follower *follower, GError **error)
 {
-    follower->next_progress = g_get_monotonic_time() + PROGRESS_MICROSECONDS;
+    plan_progress(follower);
     while (follower->links->len > 0) {
         /* Sockets are polled one by one, and an older message may have come to one meanwhile. */
         while (receive(follower) && follower->links->len > 1)

@@ -25,6 +25,7 @@ struct run_request {
      */
     void (*progress)(const json_t *snapshot, void *data);
     void *data;
+    unsigned progress_seconds; /* between snapshots, if more than one: each holds the analysis up */
 };
 
 static inline uint64_t run_seed(const struct run_request *request)

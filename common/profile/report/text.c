@@ -78,8 +78,9 @@ static void write_notes(const struct profile *profile, GString *out)
         g_string_append(out, "Note: the context tree reached its limit, so some functions show "
                              "without their callers. Totals are exact.\n");
     if (profile->pairs_folded)
-        g_string_append(out, "Note: the pair table reached its limit, so some evictions show "
-                             "without their callers, or as other. Totals are exact.\n");
+        g_string_append(out,
+                        "Note: the pair table reached its limit, so the counts of listed pairs "
+                        "may be a little short. Totals are exact.\n");
     if (profile->regions_folded)
         g_string_append_printf(out,
                                "Note: the table of regions reached its limit at %s names. Later "

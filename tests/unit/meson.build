@@ -28,10 +28,12 @@ unit_tests = {
   'worker': [worker],
 }
 
+# tests/test_unit.py builds and runs each. Other builds only need their commands, for clang-tidy.
 foreach name, deps : unit_tests
-  test(
-    name,
-    executable('test_' + name, 'test_' + name + '.c', dependencies: [cmocka, deps]),
-    timeout: 300,
+  executable(
+    'test_' + name,
+    'test_' + name + '.c',
+    dependencies: [cmocka, deps],
+    build_by_default: false,
   )
 endforeach

@@ -9,9 +9,9 @@
 const struct analysis_limits analysis_default_limits = {
     .contexts = 4000000,
     .pairs = 1500000,
-    .path_bytes = 112 << 20,
+    .path_bytes = 176 << 20,
     .sightings = UINT_MAX,
-    .batches = 64,
+    .batches = 192,
 };
 
 static void results_init(struct results *results)

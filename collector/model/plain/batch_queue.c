@@ -4,7 +4,7 @@
 
 enum {
     /* A stage's tables leave the processor's caches between its turns, so turns are long. */
-    TURN_BATCHES = 16,
+    TURN_BATCHES = 24,
 };
 
 /* The functions up to batch_queue_new() need the lock. */

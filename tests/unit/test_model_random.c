@@ -195,6 +195,39 @@ static void totals_stay_exact_when_the_tables_are_full(G_GNUC_UNUSED void **stat
     assert_true(folded > 0);
 }
 
+static struct analysis *run_in_small_tables(uint32_t seed, unsigned cores)
+{
+    struct options options = random_options(seed);
+    options.capacity_pairs = seed % 2;
+    struct analysis_limits limits = analysis_default_limits;
+    limits.contexts = 40;
+    limits.pairs = 64;
+    limits.cores = cores;
+    struct analysis *analysis = analysis_new(&options, &limits);
+    struct oracle *oracle = oracle_new(&options);
+    machine_run(seed, INSTRUCTIONS, &options, analysis, oracle);
+    oracle_free(oracle);
+    return analysis;
+}
+
+static void full_tables_hold_the_same_pairs_on_any_number_of_cores(G_GNUC_UNUSED void **state)
+{
+    uint32_t folded = 0;
+    for (uint32_t seed = 0; seed < seeds / 2; seed++) {
+        struct analysis *alone = run_in_small_tables(seed, 1), *five = run_in_small_tables(seed, 5);
+        const struct results *expected = analysis_results(alone), *actual = analysis_results(five);
+        for (int level = 0; level < LEVELS; level++) {
+            assert_int_equal(actual->pairs[level]->len, expected->pairs[level]->len);
+            assert_memory_equal(actual->pairs[level]->data, expected->pairs[level]->data,
+                                expected->pairs[level]->len * sizeof(struct pair));
+        }
+        folded += actual->pairs_folded;
+        analysis_free(alone);
+        analysis_free(five);
+    }
+    assert_true(folded > 0);
+}
+
 /* Each half fills a table to nearly its size, and the two have almost no pair in common. */
 static void merging_two_large_intervals_takes_few_steps_for_each_pair(G_GNUC_UNUSED void **state)
 {
@@ -246,6 +279,7 @@ int main(int argc, char **argv)
         TEST(counting_inside_one_function_equals_the_oracle),
         TEST(counts_without_contexts_equal_the_oracle),
         TEST(totals_stay_exact_when_the_tables_are_full),
+        TEST(full_tables_hold_the_same_pairs_on_any_number_of_cores),
         TEST(merging_two_large_intervals_takes_few_steps_for_each_pair),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

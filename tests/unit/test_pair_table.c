@@ -1,4 +1,5 @@
 /* The table of pairs and the columns of costs, against plain arrays. */
+#include "collector/model/base/self_stats.h"
 #include "collector/model/counts/cost_array.h"
 #include "collector/model/counts/pair_table.h"
 #include "tests/unit/unit.h"
@@ -6,6 +7,7 @@
 enum {
     KEYS = 4000,
     LIMIT = 300,
+    LARGE_LIMIT = 150000,
     HEAVY_KEYS = 10,
 };
 
@@ -87,6 +89,44 @@ static void full_tables_keep_late_heavy_pairs_and_account_for_the_rest(G_GNUC_UN
     }
 }
 
+static void ignore(G_GNUC_UNUSED void *data, G_GNUC_UNUSED struct pair *pairs,
+                   G_GNUC_UNUSED size_t count)
+{
+}
+
+static void fill(struct pair_table *table, struct pair_room *room, uint32_t first, uint32_t count)
+{
+    for (uint32_t key = first; key < first + count; key++) {
+        struct pair pair = pair_of(key, 1);
+        pair_table_add(table, room, &pair, 1, &(struct pair_sink){ignore, NULL});
+    }
+}
+
+/* The two have no pair in common, and the table cannot grow to hold them all. */
+static void merging_two_nearly_full_tables_takes_few_steps(G_GNUC_UNUSED void **state)
+{
+    struct pair_room room = {.limit = LARGE_LIMIT};
+    struct pair_table table = {0}, part = {0};
+    fill(&table, &room, 0, LARGE_LIMIT * 4 / 5);
+    fill(&part, &room, LARGE_LIMIT, LARGE_LIMIT * 4 / 5);
+    self_stats.pairs_spilled = 0;
+    pair_table_merge(&table, &part, &room, &(struct pair_sink){ignore, NULL});
+    assert_true(table.full);
+    assert_in_range(self_stats.pairs_spilled, 1, LARGE_LIMIT);
+    pair_table_clear(&table, &room);
+}
+
+static void a_table_that_others_crowd_out_takes_a_sixteenth(G_GNUC_UNUSED void **state)
+{
+    struct pair_room room = {.limit = LARGE_LIMIT, .held = 2 * LARGE_LIMIT};
+    struct pair_table table = {0};
+    fill(&table, &room, 0, LARGE_LIMIT / 16);
+    assert_false(table.full);
+    fill(&table, &room, LARGE_LIMIT, LARGE_LIMIT);
+    assert_in_range(table.count, LARGE_LIMIT / 16, LARGE_LIMIT / 16 * 3 / 2);
+    pair_table_clear(&table, &room);
+}
+
 static void a_pair_counts_past_32_bits(G_GNUC_UNUSED void **state)
 {
     struct ledger ledger = {.room.limit = LIMIT};
@@ -119,6 +159,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_table_is_exact_up_to_its_limit),
         cmocka_unit_test(full_tables_keep_late_heavy_pairs_and_account_for_the_rest),
+        cmocka_unit_test(merging_two_nearly_full_tables_takes_few_steps),
+        cmocka_unit_test(a_table_that_others_crowd_out_takes_a_sixteenth),
         cmocka_unit_test(a_pair_counts_past_32_bits),
         cmocka_unit_test(costs_count_past_32_bits),
     };

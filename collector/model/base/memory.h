@@ -38,8 +38,7 @@ struct arena {
 void *arena_take(struct arena *arena, size_t size);
 void arena_clear(struct arena *arena);
 
-/* Zeroed memory for a table that is probed at random, on huge pages if it is large; for g_free().
- */
+/* Zeroed memory for a table that is probed at random, on huge pages if large. For g_free(). */
 void *memory_scattered(size_t size);
 
 /* The first cache line that starts in `memory`. */

@@ -8,6 +8,7 @@ enum {
     LEAST_SHARE = 16,
     PREFETCH_AHEAD = 16,
     PAIRS_AT_ONCE = 512,
+    MERGE_PASSES = 8,
 };
 
 /* A count in a bucket goes no higher. The rest is in `carries`, and the pair keeps its place. */
@@ -124,13 +125,15 @@ INLINED void displace(struct pair_table *table, struct pair_bucket *bucket, cons
         hand_over(displaced);
 }
 
-/* The sizes are halves of the largest. Hashes keep their order, so this reads and writes in a row.
+/*
+ * The sizes are halves of the largest, rounded up so that a share of the limit fits that share of
+ * the buckets. Hashes keep their order, so this reads and writes in a row.
  */
 static void reserve(struct pair_table *table, size_t pairs, size_t limit)
 {
     size_t size = buckets_for(limit), needed = buckets_for(MIN(pairs, limit));
-    while (size / 2 >= MAX(needed, FEWEST_BUCKETS))
-        size /= 2;
+    while ((size + 1) / 2 >= MAX(needed, FEWEST_BUCKETS))
+        size = (size + 1) / 2;
     if (size <= table->bucket_count)
         return;
     struct pair_table old = *table;
@@ -220,27 +223,6 @@ void pair_table_add(struct pair_table *table, struct pair_room *room, const stru
     room->held = others + table->count;
 }
 
-void pair_table_merge(struct pair_table *whole, struct pair_table *part, struct pair_room *room,
-                      const struct pair_sink *sink)
-{
-    if (part->count > whole->count)
-        SWAP(*whole, *part);
-    /* The pairs come in the order of their hashes, and would pile up in a table that has to grow.
-     */
-    if (part->count && !whole->full)
-        reserve(whole, whole->count + part->count, room->limit);
-    room->held -= part->count;
-    part->count = 0;
-
-    struct pair pairs[PAIRS_AT_ONCE];
-    for (size_t cursor = 0, count = PAIRS_AT_ONCE; count == PAIRS_AT_ONCE;) {
-        for (count = 0; count < PAIRS_AT_ONCE && pair_table_next(part, &cursor, 0, &pairs[count]);)
-            count++;
-        pair_table_add(whole, room, pairs, count, sink);
-    }
-    pair_table_clear(part, room);
-}
-
 static uint64_t *carry_of(const struct pair_table *table, const struct pair *pair)
 {
     return flat_map_find(&table->carries, context_key(pair->evicted), context_key(pair->incoming));
@@ -250,6 +232,38 @@ static uint64_t with_carry(const struct pair_table *table, const struct pair *pa
 {
     const uint64_t *carry = count == SATURATED ? carry_of(table, pair) : NULL;
     return count + (carry ? *carry : 0);
+}
+
+/*
+ * Buckets are in the order of their hashes. Taken in a row, their pairs would pile up at one end of
+ * `whole` before it grew or was full. So each pass takes a few from all over.
+ */
+void pair_table_merge(struct pair_table *whole, struct pair_table *part, struct pair_room *room,
+                      const struct pair_sink *sink)
+{
+    if (part->count > whole->count)
+        SWAP(*whole, *part);
+    room->held -= part->count;
+    part->count = 0;
+
+    struct pair pairs[PAIRS_AT_ONCE];
+    size_t count = 0;
+    for (uint32_t pass = 0; pass < MERGE_PASSES; pass++) {
+        for (uint32_t i = pass; i < part->bucket_count; i += MERGE_PASSES) {
+            for (int way = 0; way < PAIR_TABLE_WAYS; way++) {
+                struct pair pair = pair_in(&part->buckets[i], way);
+                pair.count = with_carry(part, &pair, pair.count);
+                pairs[count] = pair;
+                count += pair.count != 0;
+            }
+            if (count + PAIR_TABLE_WAYS > PAIRS_AT_ONCE) {
+                pair_table_add(whole, room, pairs, count, sink);
+                count = 0;
+            }
+        }
+    }
+    pair_table_add(whole, room, pairs, count, sink);
+    pair_table_clear(part, room);
 }
 
 uint64_t pair_table_find(const struct pair_table *table, const struct pair *pair)

@@ -294,7 +294,7 @@ static bool could_evict_itself(const struct draft *draft)
     const struct thread *thread = draft->simulator->thread;
     const struct cache *l1i = &thread->caches[LEVEL_L1I];
     const struct recency *lines = &draft->grains[GRAIN_LINE];
-    if (draft->code_lines.count > thread->code_cache.size)
+    if (draft->code_lines.count > l1i->set_count * l1i->ways_per_set)
         return true;
     for (int level = 0; simulator_needs_users(draft->simulator) && level < CACHE_LEVELS; level++)
         if (draft->grains[GRAIN_INSTRUCTION].weight > draft->simulator->options->capacities[level])

@@ -192,7 +192,7 @@ void pair_table_add(struct pair_table *table, struct pair_room *room, const stru
     struct displaced displaced;
     displaced.sink = sink;
     displaced.count = 0;
-    if (!table->buckets)
+    if (!table->bucket_count)
         reserve(table, 1, room->limit);
 
     for (size_t i = 0; i < count + PREFETCH_AHEAD; i++) {

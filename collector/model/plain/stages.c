@@ -11,7 +11,7 @@ enum {
     MISSES_AHEAD = 12,
 };
 
-_Static_assert((int)GROUPS_AHEAD <= (int)BATCH_LIST_SLACK, "a prefetch reads past the list's end");
+_Static_assert(BATCH_LIST_SLACK - GROUPS_AHEAD >= 0, "a prefetch reads past the list's end");
 
 typedef uint32_t group_positions __attribute__((vector_size(4 * GROUP), aligned(4), may_alias));
 

@@ -186,8 +186,11 @@ static void add_if_used(GPtrArray *tables, struct attribution *attribution, enum
         g_ptr_array_add(tables, table);
 }
 
-/* Series are spelt out in a copy: what a full table keeps must not depend on when it was read. */
-static void find_heaviest_pairs(struct analysis *analysis, enum level level, uint32_t top)
+/*
+ * Series are spelt out in a copy: what a full table keeps must not depend on when it was read.
+ * Returns whether that copy lost pairs.
+ */
+static bool find_heaviest_pairs(struct analysis *analysis, enum level level, uint32_t top)
 {
     struct pair_budget budget;
     pair_budget_init(&budget, &analysis->tree, analysis->limits.pairs);
@@ -202,7 +205,9 @@ static void find_heaviest_pairs(struct analysis *analysis, enum level level, uin
     }
     add_if_used(tables, &unsettled, level);
     heaviest_pairs_find(analysis->snapshot.pairs[level], tables, top);
+    bool folded = attribution_has_folded_pairs(&unsettled);
     attribution_clear(&unsettled);
+    return folded;
 }
 
 const struct results *analysis_snapshot(struct analysis *analysis, uint32_t top)
@@ -214,7 +219,10 @@ const struct results *analysis_snapshot(struct analysis *analysis, uint32_t top)
         image_flush_runs(images[i]);
         interval_read(&images[i]->simulator.interval, &snapshot->tally);
     }
+    bool folded = false;
     for (int level = 0; level < LEVELS; level++)
-        find_heaviest_pairs(analysis, level, top);
-    return complete(snapshot, analysis);
+        folded |= find_heaviest_pairs(analysis, level, top);
+    complete(snapshot, analysis);
+    snapshot->pairs_folded |= folded;
+    return snapshot;
 }

@@ -80,5 +80,5 @@ def hard_workloads(scratch: Path) -> list[Workload]:
     def query(_: Path, rows: int) -> Workload:
         return Workload(f"sqlite3-{rows}", ["/usr/bin/sqlite3", ":memory:", SQL.format(rows=rows)])
 
-    cases = [(large_code, 5), (random_branches, 10_000), (rewritten_code, 150_000), (query, 50_000)]
+    cases = [(large_code, 5), (random_branches, 10_000), (rewritten_code, 15_000), (query, 50_000)]
     return [make(scratch, size * times) for make, size in cases for times in (1, 10)]

@@ -10,7 +10,7 @@ spec:
   # One pod stays to answer requests.
   minReplicaCount: 1
   # Each may open --database-connections connections: see fetchline.yaml.
-  maxReplicaCount: 20
+  maxReplicaCount: 18
   triggers:
     - type: postgresql
       metadata:

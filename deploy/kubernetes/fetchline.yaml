@@ -35,8 +35,8 @@ spec:
             - --workers=0
             - --worker-socket=/run/fetchline/worker.sock
             - --drain=600
-            # Times the autoscaler's 20 pods, this must stay below PostgreSQL's max_connections.
-            - --database-connections=4
+            # Times the autoscaler's 18 pods, this must stay below PostgreSQL's max_connections.
+            - --database-connections=5
           env:
             - name: FETCHLINE_DATABASE
               valueFrom:

@@ -12,6 +12,7 @@
 #include "server/runtime/settings.h"
 #include "server/runtime/shutdown.h"
 #include "server/store/job_events.h"
+#include "server/store/pool.h"
 #include "server/store/workers.h"
 
 enum {
@@ -253,6 +254,7 @@ bool session_run(int fd)
     session.pipe = packet_pipe_open(&session.loop, fd, &events, &session);
     uv_timer_start(&session.tick, on_tick, 0, 1000 / TICKS_PER_SECOND);
     job_events_listen(&session.listener);
+    pool_serve_worker();
 
     uv_run(&session.loop, UV_RUN_DEFAULT);
 

@@ -149,7 +149,7 @@ static bool check_choices(GError **error)
            check_range("--max-queued", chosen.max_queued, 1, 1000000, error) &&
            check_range("--max-connections", chosen.max_connections, 1, 10000, error) &&
            check_range("--max-waiters", chosen.max_waiters, 1, 10000, error) &&
-           check_range("--database-connections", chosen.database_connections, 4, 1000, error) &&
+           check_range("--database-connections", chosen.database_connections, 5, 1000, error) &&
            check_range("--database-timeout", chosen.database_timeout, 2, 86400, error) &&
            check_range("--reply-wait", chosen.reply_wait, 0, 86400, error) &&
            check_days("--keep-profiles", chosen.keep_profiles, error) &&

@@ -21,18 +21,25 @@ static struct {
     GQueue line; /* a GCond for each thread that wants a connection, first come first served */
     GQueue idle; /* of struct idler. The latest is first and is lent first, so the others age. */
     unsigned most, lent, opening;
+    unsigned for_workers; /* how many of those that are lent or opening */
     int64_t renewed_at;
     int64_t refused_at; /* when a connection last failed to open */
 } pool;
 
-/* Work that may take long leaves half of the connections to requests and leases. */
+/* Work that may take long leaves half of the connections to requests. */
 static turnstile long_work;
 static _Thread_local turnstile *passed;
+static _Thread_local bool serves_worker;
 
 void pool_open(unsigned connections)
 {
     pool.most = connections;
-    long_work.places = connections / 2;
+    long_work.places = (connections - 1) / 2;
+}
+
+void pool_serve_worker(void)
+{
+    serves_worker = true;
 }
 
 static PGconn *unwrap(struct idler *taken)
@@ -61,11 +68,22 @@ void pool_renew(void)
 }
 
 /* While the database refuses more connections, threads share those that are open. */
+static bool can_get_one(void)
+{
+    return pool.idle.head || pool.lent == 0 ||
+           g_get_monotonic_time() - pool.refused_at > REFUSAL_TIME;
+}
+
 static bool can_lend(void)
 {
-    return pool.idle.head ||
-           (pool.lent + pool.opening < pool.most &&
-            (pool.lent == 0 || g_get_monotonic_time() - pool.refused_at > REFUSAL_TIME));
+    unsigned kept_for_workers = pool.for_workers == 0;
+    return pool.lent + pool.opening + kept_for_workers < pool.most && can_get_one();
+}
+
+static bool has_turn(const GList *place)
+{
+    return (pool.line.head == place && can_lend()) ||
+           (serves_worker && pool.for_workers == 0 && can_get_one());
 }
 
 static void call_next_in_line(void)
@@ -89,6 +107,7 @@ void pool_give_back(PGconn *connection)
     else
         PQfinish(connection);
     pool.lent--;
+    pool.for_workers -= serves_worker;
     call_next_in_line();
 }
 
@@ -111,7 +130,7 @@ static bool await_turn(int64_t deadline, PGconn **idle)
     GList place = {.data = &called};
     g_queue_push_tail_link(&pool.line, &place);
     int64_t now;
-    while ((now = g_get_monotonic_time()) < deadline && !(pool.line.head == &place && can_lend()))
+    while ((now = g_get_monotonic_time()) < deadline && !has_turn(&place))
         g_cond_wait_until(&called, &pool.lock, MIN(deadline, now + REFUSAL_TIME));
     g_queue_unlink(&pool.line, &place);
     g_cond_clear(&called);
@@ -119,6 +138,7 @@ static bool await_turn(int64_t deadline, PGconn **idle)
         *idle = take_idle();
         pool.lent += *idle != NULL;
         pool.opening += *idle == NULL;
+        pool.for_workers += serves_worker;
     }
     call_next_in_line();
     return now < deadline;
@@ -129,10 +149,12 @@ static bool end_opening(const PGconn *opened)
 {
     hold_lock(&pool.lock);
     pool.opening--;
-    if (opened)
+    if (opened) {
         pool.lent++;
-    else
+    } else {
         pool.refused_at = g_get_monotonic_time();
+        pool.for_workers -= serves_worker;
+    }
     call_next_in_line();
     return pool.lent > 0 || pool.idle.head;
 }

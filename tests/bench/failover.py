@@ -108,7 +108,7 @@ def run(fault, standby_is, jobs):
         standby = stack.enter_context(Postgres(primary))
         if standby_is == "synchronous":
             primary.set("synchronous_standby_names", "*")
-        servers = [stack.enter_context(Service("--database-connections", 4,
+        servers = [stack.enter_context(Service("--database-connections", 5,
                                                database=any_of(primary, standby)))
                    for _ in range(2)]
         stream = Stream(servers, build_counted(servers[0].folder, nap_milliseconds=100))

@@ -76,18 +76,18 @@ def hold_jobs(service):
 
 
 def test_connections_are_bounded(serve, counted):
-    service = serve("--database-connections", 5)
+    service = serve("--database-connections", 6)
     job = service.enqueue(binary=counted)
     with ThreadPoolExecutor(20) as pool, hold_jobs(service) as holder:
         replies = [pool.submit(service.post, f"/jobs/{job}/cancel") for _ in range(20)]
         await_lock_waits(service, 3)
-        assert len(service.sql(f"SELECT 1 {OURS}")) <= 5
+        assert len(service.sql(f"SELECT 1 {OURS}")) <= 6
         holder.commit()
         assert {reply.result().status for reply in replies} == {200}
 
 
 def test_long_work_leaves_a_connection_for_requests(serve, counted):
-    service = serve("--database-connections", 4)
+    service = serve("--database-connections", 5)
     for name in "abc":
         service.enqueue(binary=counted, project=name)
     with ThreadPoolExecutor() as pool, hold_jobs(service) as holder:
@@ -96,6 +96,21 @@ def test_long_work_leaves_a_connection_for_requests(serve, counted):
         assert {service.get("/jobs").status for _ in range(20)} == {200}
         holder.commit()
         assert {reply.result().status for reply in deleting} == {204}
+
+
+def test_requests_that_wait_for_a_lock_leave_a_connection_for_workers(serve, counted):
+    service = serve("--database-connections", 5)
+    locked = service.enqueue(binary=counted)
+    with ThreadPoolExecutor(8) as pool, hold_jobs(service) as holder:
+        other = service.enqueue(binary=counted)
+        canceling = [pool.submit(service.post, f"/jobs/{locked}/cancel") for _ in range(8)]
+        await_lock_waits(service, 2)
+        with ScriptedWorker(service) as worker:
+            assert worker.take()["id"] == other
+            worker.succeed()
+            until(lambda: f"job={other} succeeded" in service.log)
+        holder.commit()
+        assert {reply.result().status for reply in canceling} == {200}
 
 
 def test_requests_share_the_open_connections_while_the_database_takes_no_more(cluster, serve):

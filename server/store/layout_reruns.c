@@ -28,6 +28,7 @@ json_t *reruns_edges_job(int64_t id, GError **error)
         "SELECT to_json(other.id) FROM jobs own JOIN jobs other"
         "   ON other.id = own.id OR (other.rerun_of = own.id AND other.function_order IS NULL)"
         " WHERE own.id = $1 AND other.state NOT IN ('failed', 'canceled')"
+        "   AND other.detail_expired_at IS NULL"
         "   AND other.options = own.options || '{\"edges\": 1}'"
         "   AND other.options ->> 'what_if' = 'none' AND " SAME_INPUT("own", "other")
         " ORDER BY other.id = own.id DESC, other.id DESC LIMIT 1",

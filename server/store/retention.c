@@ -26,6 +26,9 @@ enum {
     " AND (SELECT coalesce(finished_at, 'infinity') FROM " WITH_DETAIL                             \
     "  AND branch = " job ".branch ORDER BY finished_at DESC LIMIT 1) < " DAYS_AGO("$3")
 
+/* The gate compares a rerun of its own in place of the job that it reran. */
+#define STANDS_FOR "CASE kind WHEN 'baseline' THEN rerun_of ELSE id END AS original"
+
 #define HAS_LATER(view)                                                                            \
     "EXISTS (SELECT FROM " view " WHERE project_id = $1 AND benchmark = own.benchmark"             \
     " AND branch = own.branch AND selection = own.selection AND state = 'succeeded'"               \
@@ -34,19 +37,20 @@ enum {
 
 /*
  * Kept whatever their age: the baseline of a job that is not due, each benchmark's newest success
- * on the main branch, and pinned commits. Each shard of a suite counts as a benchmark.
+ * on the main branch and pinned commits, and the gate's reruns of those two. Each shard of a suite
+ * counts as a benchmark.
  */
 static const char due_sql[] =
     "SELECT id FROM ("
-    "  SELECT id FROM jobs old WHERE project_id = $1 AND detail_expired_at IS NULL"
+    "  SELECT id, " STANDS_FOR " FROM jobs old WHERE project_id = $1 AND detail_expired_at IS NULL"
     "   AND " IS_OLD("old") " UNION"
-    "  SELECT id FROM jobs old WHERE project_id = $1 AND detail_expired_at IS NULL"
+    "  SELECT id, " STANDS_FOR " FROM jobs old WHERE project_id = $1 AND detail_expired_at IS NULL"
     "   AND " IS_OF_IDLE_BRANCH("old") ") due"
     " WHERE NOT EXISTS (SELECT FROM judgements, LATERAL ("
     "   SELECT * FROM jobs WHERE id = head_job OFFSET 0) head"
     "  WHERE base_job = due.id AND detail_expired_at IS NULL"
     "   AND (" IS_OLD("head") " OR " IS_OF_IDLE_BRANCH("head") ") IS NOT TRUE OFFSET 0)"
-    " AND NOT EXISTS (SELECT FROM job_history own WHERE job_id = due.id AND state = 'succeeded'"
+    " AND NOT EXISTS (SELECT FROM job_history own WHERE job_id = original AND state = 'succeeded'"
     "  AND merged_into = '' AND (commit = ANY (ARRAY("
     "    SELECT unnest(commits_named($1, pin)) FROM rules WHERE project_id = $1 AND pin IS NOT NULL))"
     "   OR branch = " MAIN " AND NOT CASE WHEN is_sum THEN " HAS_LATER("suite_history")

@@ -67,6 +67,25 @@ def test_what_the_gate_still_needs_is_kept_and_each_flag_covers_only_its_own(ser
     assert (project.points(), project.gate("last").json) == before
 
 
+def test_the_gates_reruns_stay_with_a_kept_job_and_an_expired_one_is_not_offered(service, project):
+    def add(name, *ancestors, **columns):
+        return project.add(name, 1000, ancestors, **columns)
+
+    pinned, old = add("pinned"), add("old", "pinned")
+    newest = add("newest", "old")
+    reruns = {job: add("rerun", kind="baseline") for job in (pinned, old, newest)}
+    options = {**service.job(newest)["options"], "edges": 1}
+    edges = add("rerun", kind="experiment", options=options)
+    for original, rerun in [*reruns.items(), (newest, edges)]:
+        service.sql("UPDATE jobs SET rerun_of = %s WHERE id = %s", original, rerun)
+    project.set_rules({"stat": "l1i.misses", "percent": 1, "pin": hash_of("pinned")}).expect(200)
+    service.sql("UPDATE jobs SET finished_at = now() - interval '9 days' WHERE id > 1")
+    assert service.get(f"/jobs/{newest}/layout").json["edges_job"] == edges
+
+    assert sweep(service, "--keep-profiles", 7) == {old, reruns[old], edges}
+    assert service.get(f"/jobs/{newest}/layout").json["edges_job"] is None
+
+
 def test_every_route_says_that_the_detail_has_expired(service, project, counted):
     base, _, head = (
         service.run(binary=counted, project=project.name, commit=hash_of(name), edges=1)["id"]

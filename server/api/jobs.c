@@ -152,9 +152,12 @@ static GBytes *render_profile(const measurement *of, const struct report_format 
     return profile ? report_render(format, profile, error) : NULL;
 }
 
+/* The text report lists only the top of each table, so it needs no room for a large export. */
 static enum profile_use use_of(const measurement *of, const struct report_format *format)
 {
-    return format->write ? PROFILE_EXPORTED : of->case_name ? PROFILE_PARSED : PROFILE_AS_TEXT;
+    if (!format->write)
+        return of->case_name ? PROFILE_PARSED : PROFILE_AS_TEXT;
+    return g_str_equal(format->name, "text") ? PROFILE_PARSED : PROFILE_EXPORTED;
 }
 
 bool get_profile(struct request *request, GError **error)

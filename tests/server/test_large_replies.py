@@ -34,6 +34,7 @@ def test_work_that_does_not_fit_is_refused_after_its_wait_and_small_work_passes(
             assert reply.expect(429).json["code"] == "too_many_downloads"
             assert reply.headers["Retry-After"]
         assert service.profile(small) == small_profile()
+        service.get(f"/jobs/{small}/profile", format="text").expect(200)
         holder.commit()
         comparing.result().expect(200)
     service.get(f"/jobs/{large}/profile", format="folded").expect(200)

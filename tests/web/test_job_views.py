@@ -198,6 +198,12 @@ def test_an_upload_and_a_rerun_take_options(browser, service, scratch):
     assert "1\tinput two" in service.get(f"/jobs/{second['id']}/log").text
     assert browser.refusals() == [400, 400]
 
+    browser.click("button", "Rerun")
+    browser.choose("CPU preset", "granite-rapids")
+    browser.field("iTLB entries").send_keys("8", Keys.ENTER)
+    assert shown_job(browser, service, after=second["id"])["options"].items() >= {
+        "l1i": "65536,16", "itlb_cap": 8, "clock": "virtual"}.items()
+
 
 def test_a_bundle_is_known_by_its_contents_and_a_wrong_path_keeps_the_form(
         browser, service, scratch):

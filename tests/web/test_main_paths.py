@@ -16,7 +16,7 @@ from support.web_app import build_app, send_history
 
 @pytest.fixture(scope="module")
 def service():
-    with Service() as running:
+    with Service("--max-upload", "16M") as running:
         yield running
 
 
@@ -103,6 +103,21 @@ def test_a_program_is_uploaded_watched_rerun_and_downloaded(browser, service, bu
         f"/jobs/{job['id']}/profile", format="folded").body
     browser.click("button", "Sign out")
     browser.find("h1", "Sign in")
+
+
+def test_a_large_upload_that_is_refused_at_once_says_why(browser, service, builds, scratch):
+    with open(scratch / "app", "wb") as program:
+        program.write(builds[0].read_bytes())
+        program.truncate(100 << 20)  # so large that the server hangs up without reading it
+    browser.click("nav a", "Jobs")
+    browser.field("Choose a file").send_keys(program.name)
+    browser.click("button", "Profile")
+    browser.find(".refusal", "limit")
+    service.sql("DELETE FROM sessions")
+    browser.click("button", "Profile")
+    browser.find(".refusal", "You are not signed in")
+    browser.find(".session-ended")
+    assert all("/jobs" in error or "401" in error for error in browser.errors())
 
 
 def test_a_file_that_was_rebuilt_is_not_sent(browser, service, builds, scratch, project):

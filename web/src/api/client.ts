@@ -28,6 +28,11 @@ export class SignedOut extends Problem {
   }
 }
 
+function signedOut(): SignedOut {
+  for (const listener of unauthorized) listener();
+  return new SignedOut();
+}
+
 /** What a proxy in front of the service means by its own answers, which are no problems. */
 const FROM_PROXY: Record<number, string> = {
   413: "A proxy in front of the service refuses a request of this size.",
@@ -40,8 +45,7 @@ function refusal(url: string, status: number, type: string | null, body: string)
   if (!type?.startsWith("application/problem+json"))
     return new Problem(status, FROM_PROXY[status] ?? `The answer was HTTP ${status}.`);
   if (status !== 401 || url === "/session") return new Problem(status, JSON.parse(body).detail);
-  for (const listener of unauthorized) listener();
-  return new SignedOut();
+  return signedOut();
 }
 
 async function call(url: string, init: RequestInit): Promise<Response> {
@@ -93,6 +97,16 @@ export async function send<Name extends Operation>(
   return response.status === 204 ? (undefined as Reply<Name>) : response.json();
 }
 
+/** The service refuses a large upload without reading it. Firefox, or a proxy, loses that answer. */
+async function whyBrokenOff(): Promise<Problem> {
+  if (!(await getJson<Reply<"getSession">>("/session")).caller) return signedOut();
+  return new Problem(
+    0,
+    "The upload was broken off, although the service answers. The files may be over its size " +
+      "limit, or it may have no room for them.",
+  );
+}
+
 /** Posts a form, and reports the share that has been sent, which fetch() cannot. */
 export function postForm<T>(
   url: string,
@@ -106,10 +120,12 @@ export function postForm<T>(
     signal?.addEventListener("abort", () => request.abort());
     request.upload.onprogress = (event) => event.total && sent?.(event.loaded / event.total);
     request.onabort = () => reject(signal?.reason);
-    request.onerror = () => reject(unreachable());
+    const brokenOff = () => whyBrokenOff().then(reject, reject);
+    request.onerror = brokenOff;
     request.onload = () => {
       const { status, responseText } = request;
       if (status < 300) resolve(JSON.parse(responseText));
+      else if (status === 502) brokenOff();
       else reject(refusal(url, status, request.getResponseHeader("Content-Type"), responseText));
     };
     request.open("POST", url);

@@ -128,7 +128,7 @@ static bool parse_flags(struct arguments *arguments, char ***flags, json_t *give
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &arguments->quiet, "Print no progress and no summary",
          NULL},
         {"reference", 0, 0, G_OPTION_ARG_NONE, &arguments->reference,
-         "Take no short cuts: the same profile, more slowly", NULL},
+         "Take no short cuts: the same counts, more slowly", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &arguments->version, "Print the version", NULL},
         {0},
     };

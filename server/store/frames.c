@@ -23,6 +23,20 @@ static bool note_lost(const char *sha256, const char *object, GError **error)
                   db_text(sha256), db_text(object));
 }
 
+/* A proxy may answer in the store's place for a while, so one wrong answer loses nothing. */
+static bool read_again(const char *sha256, const char *object, void **frame, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, (void *)object);
+    g_autoptr(GPtrArray) objects = objects_check(error) ? objects_read(names, error) : NULL;
+    if (!objects)
+        return false;
+    if (!has_hash(objects->pdata[0], sha256))
+        return note_lost(sha256, object, error);
+    *frame = g_bytes_ref(objects->pdata[0]);
+    return true;
+}
+
 /* `rows` and `frames` have an element for each piece. */
 static bool read_objects(const PGresult *rows, GPtrArray *frames, GError **error)
 {
@@ -43,7 +57,7 @@ static bool read_objects(const PGresult *rows, GPtrArray *frames, GError **error
         GBytes *frame = objects->pdata[next++];
         if (has_hash(frame, sha256))
             frames->pdata[row] = g_bytes_ref(frame);
-        else if (!note_lost(sha256, object, error))
+        else if (!read_again(sha256, object, &frames->pdata[row], error))
             return false;
     }
     return true;

@@ -31,24 +31,44 @@ static bool any_are_named(bool *any, GError **error)
     return rows != NULL;
 }
 
-/* The marker tells the store that has our pieces from an empty one that was named by mistake. */
-static bool check_marker(GError **error)
+static GBytes *marker_text(void)
 {
-    g_autoptr(GArray) get = s3_requests_new(), put = s3_requests_new();
+    static const char text[] = "This folder holds the uploads of a Fetchline service.\n";
+    return g_bytes_new_static(text, strlen(text));
+}
+
+static bool read_marker(bool *found, GError **error)
+{
+    g_autoptr(GArray) get = s3_requests_new();
     s3_requests_add(get, "GET", g_strdup(marker_key), NULL);
-    bool any;
-    if (!any_are_named(&any, error) || !s3_send(get, error))
+    if (!s3_send(get, error))
         return false;
-    if (!g_array_index(get, struct s3_request, 0).reply) {
-        if (any)
-            return fail(error, "no_object_store",
-                        "this service's uploads are in another object store than the one that "
-                        "--object-store names, which has no %s",
-                        marker_key);
-        static const char text[] = "This folder holds the uploads of a Fetchline service.\n";
-        s3_requests_add(put, "PUT", g_strdup(marker_key), g_bytes_new_static(text, strlen(text)));
-    }
-    return is_checked = s3_send(put, error);
+    const GBytes *reply = g_array_index(get, struct s3_request, 0).reply;
+    g_autoptr(GBytes) text = marker_text();
+    *found = reply != NULL;
+    return !reply || g_bytes_equal(reply, text) || s3_fail_not_s3(error);
+}
+
+static bool write_marker(GError **error)
+{
+    g_autoptr(GArray) put = s3_requests_new();
+    s3_requests_add(put, "PUT", g_strdup(marker_key), marker_text());
+    bool found;
+    return s3_send(put, error) && read_marker(&found, error) && (found || s3_fail_not_s3(error));
+}
+
+/* The marker tells the store that has our pieces from anything else that was named by mistake. */
+bool objects_check(GError **error)
+{
+    bool any, found;
+    if (!any_are_named(&any, error) || !read_marker(&found, error))
+        return false;
+    if (any && !found)
+        return fail(error, "no_object_store",
+                    "this service's uploads are in another object store than the one that "
+                    "--object-store names, which has no %s",
+                    marker_key);
+    return is_checked = found || write_marker(error);
 }
 
 bool objects_start(GError **error)
@@ -66,7 +86,7 @@ bool objects_start(GError **error)
 
     /* A store that has worked and is down must not keep the rest of the service down too. */
     g_autoptr(GError) cause = NULL;
-    if (!check_marker(&cause)) {
+    if (!objects_check(&cause)) {
         if (!any || !g_str_equal(error_code(cause), "object_store_failed")) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return false;
@@ -95,7 +115,7 @@ bool objects_write(batch *frames, GError **error)
         json_object_set_new(json_array_get(frames->rows, i), "object", json_string(name));
         s3_requests_add(requests, "PUT", key_of(name), batch_frame(frames, i));
     }
-    return (is_checked || check_marker(error)) && s3_send(requests, error);
+    return (is_checked || objects_check(error)) && s3_send(requests, error);
 }
 
 GPtrArray *objects_read(const GPtrArray *names, GError **error)
@@ -109,12 +129,11 @@ GPtrArray *objects_read(const GPtrArray *names, GError **error)
         s3_requests_add(requests, "GET", key_of(names->pdata[i]), NULL);
     if (!s3_send(requests, error))
         return NULL;
-    g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    GPtrArray *frames = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     for (guint i = 0; i < names->len; i++)
         g_ptr_array_add(frames,
                         g_steal_pointer(&g_array_index(requests, struct s3_request, i).reply));
-    bool lacks_one = g_ptr_array_find(frames, NULL, NULL);
-    return !lacks_one || check_marker(error) ? g_steal_pointer(&frames) : NULL;
+    return frames;
 }
 
 #define IS_NAMED "EXISTS (SELECT FROM pieces WHERE object = name)"

@@ -13,6 +13,9 @@
  */
 bool objects_start(GError **error);
 
+/* Fails unless what answers now is the store that has this service's pieces. */
+bool objects_check(GError **error);
+
 /* Whether this server should put pieces into the object store. */
 bool objects_are_wanted(bool *wanted, GError **error);
 

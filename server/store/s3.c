@@ -207,6 +207,24 @@ static bool check(const struct exchange *exchange, GError **error)
                 code);
 }
 
+bool s3_fail_not_s3(GError **error)
+{
+    return fail(error, "object_store_failed",
+                "the object store does not answer as S3 does: check that --object-store names its "
+                "API, and not a web page such as its console or a proxy's");
+}
+
+/* A web server may say 200 to anything, but S3's answer to a PUT is empty. */
+static bool take_answer(struct s3_request *request, const struct exchange *exchange, GError **error)
+{
+    bool is_done = exchange->status / 100 == 2;
+    if (request->body)
+        return (is_done && exchange->reply->len == 0) || s3_fail_not_s3(error);
+    if (is_done)
+        request->reply = g_bytes_new(exchange->reply->data, exchange->reply->len);
+    return true;
+}
+
 static bool send_some(struct s3_request *requests, size_t count, GError **error)
 {
     struct exchange exchanges[S3_AT_ONCE];
@@ -217,11 +235,8 @@ static bool send_some(struct s3_request *requests, size_t count, GError **error)
     run(exchanges, count);
     bool sent = true;
     for (size_t i = 0; i < count; i++) {
-        sent = sent && check(&exchanges[i], error);
-        if (sent && exchanges[i].status / 100 == 2)
-            requests[i].reply = g_bytes_new(exchanges[i].reply->data, exchanges[i].reply->len);
-        else if (sent && requests[i].body)
-            sent = fail(error, "object_store_failed", "the object store did not take an object");
+        sent =
+            sent && check(&exchanges[i], error) && take_answer(&requests[i], &exchanges[i], error);
         exchange_close(&exchanges[i]);
     }
     return sent;

@@ -29,5 +29,8 @@ bool s3_start(GError **error);
 /* Sends S3_AT_ONCE at a time. */
 bool s3_send(GArray *requests, GError **error);
 
+/* For an answer that no S3 store would give. It is false. */
+bool s3_fail_not_s3(GError **error);
+
 /* The next page of names in a folder, in order, from after `after`. It is empty at the end. */
 GPtrArray *s3_list(const char *folder, const char *after, GError **error);

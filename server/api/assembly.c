@@ -162,7 +162,9 @@ bool assembly_run(struct form *form, int64_t project_id, GError **error)
     for (guint i = 0; known && i < lists->len; i++)
         if (!check_available(lists->pdata[i], known, error))
             return false;
-    return known && replace_lists(form, lists, known, error);
+    bool replaced = known && replace_lists(form, lists, known, error);
+    pieces_let_go();
+    return replaced;
 }
 
 json_t *assembly_find_missing(const struct form_file *list, int64_t project_id, GError **error)

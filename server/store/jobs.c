@@ -253,6 +253,18 @@ static char *hash_request(const json_t *fields, const char *subject, const char 
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
+static uint64_t size_of(const struct spool *spool)
+{
+    return spool ? spool->bytes : 0;
+}
+
+/* Storing a large upload takes a connection and many MB for seconds, and others need some too. */
+static turnstile *turnstile_for(uint64_t bytes)
+{
+    static struct turnstile storing = {.places = 4};
+    return bytes > UPLOAD_CHUNK_BYTES ? &storing : NULL;
+}
+
 int64_t job_submit(const struct submission *submission, GError **error)
 {
     const char *upload = spool_sha256(submission->upload);
@@ -273,10 +285,8 @@ int64_t job_submit(const struct submission *submission, GError **error)
     if (exists && !check_quota(project.id, submission, error))
         return 0;
 
-    /* A large upload holds its connection for seconds, and must leave some for everyone else. */
-    static struct turnstile storing = {.places = 4};
-    uint64_t bytes = submission->upload->bytes + (root ? submission->root->bytes : 0);
-    pass_turnstile(bytes > UPLOAD_CHUNK_BYTES ? &storing : NULL);
+    pass_turnstile(turnstile_for(size_of(submission->upload) + size_of(submission->stdin) +
+                                 size_of(submission->root)));
     g_autoptr(staging) staged =
         staging_new(exists ? project.id : 0,
                     json_string_value(json_object_get(submission->columns, "benchmark")));
@@ -373,6 +383,7 @@ static int64_t add_rerun(int64_t id, enum job_kind kind, const struct rerun_chan
     g_autofree char *hash = key ? hash_request(changed, subject, plan) : NULL;
     int64_t earlier = 0;
     g_autoptr(GPtrArray) uploads = db_get_texts(old, 0, "uploads");
+    pass_turnstile(turnstile_for(size_of(input)));
     g_autoptr(staging) staged = staging_new(db_get_int(old, 0, "project_id"), NULL);
     g_autoptr(db_transaction) transaction =
         staging_add(staged, "stdin", input, error) ? db_begin(error) : NULL;

@@ -5,6 +5,7 @@
 #include "server/store/packed.h"
 #include "server/store/read_ahead.h"
 #include "server/store/room.h"
+#include "server/store/s3.h"
 
 enum {
     /* Faster than PostgreSQL writes the bytes that it saves. */
@@ -43,7 +44,10 @@ static void release(const piece_hold *hold)
         db_query(NULL,
                  "WITH released AS (DELETE FROM holds WHERE id = $1)"
                  " SELECT FROM held_pieces held WHERE hold = $1"
-                 "   AND NOT EXISTS (SELECT FROM upload_pieces WHERE piece = held.piece) LIMIT 1",
+                 "   AND NOT EXISTS (SELECT FROM upload_pieces WHERE piece = held.piece)"
+                 "   AND NOT EXISTS (SELECT FROM upload_pieces WHERE base_1 = held.piece)"
+                 "   AND NOT EXISTS (SELECT FROM upload_pieces WHERE base_2 = held.piece)"
+                 "   AND NOT EXISTS (SELECT FROM upload_pieces WHERE base_3 = held.piece) LIMIT 1",
                  db_text(hold->id));
     if (!unused || PQntuples(unused) > 0)
         room_note_garbage();
@@ -179,4 +183,10 @@ GBytes *piece_read(const char *sha256, GError **error)
 {
     g_autoptr(GBytes) frame = read_ahead_frame(sha256, error);
     return frame ? packed_expand(frame, PIECE_MAX_BYTES, error) : NULL;
+}
+
+void pieces_let_go(void)
+{
+    read_ahead_forget();
+    s3_disconnect();
 }

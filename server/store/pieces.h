@@ -57,3 +57,9 @@ json_t *pieces_hold(piece_hold *hold, const json_t *hashes, GError **error);
 
 /* The plain bytes. Fails with "not_found" if there is no such piece. */
 GBytes *piece_read(const char *sha256, GError **error);
+
+/*
+ * Gives up the memory and the connections that this thread has kept for the object store. A
+ * request's thread must, since hundreds of them may go on to wait for their jobs.
+ */
+void pieces_let_go(void);

@@ -89,3 +89,8 @@ GBytes *read_ahead_frame(const char *sha256, GError **error)
         error_set(error, "not_found", "the piece %s is not stored", sha256);
     return g_steal_pointer(&frames->pdata[0]);
 }
+
+void read_ahead_forget(void)
+{
+    g_private_replace(&thread_recent, NULL);
+}

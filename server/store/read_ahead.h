@@ -8,3 +8,6 @@
 
 /* The piece's frame. Fails with "not_found" if it is not stored. */
 GBytes *read_ahead_frame(const char *sha256, GError **error);
+
+/* Frees the frames that this thread has kept. */
+void read_ahead_forget(void);

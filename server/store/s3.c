@@ -143,6 +143,11 @@ static CURLM *get_multi(void)
     return g_private_get(&thread_multi);
 }
 
+void s3_disconnect(void)
+{
+    g_private_replace(&thread_multi, NULL);
+}
+
 static void run_once(struct exchange *exchanges, size_t count)
 {
     CURLM *multi = get_multi();

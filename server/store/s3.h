@@ -29,6 +29,9 @@ bool s3_start(GError **error);
 /* Sends S3_AT_ONCE at a time. */
 bool s3_send(GArray *requests, GError **error);
 
+/* Closes the connections that this thread has kept. */
+void s3_disconnect(void);
+
 /* For an answer that no S3 store would give. It is false. */
 bool s3_fail_not_s3(GError **error);
 

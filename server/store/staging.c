@@ -26,6 +26,7 @@ staging *staging_new(int64_t project_id, const char *benchmark)
 void staging_free(staging *staged)
 {
     piece_hold_free(staged->hold);
+    pieces_let_go();
     json_decref(staged->rows);
     g_free(staged);
 }

@@ -27,6 +27,17 @@ def submit(origin, relay, *arguments):
     return origin.service.job(job), relay.take_count()
 
 
+def deleting_before_submission(service, job, submissions):
+    """For a relay. It deletes the job, and so its pieces, between a question and its submission."""
+    def rewrite(data):
+        if data.startswith(b"POST /jobs "):
+            if not submissions:
+                service.delete(f"/jobs/{job}").expect(204)
+            submissions.append(data)
+        return data
+    return rewrite
+
+
 def test_a_program_that_curl_sent_costs_only_its_changed_pieces(service, origin):
     first = (TRUE + noise(2 * MOST, 1) + bytes(3 * MOST) + b"9,20\n" * 99999 + noise(MOST, 2)
              + Path("/bin/bash").read_bytes())
@@ -68,26 +79,33 @@ def test_an_image_is_sent_once_and_an_empty_input_is_none(service, origin):
             assert (job["image"]["sha256"], job["stdin"]) == (sha256(noise(MOST, 5)), None)
 
 
-def test_a_pipe_is_sent_whole_beside_the_pieces(origin):
-    result = origin.run("bash", "-c", "fetchline run --no-wait --stdin <(echo piped) true")
-    assert origin.service.job(result.stdout.strip())["stdin"]["sha256"] == sha256(b"piped\n")
+@pytest.mark.parametrize("command", ["{} <(cat in) true", "cat in | {} /dev/stdin true",
+                                     "{} /dev/stdin true <in"])
+def test_a_pipe_arrives_whole_though_the_job_is_sent_twice(service, origin, command):
+    (origin.folder / "in").write_bytes(noise(MOST, 7))
+    earlier = service.enqueue(binary=("true", TRUE), project=origin.project)
+    with relay_to(service, deleting_before_submission(service, earlier, sent := [])) as relay:
+        result = origin.run("bash", "-c", command.format("fetchline run --no-wait --stdin"),
+                            FETCHLINE_URL=relay.url)
+    assert len(sent) == 2
+    assert service.job(result.stdout.strip())["stdin"]["sha256"] == sha256(noise(MOST, 7))
+
+
+@pytest.mark.parametrize("tool, fault", [("fold", "head -c 100"), ("dd", "echo")])
+def test_a_tool_that_gets_the_pieces_wrong_costs_only_bytes(service, origin, tmp_path, tool, fault):
+    (tmp_path / tool).write_text(f"#!/bin/sh\nexec {fault}\n")
+    (tmp_path / tool).chmod(0o755)
+    result = origin.run("sh", "-c", f'PATH={tmp_path}:$PATH fetchline run --no-wait /bin/true')
+    assert "sent whole" in result.stderr
+    assert service.job(result.stdout.strip())["upload"]["sha256"] == sha256(TRUE)
 
 
 def test_pieces_that_go_after_the_question_are_sent_after_all(service, origin):
     (origin.folder / "app").write_bytes(TRUE + noise(MOST, 6))
-    earlier = [service.enqueue(binary=origin.folder / "app", project=origin.project)]
-    submissions = []
-
-    def delete_before_submission(data):
-        if data.startswith(b"POST /jobs "):
-            submissions.append(data)
-            if earlier:
-                service.delete(f"/jobs/{earlier.pop()}").expect(204)
-        return data
-
-    with relay_to(service, delete_before_submission) as relay:
+    earlier = service.enqueue(binary=origin.folder / "app", project=origin.project)
+    with relay_to(service, deleting_before_submission(service, earlier, sent := [])) as relay:
         job, _ = submit(origin, relay, "./app")
-    assert len(submissions) == 2 and job["upload"]["sha256"] == sha256(TRUE + noise(MOST, 6))
+    assert len(sent) == 2 and job["upload"]["sha256"] == sha256(TRUE + noise(MOST, 6))
 
 
 def test_a_server_without_the_route_gets_whole_archives_that_repeat(service, origin):

@@ -90,11 +90,16 @@ bool project_update(struct project *project, GError **error)
     return rows && (read_project(project, rows) || project_fail_unknown(project->name, error));
 }
 
+/* Whoever ends a job locks it before its project, so this must too, or they would deadlock. */
 bool project_delete(const struct project *project, GError **error)
 {
     allow_long_statements();
     g_autoptr(db_transaction) transaction = project_lock_judging(project->id, error);
     bool deleted = transaction &&
+                   db_run(error,
+                          "SELECT FROM jobs WHERE project_id = $1"
+                          " AND (state = 'queued' OR state = 'running') FOR NO KEY UPDATE",
+                          db_int(project->id)) &&
                    db_run(error, "DELETE FROM projects WHERE id = $1", db_int(project->id)) &&
                    db_commit(transaction, error);
     room_note_garbage();

@@ -9,8 +9,9 @@ from contextlib import closing, suppress
 import psycopg2
 import pytest
 
+from support.scripted_worker import ScriptedWorker
 from support.service import Service, until
-from support.storage import (MIB, add, as_old_chunks, noise, read_back, send, small_disk,
+from support.storage import (MIB, PROGRAM, add, as_old_chunks, noise, read_back, send, small_disk,
                              stored_bytes, table_bytes)
 from support.tree import BIN
 
@@ -30,6 +31,17 @@ def test_deleting_a_project_shrinks_the_files_and_keeps_what_another_shares(serv
     until(lambda: table_bytes(service) < 4.5 * MIB)
     assert 3 * MIB < stored_bytes(service, "database") < 3.1 * MIB
     assert read_back(service, kept) == shared + own
+
+
+def test_a_project_is_deleted_while_its_job_is_ending(serve):
+    service = serve()
+    for _ in range(10):
+        service.enqueue(binary=PROGRAM, project="p", commit="a" * 40)
+        with ScriptedWorker(service) as worker:
+            worker.take()
+            worker.succeed()
+            service.delete("/projects/p").expect(204)
+    assert "deadlock" not in service.log
 
 
 def test_two_servers_that_add_and_delete_the_same_bytes_lose_none(serve):

@@ -325,6 +325,7 @@ def test_an_ended_session_is_renewed_in_place(browser, service, jobs):
     service.sql("DELETE FROM sessions")
     browser.click("summary", "Download")
     browser.click(".menu a", "pprof")
+    browser.find(".toast .refusal")  # which shows once the page has read its session again
     assert "Could not download\nYou are not signed in. Sign in" in browser.text(".toast")
     browser.find(".session-ended")
     assert not browser.now("button", "Sign out")

@@ -321,7 +321,8 @@ INLINED void touch_code_lines(const struct work *work)
         const struct code_touches *group = batch_group(*entry);
         const uint32_t *lines = group->lines, *position_of = cache.position_of;
         __builtin_prefetch(batch_group(entry[GROUPS_AHEAD]));
-        __builtin_prefetch((const char *)batch_group(entry[GROUPS_AHEAD]) + sizeof *group - 1);
+        __builtin_prefetch(
+            batch_group(entry[GROUPS_AHEAD] + ((sizeof *group - 1) << BATCH_LOCALS_BITS)));
         uint32_t old[GROUP] = {position_of[lines[0]], position_of[lines[1]], position_of[lines[2]],
                                position_of[lines[3]]};
 #pragma GCC unroll 4

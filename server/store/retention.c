@@ -9,6 +9,8 @@
 enum {
     BATCH = 20, /* jobs in a statement */
     MIN_SPARE_BYTES = 1 << 20,
+    PAUSE_MILLISECONDS = 100,
+    PAUSES = 300,
     MAX_MOVES = 2, /* of each row. A connection may still write where it last did, at the end. */
 };
 
@@ -136,10 +138,29 @@ static bool measure_files(int64_t *bytes, GError **error)
     return rows != NULL;
 }
 
-static bool vacuum(int64_t *bytes, GError **error)
+/* A transaction in any database holds back every new snapshot, and so VACUUM. */
+static const char held_back_sql[] =
+    "SELECT FROM pg_stat_activity WHERE age(backend_xmin) >= age($1::xid) AND usesysid IS NOT NULL"
+    " AND coalesce(datname, current_database()) = current_database()";
+
+/* VACUUM keeps what a snapshot can still see. If one lasts, this does nothing and sets `put_off`.
+ */
+static bool vacuum(int64_t *bytes, bool *put_off, GError **error)
 {
-    return db_script("VACUUM measurement_profiles, measurement_pairs, job_output", error) &&
-           measure_files(bytes, error);
+    g_autoptr(PGresult) now = db_query(error, "SELECT pg_current_xact_id()::xid AS xid");
+    for (int pause = 0; now && pause < PAUSES; pause++) {
+        g_autoptr(PGresult) older =
+            db_query(error, held_back_sql, db_text(db_get_text(now, 0, "xid")));
+        if (!older)
+            return false;
+        if (PQntuples(older) == 0)
+            return db_script("VACUUM measurement_profiles, measurement_pairs, job_output", error) &&
+                   measure_files(bytes, error);
+        if (!shutdown_sleep(SHUTDOWN_DRAINING, PAUSE_MILLISECONDS))
+            break;
+    }
+    *put_off = true;
+    return now != NULL;
 }
 
 /* It stops if the files grow past `bytes`: a backup or a standby still reads what was deleted. */
@@ -168,12 +189,13 @@ bool retention_return_room(GError **error)
     if (!rows || !measure_files(&before, error))
         return false;
     int64_t most = db_get_int(rows, 0, "most") + MIN_SPARE_BYTES, bytes = before;
-    if (bytes > most && !vacuum(&bytes, error))
+    bool put_off = false;
+    if (bytes > most && !vacuum(&bytes, &put_off, error))
         return false;
-    for (int moves = 0; moves < MAX_MOVES && bytes > most && bytes != stuck_at; moves++)
-        if (!move_forward(bytes, error) || !vacuum(&bytes, error))
+    for (int moves = 0; moves < MAX_MOVES && !put_off && bytes > most && bytes != stuck_at; moves++)
+        if (!move_forward(bytes, error) || !vacuum(&bytes, &put_off, error))
             return false;
-    stuck_at = bytes > most ? bytes : 0;
+    stuck_at = bytes > most && !put_off ? bytes : 0;
     if (bytes < before)
         log_info("the stored profiles shrank from %" PRId64 " to %" PRId64 " bytes", before, bytes);
     return true;

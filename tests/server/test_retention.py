@@ -2,8 +2,10 @@
 
 import random
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
+import psycopg2
 import pytest
 
 from support.history import Project, hash_of
@@ -150,7 +152,12 @@ def test_the_room_returns_to_the_file_system(service, project):
         service.sql("UPDATE measurement_profiles SET data = %s FROM measurements"
                     " WHERE id = measurement_id AND job_id = %s",
                     kept.get(job, bytes(1 << 20)), job)
-    assert sweep(service, "--keep-profiles", 7) == set(jobs)
+    with closing(psycopg2.connect(service.database)) as reader:
+        reader.set_session(isolation_level="REPEATABLE READ")
+        reader.cursor().execute("SELECT 1")  # a snapshot that still sees what expires
+        assert sweep(service, "--keep-profiles", 7) == set(jobs)
+        until(lambda: service.sql("SELECT 1 FROM pg_stat_activity WHERE pid <> pg_backend_pid()"
+                                  " AND datname = current_database() AND query ~ 'backend_xmin'"))
     until(lambda: "the stored profiles shrank" in service.log)
     assert service.sql("SELECT pg_table_size('measurement_profiles')")[0][0] < 2 << 20
     assert {job: bytes(data) for job, data in service.sql(

@@ -39,7 +39,7 @@ static json_t *point_to_json(const struct trend_point *marked, const struct func
 /* For the `limit` points before `end`. */
 static reservation *reserve_window(const GArray *marked, guint end, guint limit, GError **error)
 {
-    int64_t jobs[MAX_POINTS];
+    int64_t jobs[MAX_POINTS] = {0};
     guint count = MIN(end, limit);
     for (guint i = 0; i < count; i++)
         jobs[i] = g_array_index(marked, struct trend_point, end - 1 - i).point->job;

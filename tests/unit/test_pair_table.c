@@ -154,6 +154,19 @@ static void costs_count_past_32_bits(G_GNUC_UNUSED void **state)
     cost_array_clear(&whole);
 }
 
+static void costs_that_grow_by_ones_lose_nothing_as_they_carry(G_GNUC_UNUSED void **state)
+{
+    struct cost_array whole = {0}, part = {0};
+    for (uint64_t count = 1; count <= 100000; count++) {
+        column_add(&whole.columns[COUNTER_L2_MISSES], 5, 1);
+        column_add(&part.columns[COUNTER_L2_MISSES], 5, 1);
+        assert_int_equal(cost_array_read(&part, 5).misses[LEVEL_L2], count);
+    }
+    cost_array_merge(&whole, &part);
+    assert_int_equal(cost_array_read(&whole, 5).misses[LEVEL_L2], 200000);
+    cost_array_clear(&whole);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +176,7 @@ int main(void)
         cmocka_unit_test(a_table_that_others_crowd_out_takes_a_sixteenth),
         cmocka_unit_test(a_pair_counts_past_32_bits),
         cmocka_unit_test(costs_count_past_32_bits),
+        cmocka_unit_test(costs_that_grow_by_ones_lose_nothing_as_they_carry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,14 +1,9 @@
 #include "collector/model/counts/cost_array.h"
 
-uint32_t *column_add_chunk(struct column *column, uint32_t chunk)
+uint16_t *column_add_chunk(struct column *column, uint32_t chunk)
 {
     RESERVE(column->chunks, column->capacity, chunk + 1);
-    return column->chunks[chunk] = arena_take(&column->arena, COLUMN_CHUNK * sizeof(uint32_t));
-}
-
-void column_carry(struct column *column, uint32_t id, uint64_t high_half)
-{
-    flat_map_add(&column->high_halves, id, 0, high_half);
+    return column->chunks[chunk] = arena_take(&column->arena, COLUMN_CHUNK * sizeof(uint16_t));
 }
 
 struct costs cost_array_read(const struct cost_array *array, uint32_t id)
@@ -31,11 +26,10 @@ struct costs cost_array_read(const struct cost_array *array, uint32_t id)
 static void add_column(struct column *sums, const struct column *part)
 {
     for (uint32_t chunk = 0; chunk < part->capacity; chunk++)
-        for (uint32_t i = 0; part->chunks[chunk] && i < COLUMN_CHUNK; i++)
-            column_add(sums, chunk * COLUMN_CHUNK + i, part->chunks[chunk][i]);
-    for (const struct flat_map_entry *entry = NULL;
-         (entry = flat_map_next(&part->high_halves, entry));)
-        column_carry(sums, entry->first, entry->value);
+        for (uint32_t i = 0; part->chunks[chunk] && i < COLUMN_CHUNK; i++) {
+            uint32_t id = chunk * COLUMN_CHUNK + i;
+            column_add(sums, id, column_read(part, id));
+        }
 }
 
 void cost_array_merge(struct cost_array *whole, struct cost_array *part)
@@ -54,7 +48,7 @@ void cost_array_clear(struct cost_array *array)
 {
     for (struct column *column = array->columns; column < array->columns + COUNTERS; column++) {
         g_free(column->chunks);
-        flat_map_clear(&column->high_halves);
+        flat_map_clear(&column->carries);
         arena_clear(&column->arena);
         *column = (struct column){0};
     }

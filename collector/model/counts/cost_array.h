@@ -21,12 +21,14 @@ enum counter {
 
 enum {
     COLUMN_CHUNK = 256, /* ids in a chunk, which exists once used: a short process runs few */
+    /* Nearly all of millions of counts are below this. It marks one that has a carry. */
+    COLUMN_CARRIED = 1 << 15,
 };
 
 struct column {
-    uint32_t **chunks; /* the low halves of the counts */
+    uint16_t **chunks; /* what each count has gained since its last carry */
     uint32_t capacity;
-    struct flat_map high_halves; /* id -> that half, for the few counts that have one */
+    struct flat_map carries; /* id -> the rest of its count */
     struct arena arena;
 };
 
@@ -34,10 +36,9 @@ struct cost_array {
     struct column columns[COUNTERS];
 };
 
-uint32_t *column_add_chunk(struct column *column, uint32_t chunk);
-void column_carry(struct column *column, uint32_t id, uint64_t high_half);
+uint16_t *column_add_chunk(struct column *column, uint32_t chunk);
 
-INLINED const uint32_t *column_chunk(const struct column *column, uint32_t chunk)
+INLINED const uint16_t *column_chunk(const struct column *column, uint32_t chunk)
 {
     return chunk < column->capacity ? column->chunks[chunk] : NULL;
 }
@@ -45,27 +46,30 @@ INLINED const uint32_t *column_chunk(const struct column *column, uint32_t chunk
 INLINED void column_prefetch(const struct column *column, uint32_t id)
 {
     uintptr_t counts = (uintptr_t)column_chunk(column, id / COLUMN_CHUNK);
-    __builtin_prefetch((const void *)(counts + id % COLUMN_CHUNK * sizeof(uint32_t)));
+    __builtin_prefetch((const void *)(counts + id % COLUMN_CHUNK * sizeof(uint16_t)));
 }
 
 INLINED void column_add(struct column *column, uint32_t id, uint64_t amount)
 {
     uint32_t chunk = id / COLUMN_CHUNK;
-    uint32_t *counts = G_LIKELY(column_chunk(column, chunk)) ? column->chunks[chunk]
+    uint16_t *counts = G_LIKELY(column_chunk(column, chunk)) ? column->chunks[chunk]
                                                              : column_add_chunk(column, chunk);
-    uint64_t sum = counts[id % COLUMN_CHUNK] + amount;
-    counts[id % COLUMN_CHUNK] = sum;
-    if (G_UNLIKELY(sum >> 32))
-        column_carry(column, id, sum >> 32);
+    uint16_t *low = &counts[id % COLUMN_CHUNK];
+    uint64_t sum = *low % COLUMN_CARRIED + amount;
+    if (G_LIKELY(sum < COLUMN_CARRIED)) {
+        *low += amount;
+    } else {
+        *low = COLUMN_CARRIED;
+        flat_map_add(&column->carries, id, 0, sum);
+    }
 }
 
 INLINED uint64_t column_read(const struct column *column, uint32_t id)
 {
-    const uint32_t *counts = column_chunk(column, id / COLUMN_CHUNK);
-    if (!counts)
-        return 0;
-    const uint64_t *high_half = flat_map_find(&column->high_halves, id, 0);
-    return counts[id % COLUMN_CHUNK] + (high_half ? *high_half << 32 : 0);
+    const uint16_t *counts = column_chunk(column, id / COLUMN_CHUNK);
+    uint16_t low = counts ? counts[id % COLUMN_CHUNK] : 0;
+    const uint64_t *carry = low & COLUMN_CARRIED ? flat_map_find(&column->carries, id, 0) : NULL;
+    return low % COLUMN_CARRIED + (carry ? *carry : 0);
 }
 
 struct costs cost_array_read(const struct cost_array *array, uint32_t id);

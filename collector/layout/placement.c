@@ -70,7 +70,7 @@ static struct experiment prepare(const struct own_code *code, const uint64_t *li
         }
     }
     tracer_end_window(tracer);
-    replay_init(&experiment.replay, tracer_finish(tracer), options, LEVEL_L1I);
+    replay_init(&experiment.replay, tracer_finish(tracer), options, LEVEL_L1I, 1);
     return experiment;
 }
 
@@ -78,7 +78,7 @@ static double count_misses(struct replay *replay, const uint64_t *addresses)
 {
     uint64_t scored = 0;
     for (guint window = 0; window < replay->trace.window_ends->len; window++)
-        scored += window % 2 * replay_window(replay, addresses, window);
+        scored += window % 2 * replay_window(replay, &addresses, window);
     return (double)scored;
 }
 

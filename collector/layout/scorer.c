@@ -21,10 +21,9 @@ void scorer_init(struct scorer *scorer, const struct text_section *text, struct 
                               .shifts = shifts,
                               .copies = shifts == SHIFTS_NONE ? 1 : SCORER_MAX_COPIES,
                               .windows = lines.window_ends->len};
-    replay_init(&scorer->pages, trace_of_pages(&lines, options), options, LEVEL_ITLB);
-    replay_init(&scorer->lines, lines, options, LEVEL_L1I);
+    replay_init(&scorer->pages, trace_of_pages(&lines, options), options, LEVEL_ITLB, 1);
+    replay_init(&scorer->lines, lines, options, LEVEL_L1I, scorer->copies);
     for (size_t copy = 0; copy < scorer->copies; copy++) {
-        scorer->states[copy] = copy ? g_malloc0(scorer->lines.state_bytes) : scorer->lines.state;
         scorer->addresses[copy] = g_new(uint64_t, text->count + 1);
         scorer->addresses[copy][text->count] = (text->end / MODULE_SPACING + 16) * MODULE_SPACING;
     }
@@ -32,13 +31,10 @@ void scorer_init(struct scorer *scorer, const struct text_section *text, struct 
 
 void scorer_clear(struct scorer *scorer)
 {
-    scorer->lines.state = NULL;
     replay_clear(&scorer->lines);
     replay_clear(&scorer->pages);
-    for (size_t copy = 0; copy < scorer->copies; copy++) {
-        g_free(scorer->states[copy]);
+    for (size_t copy = 0; copy < scorer->copies; copy++)
         g_free(scorer->addresses[copy]);
-    }
 }
 
 void scorer_place(struct scorer *scorer, const uint32_t *order, size_t count)
@@ -65,14 +61,10 @@ void scorer_place_as_linked(struct scorer *scorer)
 /* Pages are fitted where they lie, since a small shift leaves most code on its page. */
 void scorer_run_window(struct scorer *scorer, size_t window, struct score *score)
 {
-    score->lines[window] = 0;
-    for (size_t copy = 0; copy < scorer->copies; copy++) {
-        scorer->lines.state = scorer->states[copy];
-        score->lines[window] += replay_window(&scorer->lines, scorer->addresses[copy], window);
-    }
+    const uint64_t *const *addresses = (const uint64_t *const *)scorer->addresses;
+    score->lines[window] = replay_window(&scorer->lines, addresses, window);
     size_t copy = scorer->shifts == SHIFTS_TO_TEST ? scorer->copies - 1 : 0;
-    score->pages[window] =
-        scorer->copies * replay_window(&scorer->pages, scorer->addresses[copy], window);
+    score->pages[window] = scorer->copies * replay_window(&scorer->pages, &addresses[copy], window);
 }
 
 void scorer_run(struct scorer *scorer, struct score *score)

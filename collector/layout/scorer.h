@@ -29,7 +29,6 @@ struct scorer {
     size_t copies, windows;
     struct replay lines, pages;
     uint64_t *addresses[SCORER_MAX_COPIES]; /* by piece, and last for the other modules */
-    void *states[SCORER_MAX_COPIES];        /* of the L1i */
 };
 
 /* Takes over the L1i's trace. */

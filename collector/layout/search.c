@@ -21,7 +21,7 @@
 
 enum {
     ANNEALING_ROUNDS = 4,
-    /* Points replayed for each window of a sample. A full sample takes about two seconds. */
+    /* Points replayed for each window of a sample. A full sample takes about a second. */
     SETS_WORK = 20 * 1000 * 1000,
     MAX_PAID_WINDOWS = 32,
     MOVES_PER_FUNCTION = 100,

@@ -31,7 +31,7 @@ static uint64_t count_misses(const GArray *points, const uint64_t *addresses, ui
 }
 
 /* Random one-byte blocks in one function that is half as large again as the cache. */
-static void check_replay(enum level level, uint32_t sets, uint32_t ways)
+static void check_replay(enum level level, uint32_t sets, uint32_t ways, size_t copies)
 {
     uint64_t unit_bytes = level == LEVEL_L1I ? LINE_BYTES : PAGE_BYTES;
     struct piece piece = {.size = unit_bytes * sets * ways * 3 / 2};
@@ -53,13 +53,18 @@ static void check_replay(enum level level, uint32_t sets, uint32_t ways)
     struct replay replay;
     struct trace lines = trace_of_graph(&graph, &options, NULL, 1, level != LEVEL_L1I);
     replay_init(&replay, level == LEVEL_L1I ? lines : trace_of_pages(&lines, &options), &options,
-                level);
+                level, copies);
     if (level != LEVEL_L1I)
         trace_clear(&lines);
     for (uint64_t address = 0; address < 3 * 4112; address += 4112) {
-        uint64_t misses = count_misses(replay.trace.points, &address, unit_bytes, sets, ways);
+        uint64_t starts[4], misses = 0;
+        const uint64_t *addresses[] = {starts, starts + 1, starts + 2, starts + 3};
+        for (size_t copy = 0; copy < copies; copy++) {
+            starts[copy] = address + copy * 0x501410;
+            misses += count_misses(replay.trace.points, &starts[copy], unit_bytes, sets, ways);
+        }
         assert_true(misses > POINTS / 10);
-        assert_int_equal(replay_window(&replay, &address, 0), misses);
+        assert_int_equal(replay_window(&replay, addresses, 0), misses);
     }
     replay_clear(&replay);
 }
@@ -67,10 +72,12 @@ static void check_replay(enum level level, uint32_t sets, uint32_t ways)
 static void replay_counts_what_plain_lists_count(G_GNUC_UNUSED void **state)
 {
     static const uint32_t geometries[][2] = {{64, 8}, {64, 1}, {48, 12}, {64, 16}, {1, 64}, {5, 3}};
-    for (size_t i = 0; i < G_N_ELEMENTS(geometries); i++)
-        check_replay(LEVEL_L1I, geometries[i][0], geometries[i][1]);
-    check_replay(LEVEL_ITLB, 1, 2);
-    check_replay(LEVEL_ITLB, 1, 64);
+    for (size_t i = 0; i < G_N_ELEMENTS(geometries); i++) {
+        check_replay(LEVEL_L1I, geometries[i][0], geometries[i][1], 1);
+        check_replay(LEVEL_L1I, geometries[i][0], geometries[i][1], 4);
+    }
+    check_replay(LEVEL_ITLB, 1, 2, 1);
+    check_replay(LEVEL_ITLB, 1, 64, 1);
 }
 
 /* The collector's reader, on the one ELF program that is always at hand. */
@@ -84,8 +91,9 @@ static void the_ordered_function_goes_first_and_the_rest_follow_apart(G_GNUC_UNU
     g_autofree uint64_t *addresses = g_new(uint64_t, text->count);
     text_section_place(text, &own, 1, 0, addresses);
     uint64_t end = addresses[own] + text->pieces[own].size;
-    for (uint32_t i = 0; i < text->count; i++) {
-        if (i == own || !text->pieces[i].in_text)
+    for (guint turn = 0; turn < text->link_order->len; turn++) {
+        uint32_t i = g_array_index(text->link_order, uint32_t, turn);
+        if (i == own)
             continue;
         assert_true(addresses[i] >= end);
         end = addresses[i] + text->pieces[i].size;

@@ -164,6 +164,22 @@ static json_t *row_for(json_t *member, const struct module *module, const struct
     return row;
 }
 
+/* Says so if a busier file has taken the same order, which names no module. */
+static void check_sharing(json_t *caveats, const GArray *files, guint index)
+{
+    const struct linked_file *file = g_array_index(files, struct busy_file, index).file;
+    for (guint i = 0; i < index && !module_of(file->given); i++) {
+        const struct linked_file *other = g_array_index(files, struct busy_file, i).file;
+        if (other->given != file->given)
+            continue;
+        json_array_append_new(
+            caveats, json_sprintf("The order was tried on both %s and %s, since each has its "
+                                  "functions. To try it on one alone, use `--order MODULE=FILE`.",
+                                  other->module->name, file->module->name));
+        return;
+    }
+}
+
 static json_t *describe_what_if(const struct layout *layout, const struct results *results,
                                 const struct codemap *codemap, bool with_orders)
 {
@@ -179,6 +195,7 @@ static json_t *describe_what_if(const struct layout *layout, const struct result
         graph_init(&graph, file->text, results, file->module->id);
         caveats_add(caveats, &graph, file->order, file->names, subject_of(file, program));
         graph_clear(&graph);
+        check_sharing(caveats, files, i);
         if (with_orders)
             json_object_set_new(row_for(member, file->module, program), "order",
                                 export_name_order(file->text, file->order, &bytes));

@@ -44,12 +44,16 @@ static GStrv names_of(const json_t *order)
     return g_strv_builder_end(names);
 }
 
-/* An order for no module in particular is the main program's, or that of a file that has half of
- * it. */
+/*
+ * An order for no module in particular is the main program's, or that of the first file that has
+ * half of it. Which program of a script matters is known only at the end, so later ones get it too.
+ */
 static bool is_meant_for(const json_t *order, char *const *names, const struct linked_file *file)
 {
     const char *module = json_string_value(json_object_get(order, "module"));
-    if (module ? !g_str_equal(module, file->module->name) : !!json_object_get(order, "used"))
+    bool is_open = !json_object_get(order, "used") ||
+                   (file->is_program && !json_object_get(order, "used_by_main"));
+    if (module ? !g_str_equal(module, file->module->name) : !is_open)
         return false;
     size_t count = 0, known = 0;
     for (; names[count]; count++)
@@ -62,12 +66,16 @@ static void take_order(struct linked_files *files, struct linked_file *file, boo
     size_t i;
     json_t *order;
     json_array_foreach (files->orders, i, order) {
-        if (file->names || json_is_string(json_object_get(order, "module")) != by_name)
+        if (file->given || json_is_string(json_object_get(order, "module")) != by_name)
             continue;
         g_auto(GStrv) names = names_of(order);
         if (!is_meant_for(order, names, file))
             continue;
         json_object_set_new(order, "used", json_true());
+        if (file->module->main)
+            json_object_set_new(order, "used_by_main", json_true());
+        if (*names || by_name)
+            file->given = order;
         if (!*names)
             continue;
         file->order = text_section_find_order(file->text, names);

@@ -14,7 +14,8 @@ struct linked_file {
     bool is_program; /* of a process that is counted */
     bool was_read;
     struct text_section *text; /* NULL if it is stripped, or not needed */
-    GStrv names;               /* of the order that was given for it, or NULL */
+    const json_t *given;       /* the one of `orders` that is for it, or NULL */
+    GStrv names;               /* of that order, or NULL if it has none */
     GArray *order;             /* the leaders that those stand for */
     uint64_t *addresses;       /* by piece, in that order */
 };

@@ -159,6 +159,28 @@ def test_layout_follows_the_program_that_a_script_starts(scattered, tmp_path, fl
     assert own_misses("itlb.misses", "--order", tmp_path / "layout/lld.txt") < base / 10
 
 
+def test_order_reaches_the_program_after_a_helper_with_the_same_functions(library, tmp_path):
+    objects = ["main.c", *library.program.inputs]
+    for number, name in enumerate(["setup", "work"]):
+        run(["gcc", *LLD, f"-Wl,--build-id=0x1{number}", "-o", tmp_path / name, *objects],
+            library.program.folder)
+    (tmp_path / "program").write_text("#!/bin/sh\n./setup 0 1\n./work 0 8\n")
+    (tmp_path / "program").chmod(0o755)
+    script, layout = Program(tmp_path, []), tmp_path / "layout"
+
+    def orders_tried(order):
+        tried = script.profile(tmp_path / "program", "--order", order).profile["layout"]
+        return [row["module"] for row in [tried, *tried.get("libraries", [])]
+                if "order" in row], tried["caveats"]
+
+    shutil.copytree(library.program.folder / "layout/libwork.so", layout)
+    modules, [caveat] = orders_tried(layout / "lld.txt")
+    assert sorted(modules) == ["setup", "work"] and "tried on both work and setup" in caveat
+    (layout / "setup").mkdir()
+    (layout / "setup/lld.txt").touch()
+    assert orders_tried(layout) == (["work"], [])
+
+
 @pytest.fixture(scope="module")
 def choosing(tmp_path_factory):
     program = layout_programs.scattered(tmp_path_factory.mktemp("choosing"), "-DCHOOSING")

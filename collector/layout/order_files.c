@@ -116,7 +116,10 @@ static char *module_of(const char *folder)
 static bool read_folder(json_t *plan, const char *folder, const char *name, file_reader *reader,
                         GError **error)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    if (g_file_test(folder, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "bad_order", "%s is a file. Name a folder that --layout wrote.", folder);
+    /* g_dir_open() does not keep errno. */
+    g_autoptr(GDir) listing = access(folder, R_OK) == 0 ? g_dir_open(folder, 0, NULL) : NULL;
     if (!listing)
         return fail(error, "bad_order", "Cannot read the folder %s: %s.", folder,
                     g_strerror(errno));
@@ -171,6 +174,10 @@ bool order_files_read(json_t *plan, const char *path, GError **error)
 
 bool order_files_read_samples(json_t *plan, const char *folder, GError **error)
 {
+    g_autofree char *library = library_of(folder);
+    g_autofree char *file = g_build_filename(folder, SAMPLE_FILE, NULL);
+    if (library && access(file, F_OK) == 0)
+        return read_sample(plan, library, file, error);
     return read_folder(plan, folder, SAMPLE_FILE, read_sample, error);
 }
 

@@ -119,6 +119,14 @@ def test_library_gets_its_files_in_a_subfolder(library):
     assert bolted.output == base.output and bolted.l1i < 0.7 * base.l1i
 
 
+def test_fit_with_a_librarys_subfolder_fits_that_library(library, tmp_path):
+    program = dataclasses.replace(library.program, args=["0", "1"])
+    program.profile(library.binary, "--layout", tmp_path, "--fit-with",
+                    program.folder / "layout/libwork.so")
+    assert {order["module"]: len(order["misses"]["linked"]["benchmarks"])
+            for order in orders(tmp_path)} == {"main": 1, "libwork.so": 2}
+
+
 def test_library_of_a_stripped_program_gets_files_even_in_its_own_folder(library, tmp_path):
     run(["strip", "-o", "program", library.binary], tmp_path)
     shutil.copy(library.binary.parent / "libwork.so", tmp_path)
@@ -271,6 +279,7 @@ def test_order_fits_two_benchmarks_and_an_old_one_is_found_worn(choosing, tmp_pa
 
 @pytest.mark.parametrize("flags, message", [
     (["--fit-with", "absent"], "Cannot read the folder absent"),
+    (["--fit-with", "sample.txt"], "sample.txt is a file. Name a folder"),
     (["--fit-with", "."], "sample.txt is not a sample"),
     (["--fit-with", "."] * 9, "at most 8 times"),
     (["--old-order", "."], "has no lld.txt"),

@@ -214,9 +214,7 @@ static void advise_order(struct adviser *adviser, const struct found_order *foun
         is_ours ? "A function" : "lld's own", is_program ? "" : " for ",
         is_program ? "" : found->module->name, on_lines, on_pages,
         is_ours ? " Profile with `what_if=order` for a count over the whole run." : "",
-        json_array_size(found->caveats)
-            ? " The relinked file may differ: see the caution on its order."
-            : "");
+        found->may_differ ? " The relinked file may differ: see the caution on its order." : "");
     add_link_steps(adviser, add_item(adviser, "order", lines + pages, NULL, summary),
                    found->module);
     if (!is_program)

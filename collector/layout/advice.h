@@ -11,7 +11,7 @@ struct found_order {
     const struct module *module;
     enum linker linker;
     struct layout_ranking ranking;
-    const json_t *caveats;
+    bool may_differ; /* from a relink, for a reason that its caveats give */
 };
 
 /*

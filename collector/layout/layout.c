@@ -221,6 +221,11 @@ struct ordering {
     GArray *found; /* struct found_order */
 };
 
+static bool is_for(const json_t *entry, const struct module *module, const struct module *program)
+{
+    return module_of(entry) ? g_str_equal(module_of(entry), module->name) : module == program;
+}
+
 static GPtrArray *samples_for(const struct ordering *ordering, const struct module *module)
 {
     GPtrArray *samples = g_ptr_array_new();
@@ -228,8 +233,7 @@ static GPtrArray *samples_for(const struct ordering *ordering, const struct modu
     for (size_t i = 0; i < json_array_size(all); i++) {
         const json_t *entry = json_array_get(all, i);
         const char *sample = json_string_value(json_object_get(entry, "sample"));
-        if (sample && (module_of(entry) ? g_str_equal(module_of(entry), module->name)
-                                        : module == ordering->program))
+        if (sample && is_for(entry, module, ordering->program))
             g_ptr_array_add(samples, (char *)sample);
     }
     return samples;
@@ -259,6 +263,18 @@ static size_t count_left_out(const struct graph *graph)
     return count;
 }
 
+/* An old order that has none of the file's functions left gets no figures. */
+static bool has_unused_order(const struct ordering *ordering, const struct linked_file *file)
+{
+    const json_t *orders = ordering->layout->files.orders;
+    for (size_t i = 0; !file->given && i < json_array_size(orders); i++) {
+        const json_t *order = json_array_get(orders, i);
+        if (!is_used(order) && is_for(order, file->module, ordering->program))
+            return true;
+    }
+    return false;
+}
+
 static void order_file(struct ordering *ordering, const struct linked_file *file, double share,
                        json_t *row)
 {
@@ -278,13 +294,19 @@ static void order_file(struct ordering *ordering, const struct linked_file *file
         json_array_append_new(caveats, json_sprintf("The order was cut short at %d KiB of names, "
                                                     "and its figures are for the whole of it.",
                                                     LAYOUT_MAX_ORDER_BYTES >> 10));
+    bool may_differ = json_array_size(caveats) > 0;
+    if (has_unused_order(ordering, file))
+        json_array_append_new(caveats,
+                              json_sprintf("The old order was not judged, because its names are "
+                                           "not those of the functions of %s. Replace it.",
+                                           subject_of(file, ordering->program)));
     json_object_set_new(row, "caveats", caveats);
     json_object_set_new(row, "left_out", json_integer((json_int_t)count_left_out(&graph)));
     json_object_set_new(row, "misses", layout_ranking_to_json(&proposal.ranking));
     json_object_set_new(row, "sample", json_string(proposal.sample));
     export_add_edges(row, &graph, (size_t)(share * (double)ordering->edge_bytes));
 
-    struct found_order found = {file->module, file->text->linker, proposal.ranking, caveats};
+    struct found_order found = {file->module, file->text->linker, proposal.ranking, may_differ};
     g_array_append_val(ordering->found, found);
     proposal_clear(&proposal);
     graph_clear(&graph);

@@ -127,6 +127,17 @@ def test_fit_with_a_librarys_subfolder_fits_that_library(library, tmp_path):
             for order in orders(tmp_path)} == {"main": 1, "libwork.so": 2}
 
 
+def test_old_order_with_none_of_a_librarys_functions_gets_a_caution(library, tmp_path):
+    (tmp_path / "libwork.so").mkdir()
+    (tmp_path / "libwork.so/lld.txt").write_text("renamed_since\n")
+    (tmp_path / "lld.txt").write_bytes(b"main\r\n")
+    program = dataclasses.replace(library.program, args=["0", "1"])
+    layout = program.profile(library.binary, "--old-order", tmp_path).profile["layout"]
+    [caveat] = layout["libraries"][0]["caveats"]
+    assert "The old order was not judged" in caveat
+    assert layout["caveats"] == [] and "old_order" in layout["misses"]
+
+
 def test_library_of_a_stripped_program_gets_files_even_in_its_own_folder(library, tmp_path):
     run(["strip", "-o", "program", library.binary], tmp_path)
     shutil.copy(library.binary.parent / "libwork.so", tmp_path)

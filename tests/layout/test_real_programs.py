@@ -99,6 +99,12 @@ def test_program_that_no_order_improves_gets_none_worse(tmp_path):
     assert program.profile(binary, "--order", tmp_path / "empty.txt").l1i == base.l1i
 
 
+def test_run_that_counts_nothing_does_not_blame_the_symbol_table(scattered, tmp_path):
+    result = collect(tmp_path, "--layout", ".", "--process", "absent", scattered.binary)
+    assert result.returncode == 125
+    assert "nothing was counted" in result.stderr and "symbol table" not in result.stderr
+
+
 def test_library_gets_its_files_in_a_subfolder(library):
     program, binary, base = library
     layout = program.folder / "layout"

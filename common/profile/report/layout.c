@@ -138,6 +138,8 @@ bool layout_has_files(const struct profile *profile, GError **error)
         error_set(error, "edges_needed",
                   "A function order needs the count of every call and branch, and only a run with "
                   "edges=1 has them.");
+    else if (profile->stats.value[STAT_INSTRUCTIONS] == 0)
+        error_set(error, "no_symbols", "There are no layout files, since nothing was counted.");
     else
         error_set(error, "no_symbols",
                   "The program has no symbol table, so its functions cannot be named to a linker. "

@@ -111,6 +111,7 @@ def test_library_gets_its_files_in_a_subfolder(library):
     assert (layout / "lld.txt").read_text() == "main\n"
     assert [(order["module"], order["program"]) for order in orders(layout)] == [
         ("main", True), ("libwork.so", False)]
+    assert "0.0%" not in orders(layout)[0]["summary"]
     [advice] = [item for item in base.profile["layout"]["advice"] if item["kind"] == "order"]
     assert advice["module"] == "libwork.so"
     assert advice["steps"][-1]["flags"].endswith("=libwork.so/lld.txt")

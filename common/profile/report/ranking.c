@@ -63,9 +63,11 @@ static struct gain_left find_gain_left(const struct layout_score *scores)
     return left;
 }
 
+/* What would be shown as -0.0 is 0. */
 static double percent_change(uint64_t from, uint64_t to)
 {
-    return from ? 100 * ((double)to - (double)from) / (double)from : 0;
+    double change = from ? 100 * ((double)to - (double)from) / (double)from : 0;
+    return fabs(change) < 0.05 ? 0 : change;
 }
 
 static void describe_new_order(const struct profile_order *order, GString *out)
@@ -82,14 +84,18 @@ static void describe_new_order(const struct profile_order *order, GString *out)
         g_string_append_printf(out, "%zu benchmarks", order->ranking.benchmarks);
     else
         g_string_append(out, "the run");
-    g_string_append_printf(
-        out,
-        ", a new order changes L1i misses by %+.1f%% and iTLB misses by %+.1f%%, and by %+.1f%% "
-        "and %+.1f%% once other edits have shifted the code.",
-        percent_change(linked->in_place.l1i, own->in_place.l1i),
-        percent_change(linked->in_place.itlb, own->in_place.itlb),
-        percent_change(linked->shifted.l1i, own->shifted.l1i),
-        percent_change(linked->shifted.itlb, own->shifted.itlb));
+    double l1i = percent_change(linked->in_place.l1i, own->in_place.l1i);
+    double itlb = percent_change(linked->in_place.itlb, own->in_place.itlb);
+    double shifted_l1i = percent_change(linked->shifted.l1i, own->shifted.l1i);
+    double shifted_itlb = percent_change(linked->shifted.itlb, own->shifted.itlb);
+    if (l1i == 0 && itlb == 0 && shifted_l1i == 0 && shifted_itlb == 0)
+        g_string_append(out, ", a new order makes no difference.");
+    else
+        g_string_append_printf(out,
+                               ", a new order changes L1i misses by %+.1f%% and iTLB misses by "
+                               "%+.1f%%, and by %+.1f%% "
+                               "and %+.1f%% once other edits have shifted the code.",
+                               l1i, itlb, shifted_l1i, shifted_itlb);
     if (order->left_out)
         g_string_append_printf(out, " It leaves out %s function%s that no unique name can move.",
                                text_count(order->left_out).text, order->left_out > 1 ? "s" : "");

@@ -2,6 +2,7 @@
 
 #include "collector/layout/replay.h"
 #include "common/profile/report/layout.h"
+#include "common/profile/report/ranking.h"
 #include "common/util/cleanup.h"
 #include "tests/unit/least_profile.h"
 #include "tests/unit/unit.h"
@@ -127,11 +128,32 @@ static void files_leave_out_names_and_rows_that_would_break_them(G_GNUC_UNUSED v
     }
 }
 
+static bool is_to_be_replaced(uint64_t old_itlb_misses)
+{
+    struct profile_order order = {.module = "main"};
+    struct layout_score *scores = order.ranking.scores;
+    scores[LAYOUT_NO_ORDER] = (struct layout_score){.known = true, .shifted = {20000, 230}};
+    scores[LAYOUT_ORDER] = (struct layout_score){.known = true, .shifted = {17000, 180}};
+    scores[LAYOUT_OLD_ORDER] =
+        (struct layout_score){.known = true, .shifted = {17500, old_itlb_misses}};
+    g_autoptr(json_t) rows =
+        layout_orders_to_json(&(struct profile_layout){.orders = &order, .order_count = 1});
+    return json_is_true(
+        json_object_get(json_object_get(json_array_get(rows, 0), "gain_left"), "replace"));
+}
+
+static void old_order_that_does_harm_is_not_kept(G_GNUC_UNUSED void **state)
+{
+    assert_false(is_to_be_replaced(329));
+    assert_true(is_to_be_replaced(330));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(replay_counts_what_plain_lists_count),
         cmocka_unit_test(the_ordered_function_goes_first_and_the_rest_follow_apart),
+        cmocka_unit_test(old_order_that_does_harm_is_not_kept),
         cmocka_unit_test(files_leave_out_names_and_rows_that_would_break_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

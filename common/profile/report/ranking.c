@@ -37,12 +37,20 @@ json_t *layout_ranking_to_json(const struct layout_ranking *ranking)
     return json;
 }
 
-/* The old order's gain as a share of the new one's. NAN if neither has one to speak of. */
+static bool is_slight(double misses, uint64_t all)
+{
+    return misses < LEAST_GAIN_MISSES || 100 * misses < LEAST_GAIN_PERCENT * (double)all;
+}
+
+/*
+ * The old order's gain as a share of the new one's. NAN if neither has one to speak of, unless the
+ * old one does harm.
+ */
 static double share_left(uint64_t none, uint64_t old, uint64_t new)
 {
     double gain = (double)none - (double)MIN(old, new);
-    if (gain < LEAST_GAIN_MISSES || 100 * gain < LEAST_GAIN_PERCENT * (double)none)
-        return NAN;
+    if (is_slight(gain, none))
+        return is_slight((double)old - (double)none, none) ? NAN : 0;
     return round(100 * MAX((double)none - (double)old, 0) / gain) / 100;
 }
 

@@ -205,6 +205,28 @@ def test_an_upload_and_a_rerun_take_options(browser, service, scratch):
         "l1i": "65536,16", "itlb_cap": 8, "clock": "virtual"}.items()
 
 
+def test_call_paths_are_left_out_of_an_upload_and_kept_by_its_rerun(browser, service, app):
+    browser.open("/ui/jobs")
+    browser.field("Choose a file").send_keys(str(app))
+    browser.click("summary", "More options")
+    browser.click("label", "Keep call paths")
+    browser.click("button", "Profile")
+    first = shown_job(browser, service)
+    assert first["options"]["cct"] == 0
+    function = step_of(service.profile(first["id"]), "left.c")["id"]
+    browser.go(f"/ui/function?job={first['id']}&id={function}")
+    browser.find(".empty", "Rerun the job with “Keep call paths")
+    assert not browser.now("#pairs")
+
+    browser.go(f"/ui/jobs/{first['id']}")
+    browser.click("button", "Rerun")
+    assert not browser.field("Keep call paths").is_selected()
+    browser.click("label", "Keep call paths")
+    browser.click("button", "Start the rerun")
+    second = shown_job(browser, service, after=first["id"])
+    assert second["options"] == {**first["options"], "cct": 1}
+
+
 def test_a_bundle_is_known_by_its_contents_and_a_wrong_path_keeps_the_form(
         browser, service, scratch):
     (scratch / "artifact").write_bytes(tar({"bin/app": TRUE}))

@@ -163,7 +163,7 @@ function Found({ job, profile, id, parts }: FunctionProps & { parts: FunctionRow
         </div>
       </Section>
       <CallsSections {...{ job, profile, id, cost }} />
-      <Pairs {...{ job, profile, id }} />
+      {job.options.cct !== 0 && <Pairs {...{ job, profile, id }} />}
       <FunctionTrend {...{ job, id, cost }} />
     </>
   );

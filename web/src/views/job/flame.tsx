@@ -10,6 +10,7 @@ import { Section } from "../../parts/page";
 import { Empty } from "../../parts/status";
 import { useCost } from "../../state/measure";
 import { inCase, setQuery } from "../../state/router";
+import { CONTEXTS_LABEL } from "./options";
 
 export function FlameTools() {
   return (
@@ -29,7 +30,7 @@ export function FlameTools() {
 export function NoContexts() {
   return (
     <Empty title="No calling contexts were kept">
-      Rerun the job with <code>cct=1</code>.
+      Rerun the job with “{CONTEXTS_LABEL}” ticked.
     </Empty>
   );
 }

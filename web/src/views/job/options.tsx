@@ -17,6 +17,8 @@ const SETS: Record<string, string> = { "x86-64-v3": "Up to AVX2", "x86-64-v4": "
 /** What the service's messages call the checkbox. */
 export const SUITE_LABEL = { "harness=auto": "Measure each case of a suite" };
 
+export const CONTEXTS_LABEL = "Keep call paths and eviction pairs";
+
 export function bind({ fields, set }: FieldsProps, name: string) {
   return { name, value: fields[name] ?? "", onInput: (text: string) => set(name, text) };
 }
@@ -144,6 +146,14 @@ export function MachineFields({ defaults, ...props }: FieldsProps & { defaults: 
           placeholder="A function’s pattern"
           {...bind(props, "collect")}
         />
+        <label class="check">
+          <input
+            type="checkbox"
+            checked={fields.cct !== "0"}
+            onChange={() => set("cct", fields.cct === "0" ? "1" : "0")}
+          />
+          {CONTEXTS_LABEL}
+        </label>
       </Group>
     </>
   );

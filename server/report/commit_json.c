@@ -23,6 +23,19 @@ static json_t *outline_to_json(const gate *self)
                      "accepted", accepted);
 }
 
+/* An acceptance covers these too, although the headline is of one rule alone. */
+static json_t *also_broken_to_json(const judgement *judged)
+{
+    json_t *headlines = json_array();
+    const struct check *main_check = judgement_main_check(judged);
+    for (guint i = 0; i < judged->checks->len; i++) {
+        const struct check *check = &g_array_index(judged->checks, struct check, i);
+        if (check != main_check && check->outcome == CHECK_BROKEN)
+            json_array_append_new(headlines, json_string(check_headline(check).text));
+    }
+    return headlines;
+}
+
 static json_t *row_to_json(const judgement *judged)
 {
     struct impact impact = impact_of(judged);
@@ -39,6 +52,7 @@ static json_t *row_to_json(const judgement *judged)
     json_object_update_new(row, json_pack("{so so so sb}", "notes", texts_to_json(judged->notes),
                                           "stats", changes, "impact", impact_to_json(judged),
                                           "skipped", judgement_was_skipped(judged)));
+    json_object_set_new(row, "also_broken", also_broken_to_json(judged));
     return row;
 }
 

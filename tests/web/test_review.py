@@ -99,6 +99,23 @@ def test_the_report_leads_to_a_commit_where_just_what_is_named_is_accepted(brows
     browser.find(f".judged a[href='https://git.example/t/s/commit/{hash_of('a')}']")
 
 
+def test_accept_names_every_rule_that_it_excuses(browser, project):
+    project.set_rules({"stat": "instructions", "ceiling": 5_000_000}).expect(200)
+    base = project.add("a", 10_000)
+    head = project.add("b", 10_000, ["a"], branch="topic",
+                       stats={CODE: 20_000, "instructions": 9_000_000})
+    browser.go(view("commit", project, commit=hash_of("b")))
+    browser.click("#verdict button", "Accept 1 regression")
+    for place in "#decision li", ".commit-rows td":
+        browser.find(place, "nstructions at 9,000,000, with a ceiling of 5,000,000")
+        browser.find(place, "L1i code misses +100.0%")
+
+    browser.go(f"/ui/compare?base={base}&head={head}")
+    browser.click("#verdict button", "Accept")
+    browser.find("#broken-rules li", "may not go above 5,000,000")
+    browser.find("#broken-rules li", "(10,000 → 20,000)")
+
+
 def test_a_commit_and_the_branches_update_by_themselves(browser, service, project):
     project.add("a", 10_000)
     job = project.add("b", 30_000, ["a"], branch="topic", state="running")

@@ -2,12 +2,13 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { send } from "../api/client";
-import type { Acceptance, BriefJudgement, Impact, Verdict } from "../api/types";
+import type { Acceptance, BriefJudgement, Impact, Reply, Verdict } from "../api/types";
+import * as format from "../lib/format";
 import { pages, projectApi } from "../lib/urls";
 import { useCaller, useMay } from "../state/context";
-import { useAction } from "../state/load";
+import { useAction, useLoad } from "../state/load";
 import { ActionButton, Form, Input } from "./controls";
-import { Badge, Commit, Sentence, StateBadge, toneOf, When } from "./text";
+import { Badge, Commit, Sentence, Sentences, StateBadge, toneOf, When } from "./text";
 
 interface Outcome {
   verdict: Verdict;
@@ -63,6 +64,23 @@ interface ChangeProps {
   /** The judgement's. */
   id: number;
   done: () => void;
+}
+
+/** An acceptance covers every broken rule, and the card's title is about one at most. */
+function BrokenRules({ project, id }: Omit<ChangeProps, "done">) {
+  const { value } = useLoad<Reply<"getJudgement">>(projectApi(project, `/judgements/${id}`));
+  const broken = value?.checks.filter(({ outcome }) => outcome === "broken") ?? [];
+  return broken.length > 1 ? (
+    <div id="broken-rules">
+      <p>This accepts the breach of each of these rules:</p>
+      <Sentences
+        texts={broken.map(({ description, base, head }) => {
+          const from = base === null ? "" : `${format.number(base)} → `;
+          return `${description} (${from}${format.number(head)})`;
+        })}
+      />
+    </div>
+  ) : null;
 }
 
 function AcceptForm({ project, id, done }: ChangeProps) {
@@ -151,7 +169,12 @@ export function VerdictCard({ project, judgement, title, reload, children }: Car
       </div>
       {children}
       {acceptance && <Accepted {...{ project, id, done, acceptance }} />}
-      {acceptable && accepting && <AcceptForm {...{ project, id, done }} />}
+      {acceptable && accepting && (
+        <>
+          <BrokenRules project={project} id={id} />
+          <AcceptForm {...{ project, id, done }} />
+        </>
+      )}
     </div>
   );
 }

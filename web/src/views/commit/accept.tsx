@@ -53,6 +53,12 @@ function Subject({ row, undo }: { row: CommitRow; undo: boolean }) {
           ({format.number(check.base)} → {format.number(check.head)})
         </span>
       )}
+      {!undo &&
+        row.also_broken.map((text) => (
+          <span class="block">
+            and <Sentence text={text} />
+          </span>
+        ))}
       {undo && acceptance && (
         <span class="note block">
           Accepted by {acceptance.by}: {acceptance.reason}

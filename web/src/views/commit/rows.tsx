@@ -28,7 +28,8 @@ function Subject({ project, row }: { project: string; row: CommitRow }) {
     ? pages.judgement(project, id)
     : pages.trend({ project, benchmark, branch: baseline?.branch });
   const plainPass = verdict === "pass" && !acceptance && !row.skipped;
-  const finding = verdict === "regression" ? row.headline : plainPass ? null : row.detail;
+  const broken = [row.headline, ...row.also_broken].join("; ");
+  const finding = verdict === "regression" ? broken : plainPass ? null : row.detail;
   return (
     <>
       <a href={href}>
@@ -44,7 +45,7 @@ function Subject({ project, row }: { project: string; row: CommitRow }) {
       )}
       {impact?.warning && (
         <p class="note up" title={impact.warning.replaceAll("`", "")}>
-          Instructions rose sharply, and no rule judges them.
+          Instructions rose sharply, and no rule limits their rise.
         </p>
       )}
     </>

@@ -116,6 +116,23 @@ def test_accept_names_every_rule_that_it_excuses(browser, project):
     browser.find("#broken-rules li", "(10,000 → 20,000)")
 
 
+def test_an_undo_says_when_another_acceptance_keeps_the_gate_open(browser, project):
+    project.add("a", 10_000)
+    for name, misses, ancestors in ("b", 20_000, ["a"]), ("c", 40_000, ["b", "a"]):
+        project.add(name, misses, ancestors, branch="topic")
+        project.accept(name).expect(201)
+    browser.go(view("commit", project, commit=hash_of("b")))
+    browser.click("#verdict button", "Undo")
+    browser.find("#decision li", f"That was at {hash_of('c')[:7]}")
+    browser.click("#decision button", "Undo 1 acceptance")
+    browser.find("#still-accepted", "still passes 1 regression")
+    assert project.verdict("b") == (200, "pass")
+    browser.click("#still-accepted button", "Undo")
+    browser.click("#decision button", "Undo 1 acceptance")
+    browser.find(".tally", "1 regression")
+    assert not browser.now("#still-accepted")
+
+
 def test_a_commit_and_the_branches_update_by_themselves(browser, service, project):
     project.add("a", 10_000)
     job = project.add("b", 30_000, ["a"], branch="topic", state="running")

@@ -39,6 +39,17 @@ export function filterRows(rows: CommitRow[], query: string, standing: string): 
   );
 }
 
+/** The rows that are still accepted, by another acceptance than the one that was `undone`. */
+export function stillAccepted(rows: CommitRow[], undone: CommitRow[]): CommitRow[] {
+  const revoked = new Map(undone.map((row) => [row.benchmark, row.acceptance?.id]));
+  return rows.filter(
+    (row) =>
+      standingOf(row) === "accepted" &&
+      revoked.has(row.benchmark) &&
+      revoked.get(row.benchmark) !== row.acceptance?.id,
+  );
+}
+
 /** By suite, and null for the other benchmarks. The groups are in the order of their first rows. */
 export function groupRows(rows: CommitRow[]): [string | null, CommitRow[]][] {
   const groups = new Map<string | null, CommitRow[]>();

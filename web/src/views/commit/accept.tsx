@@ -74,15 +74,30 @@ function Subject({ row, undo }: { row: CommitRow; undo: boolean }) {
   );
 }
 
+/** A benchmark may have been accepted at several commits of its branch, and Undo revokes one. */
+export function StillAccepted({ rows, decide }: Omit<ButtonsProps, "brief">) {
+  return rows.length ? (
+    <div id="still-accepted" class="notice caution" role="status">
+      <p>
+        The gate still passes {format.plural(rows.length, "regression")} that you undid, because of
+        another acceptance.
+      </p>
+      <DecisionButtons rows={rows} decide={decide} />
+    </div>
+  ) : null;
+}
+
 interface FormProps {
   project: string;
   branch: string;
   decision: Decision;
   close: () => void;
   reload: () => void;
+  /** Is given the rows whose acceptances were revoked. */
+  onUndone: (rows: CommitRow[]) => void;
 }
 
-export function DecisionForm({ project, branch, decision, close, reload }: FormProps) {
+export function DecisionForm({ project, branch, decision, close, reload, onUndone }: FormProps) {
   const { undo, rows } = decision;
   const [left, setLeft] = useState<CommitRow[]>([]);
   const [reason, setReason] = useState("");
@@ -111,14 +126,19 @@ export function DecisionForm({ project, branch, decision, close, reload }: FormP
           reason,
           by: by.trim() || undefined,
         });
+  const submit = async () => {
+    await write().finally(reload);
+    onUndone(undo ? chosen : []);
+    close();
+  };
   const count = format.plural(chosen.length, undo ? "acceptance" : "regression");
   return (
     <div id="decision" ref={box}>
-      <Form class="card padded" action={action} submit={() => write().finally(reload).then(close)}>
+      <Form class="card padded" action={action} submit={submit}>
         <h2>{undo ? "Undo these acceptances" : "Accept these regressions"}</h2>
         <p class="note">
           {undo
-            ? "The gate will fail on them again. Each stays on record, as revoked."
+            ? "The gate will fail on them again, unless another acceptance covers them. Each stays on record, as revoked."
             : `Each passes on ${branch} up to the counts that it has now. A further rise fails again.`}
         </p>
         <ul>

@@ -2,7 +2,7 @@
 import { useState } from "preact/hooks";
 import { readUnlessAbsent } from "../../api/absent";
 import type { CommitReport, CommitRow, Reply } from "../../api/types";
-import { filterRows, groupRows, standingOf } from "../../lib/commit";
+import { filterRows, groupRows, standingOf, stillAccepted } from "../../lib/commit";
 import * as format from "../../lib/format";
 import { commitLink } from "../../lib/repository";
 import { countStandings } from "../../lib/suite";
@@ -15,7 +15,7 @@ import { Commit, Sentence, Sentences, StateBadge, toneOf, When } from "../../par
 import { useMay } from "../../state/context";
 import { useLoad } from "../../state/load";
 import { here, setQuery, useChoice, useParameter } from "../../state/router";
-import { type Decision, DecisionButtons, DecisionForm } from "./accept";
+import { type Decision, DecisionButtons, DecisionForm, StillAccepted } from "./accept";
 import { CommitRows, SORTS, sortLabel } from "./rows";
 
 const PENDING_SECONDS = 2;
@@ -85,6 +85,7 @@ function Tallied({ rows }: { rows: CommitRow[] }) {
 function Report({ project, report, reload }: ReportProps & { reload: () => void }) {
   const { gate, benchmarks, set_aside, likely_renames } = report;
   const [decision, setDecision] = useState<Decision>();
+  const [undone, setUndone] = useState<CommitRow[]>([]);
   const decide = useMay("submit", project) ? setDecision : undefined;
   const shown = filterRows(benchmarks, useParameter("q"), useParameter("verdict"));
   const groups = groupRows(shown);
@@ -106,11 +107,13 @@ function Report({ project, report, reload }: ReportProps & { reload: () => void 
         </div>
         <Sentences texts={[...set_aside, ...likely_renames].map(({ detail }) => detail)} />
       </div>
+      <StillAccepted rows={stillAccepted(benchmarks, undone)} decide={setDecision} />
       {decision && (
         <DecisionForm
           {...{ project, decision, reload }}
           branch={gate.branch}
           close={() => setDecision(undefined)}
+          onUndone={setUndone}
         />
       )}
       <div class="row commit-tools">

@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 
 from support.browser import patiently
 from support.history import Project, hash_of
@@ -199,6 +199,15 @@ def test_a_ceiling_keeps_the_limits_on_a_rise_and_no_rule_means_no_failure(brows
     save_rules(browser)
     browser.find(".rule-scope", "No rule is in force")
     assert verdicts(project) == {"bench": "pass"}
+
+
+def test_a_double_click_removes_one_rule(browser, project):
+    edit_rules(browser, project)
+    ActionChains(browser.driver, duration=0).double_click(
+        browser.find(".rule button", "Remove")).perform()
+    browser.find("#preview li", "Loses")
+    assert [each.text for each in browser.now(".rule h3")] == [
+        "1. A limit on the rise in L1i misses"]
 
 
 def test_a_misspelt_benchmark_and_rules_from_an_older_tab_are_not_saved(browser, service, project):

@@ -1,7 +1,7 @@
 /** The fields of one rule. A ceiling is a rule of its own, since all of a rule's limits must be passed. */
 import { longStatLabel, MAIN_STAT } from "../../lib/labels";
 import type { Draft } from "../../lib/rules";
-import { Input, Select } from "../../parts/controls";
+import { Input, onSingleClick, Select } from "../../parts/controls";
 import { useStatNames } from "../../state/context";
 
 interface RuleFieldsProps {
@@ -60,7 +60,7 @@ export function RuleFields({ number, draft, change, remove }: RuleFieldsProps) {
         {draft.kind !== "ceiling" && (
           <span class="note">It fails only when every limit that it has is passed.</span>
         )}
-        <button type="button" onClick={remove}>
+        <button type="button" onClick={onSingleClick(remove)}>
           Remove
         </button>
       </div>

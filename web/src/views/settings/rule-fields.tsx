@@ -58,7 +58,7 @@ export function RuleFields({ number, draft, change, remove }: RuleFieldsProps) {
           {longStatLabel(draft.stat)}
         </h3>
         {draft.kind !== "ceiling" && (
-          <span class="note">It fails only when every limit that it has is passed.</span>
+          <span class="note">It fails only when the rise exceeds all of its limits.</span>
         )}
         <button type="button" onClick={onSingleClick(remove)}>
           Remove

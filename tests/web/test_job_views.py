@@ -205,6 +205,16 @@ def test_an_upload_and_a_rerun_take_options(browser, service, scratch):
         "l1i": "65536,16", "itlb_cap": 8, "clock": "virtual"}.items()
 
 
+def test_a_preset_with_the_job_s_own_sizes_is_not_promised_to_be_an_experiment(browser, service):
+    job = service.run(binary=TRUE, project="preset", commit=hash_of("a"))["id"]
+    browser.go(f"/ui/jobs/{job}")
+    browser.click("button", "Rerun")
+    browser.choose("CPU preset", "zen4")
+    browser.find("#rerun .outcome", "unless these values equal the job’s own")
+    browser.click("button", "Start the rerun")
+    assert shown_job(browser, service, after=job)["kind"] == "tracked"
+
+
 def test_call_paths_are_left_out_of_an_upload_and_kept_by_its_rerun(browser, service, app):
     browser.open("/ui/jobs")
     browser.field("Choose a file").send_keys(str(app))

@@ -16,6 +16,15 @@ export async function rerun(job: Job, options: Body<"rerunJob">): Promise<void> 
   navigate(pages.job(started.id, inCase()));
 }
 
+/** The service compares values, and a preset, a spelling or a file may come to the job's own. */
+function outcome({ kind }: Job, edited: boolean): string {
+  const experiment = "The rerun is an experiment, and enters no trend or gate";
+  if (kind !== "tracked") return `${experiment}.`;
+  return edited
+    ? `${experiment}, unless these values equal the job’s own. Then it takes the job’s place.`
+    : "With nothing changed, the rerun takes this job’s place in any trend and gate.";
+}
+
 function RerunForm({ job, close }: { job: Job; close: () => void }) {
   const initial = fieldsOf(job);
   const [fields, setFields] = useState(initial);
@@ -45,7 +54,7 @@ function RerunForm({ job, close }: { job: Job; close: () => void }) {
     },
     [],
   );
-  const same = job.kind === "tracked" && !stdin && !Object.keys(changes).length;
+  const edited = Boolean(stdin) || Object.keys(changes).length > 0;
   return (
     <Form
       class="fields"
@@ -75,11 +84,7 @@ function RerunForm({ job, close }: { job: Job; close: () => void }) {
         </Group>
       )}
       <MachineFields {...props} defaults={initial} />
-      <p class="note outcome">
-        {same
-          ? "With nothing changed, the rerun takes this job’s place in any trend and gate."
-          : "The rerun is an experiment, and enters no trend or gate."}
-      </p>
+      <p class="note outcome">{outcome(job, edited)}</p>
       <button type="button" onClick={close}>
         Close
       </button>

@@ -1,5 +1,6 @@
 """What a commit's reviewer and a project's admin do: commits, branches, trends, rules, settings."""
 
+import hashlib
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -244,6 +245,21 @@ def test_settings_from_an_older_tab_undo_nothing(browser, service, project):
     assert "“Main branch” is now “theirs”" in browser.text("#general .refusal")
     assert service.get(project.path).json == {
         "name": project.name, "main_branch": "theirs", "public": False}
+
+
+def test_an_acceptance_behind_a_hundred_newer_ones_can_be_revoked(browser, project):
+    project.add_many([f"b{number}" for number in range(101)], 2, misses="number * 10000")
+    commit = hashlib.md5(b"2").hexdigest()
+    [oldest, *newer] = project.accept("", commit=commit).expect(201).json["acceptances"]
+    assert len(newer) == 100
+    browser.go(view("settings", project))
+    browser.click("#acceptances button", "Older than these 100")
+    browser.find("#acceptances button", "Newest")
+    assert [row[0] for row in browser.rows("#acceptances")] == [oldest["benchmark"]]
+    browser.click("#acceptances button", "Revoke")
+    browser.find("#acceptances td", "Revoked")
+    assert project.service.get(f"{project.path}/commits/{commit}").json["gate"]["verdicts"] == {
+        "regression": 1, "pass": 100}
 
 
 def test_a_token_for_all_projects_is_revoked_and_a_project_deleted(browser, service, project):

@@ -10,7 +10,7 @@ import { type Column, Table } from "../../parts/table";
 import { When } from "../../parts/text";
 import { useCaller, useMay } from "../../state/context";
 import { useLoad } from "../../state/load";
-import { navigate, useParameter } from "../../state/router";
+import { navigate, setQuery, useParameter } from "../../state/router";
 import { FirstJob } from "../home/page";
 import { DeleteSection } from "./delete";
 import { GeneralSection } from "./general";
@@ -18,8 +18,15 @@ import { RulesSection } from "./rules";
 import { StorageSection } from "./storage";
 import { TokensSection } from "./tokens";
 
+const PAGE = 100;
+
 function Acceptances({ project }: { project: string }) {
-  const list = useLoad<Reply<"listAcceptances">>(projectApi(project, "/acceptances"));
+  const before = useParameter("before");
+  // One more than is shown tells whether there are older ones.
+  const url = projectApi(project, "/acceptances", { before, limit: PAGE + 1 });
+  const list = useLoad<Reply<"listAcceptances">>(url);
+  const rows = list.value?.acceptances.slice(0, PAGE) ?? [];
+  const hasOlder = list.value?.acceptances.length === PAGE + 1;
   const mayRevoke = useMay("submit", project);
   const revoke = (id: number) => () =>
     send<"revokeAcceptance">("DELETE", projectApi(project, `/acceptances/${id}`)).then(list.reload);
@@ -54,12 +61,26 @@ function Acceptances({ project }: { project: string }) {
         ),
     },
   ];
+  const pager = (
+    <>
+      {before && (
+        <button type="button" onClick={() => setQuery({ before: null })}>
+          Newest
+        </button>
+      )}
+      {hasOlder && (
+        <button type="button" onClick={() => setQuery({ before: rows.at(-1)?.id })}>
+          Older than these {PAGE}
+        </button>
+      )}
+    </>
+  );
   return (
-    <Section id="acceptances" title="Accepted regressions">
+    <Section id="acceptances" title="Accepted regressions" tools={pager}>
       <Loaded load={list} what="the accepted regressions">
-        {({ acceptances }) =>
-          acceptances.length ? (
-            <Table rows={acceptances} columns={columns} page={10} />
+        {() =>
+          rows.length ? (
+            <Table rows={rows} columns={columns} page={10} />
           ) : (
             <Empty title="None has been accepted">
               A regression is accepted on the page of its commit.

@@ -107,10 +107,14 @@ static const char *suite_with_rules(const GArray *rules, const char *name)
 
 /*
  * A narrower scope's rule on L1i misses may have switched off the default rule on code misses. It
- * would not switch off the rule that now takes the default's place.
+ * would not switch off the `added` rules that now take the default's place. It keeps the rest of
+ * `wanted`, which it had before.
  */
-static void keep_code_rule_off(GArray *rules, struct rule_scope scope, const struct rule *example)
+static void keep_code_rule_off(GArray *rules, struct rule_scope scope, const GArray *wanted,
+                               const GArray *added)
 {
+    const struct rule *example = rule_at(added, 0);
+    g_autoptr(GArray) staying = rules_without(wanted, added);
     g_autofree char *prefix = scope.suite ? g_strconcat(scope.suite, "/", NULL) : g_strdup("");
     for (guint i = 0; !*scope.benchmark && i < rules->len; i++) {
         struct rule narrower = *rule_at(rules, i);
@@ -125,9 +129,13 @@ static void keep_code_rule_off(GArray *rules, struct rule_scope scope, const str
         if (has_replacement)
             continue;
         switch_off(rules, narrower.benchmark, example);
-        for (guint j = 0; j < kept->len; j++)
-            if (!g_str_equal(rule_at(kept, j)->benchmark, narrower.benchmark))
-                add_own(rules, narrower.benchmark, *rule_at(kept, j), REPLACES_NOTHING);
+        for (guint j = 0; j < kept->len; j++) {
+            const struct rule *rule = rule_at(kept, j);
+            if (*rule->benchmark && !g_str_equal(rule->benchmark, narrower.benchmark))
+                add_own(rules, narrower.benchmark, *rule, REPLACES_NOTHING);
+        }
+        for (guint j = 0; j < staying->len; j++)
+            add_own(rules, narrower.benchmark, *rule_at(staying, j), REPLACES_NOTHING);
     }
 }
 
@@ -146,9 +154,10 @@ static void settle(GArray *rules, struct rule_scope scope, const GArray *all_wan
     /* With nothing to inherit, the project's rule may still replace one that only cases have. */
     bool replaces = dropped->len > 0 || (replaced && inherited->len == 0 && wanted->len > 0);
     g_autoptr(GArray) own = replaces ? g_array_ref(wanted) : rules_without(wanted, inherited);
-    if (example->stat == STAT_L1I_CODE_MISSES && !replaced && own->len > 0 && dropped->len > 0 &&
+    g_autoptr(GArray) added = rules_without(wanted, before);
+    if (example->stat == STAT_L1I_CODE_MISSES && !replaced && added->len > 0 && dropped->len > 0 &&
         rule_at(dropped, dropped->len - 1)->is_default)
-        keep_code_rule_off(rules, scope, example);
+        keep_code_rule_off(rules, scope, wanted, added);
     if (replaces && own->len == 0)
         switch_off(rules, name, example);
     for (guint i = 0; i < own->len; i++)

@@ -83,6 +83,19 @@ def test_a_case_keeps_its_suite_s_rules_when_the_default_is_edited():
             assert alike(in_force(project)["micro/noisy"]) == alike(before)
 
 
+def test_a_benchmark_keeps_an_inherited_rule_when_the_default_beside_it_goes(project):
+    for benchmark in "noisy", "plain":
+        project.add("a", 1, benchmark=benchmark)
+    ceiling = {"stat": CODE, "ceiling": 7}
+    for in_its_place in [], [{"stat": CODE, "percent": 4}]:
+        project.set_rules({"benchmark": "noisy", "stat": MISSES, "percent": 50},
+                          {**ceiling, "replaces": "nothing"}).expect(200)
+        before = in_force(project)["noisy"]
+        assert [rule["ceiling"] for rule in before if rule["stat"] == CODE] == [7]
+        change(project, in_force=[ceiling, *in_its_place]).expect(200)
+        assert alike(in_force(project)["noisy"]) == alike(before)
+
+
 def test_a_rule_that_names_a_benchmark_is_not_put_in_force_for_others(project):
     for benchmark in "xy":
         project.add("a", 1, benchmark=benchmark)

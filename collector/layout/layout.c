@@ -180,6 +180,16 @@ static void check_sharing(json_t *caveats, const GArray *files, guint index)
     }
 }
 
+static const char *why_unused(const json_t *orders, const json_t *order)
+{
+    for (size_t i = 0; i < json_array_size(orders); i++) {
+        const json_t *other = json_array_get(orders, i);
+        if (is_used(other) && g_strcmp0(module_of(other), module_of(order)) == 0)
+            return "another was given for the same file";
+    }
+    return "no such file ran, or it has none of the order's functions";
+}
+
 static json_t *describe_what_if(const struct layout *layout, const struct results *results,
                                 const struct codemap *codemap, bool with_orders)
 {
@@ -204,10 +214,10 @@ static json_t *describe_what_if(const struct layout *layout, const struct result
     const json_t *order;
     json_array_foreach (layout->files.orders, i, order)
         if (!is_used(order))
-            json_array_append_new(
-                caveats, json_sprintf("The order for %s was not tried: no such file ran, or it has "
-                                      "none of the order's functions.",
-                                      module_of(order) ? module_of(order) : "the program"));
+            json_array_append_new(caveats,
+                                  json_sprintf("The order for %s was not tried: %s.",
+                                               module_of(order) ? module_of(order) : "the program",
+                                               why_unused(layout->files.orders, order)));
     return member;
 }
 

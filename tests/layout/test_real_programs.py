@@ -185,6 +185,13 @@ def test_layout_follows_the_program_that_a_script_starts(scattered, tmp_path, fl
     assert own_misses("itlb.misses", "--order", tmp_path / "layout/lld.txt") < base / 10
 
 
+def test_a_second_order_for_one_library_is_said_to_be_left_out(library, tmp_path):
+    order = library.program.folder / "layout/libwork.so/lld.txt"
+    tried = library.program.profile(library.binary, "--order", order, "--order", order)
+    assert tried.profile["layout"]["caveats"] == [
+        "The order for libwork.so was not tried: another was given for the same file."]
+
+
 def test_order_reaches_the_program_after_a_helper_with_the_same_functions(library, tmp_path):
     objects = ["main.c", *library.program.inputs]
     for number, name in enumerate(["setup", "work"]):

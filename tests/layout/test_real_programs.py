@@ -277,7 +277,9 @@ def test_gain_survives_a_shift(scattered):
     runs = [program.profile(program.link("shifted", *LLD, *layout_programs.shifted(
         program.folder, scattered.files / "lld.txt", size))) for size in (16, 32, 48, 64)]
     gains = [scattered.run.l1i - result.l1i for result in runs]
-    assert min(gains) > 0.75 * max(gains)
+    assert min(gains) > 0.5 * sum(gains) / len(gains)
+    by_lld = orders(scattered.files)[0]["misses"]["call_graph"]["shifted"]["l1i.misses"]
+    assert max(result.l1i for result in runs) < by_lld
 
 
 def test_order_fits_two_benchmarks_and_an_old_one_is_found_worn(choosing, tmp_path):

@@ -176,4 +176,5 @@ def namesakes(folder: Path) -> Program:
     for part in range(6):
         build(folder, source, f"-DPART={part}", "-fcommon")
         objects.append((folder / "program.o").rename(folder / f"part{part}.o"))
-    return Program(folder, objects, options=["--l1i=8K,2"])
+    # It nearly fits in 8 KiB, where lld's own order, which can move the namesakes, may be the best.
+    return Program(folder, objects, options=["--l1i=4K,2"])

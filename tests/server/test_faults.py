@@ -90,6 +90,7 @@ def test_random_kills_lose_no_job_and_store_none_twice(tmp_path, pytestconfig):
         attempts = Counter(job["attempt"] for job in ended)
         print(f"{jobs} jobs, {kills} kills; jobs by number of attempts: {dict(attempts)}")
         print("segments emptied:", *service.sql("SELECT sum(truncations) FROM segments")[0])
+        print("deltas:", *service.sql("SELECT count(base_1) FROM upload_pieces")[0])
 
         service.workers = 0
         service.restart()

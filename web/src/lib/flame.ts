@@ -25,10 +25,14 @@ export interface FlameNode {
 
 type Place = Pick<Frame, "function" | "module" | "offset" | "file" | "inlined">;
 
-type Identify = (entry: Place) => string | undefined;
+/** Frames with the same key are one function, or one inlined function. */
+interface Callee {
+  frame: Place;
+  key: string;
+}
 
 const ROOT: Place = { function: "all", module: "", offset: "", file: null, inlined: false };
-const FOLDED: Place = { ...ROOT, function: "[folded callees]" };
+const FOLDED: Callee = { frame: { ...ROOT, function: "[folded callees]" }, key: "" };
 
 class Branch {
   readonly children = new Map<string, Branch>();
@@ -43,12 +47,14 @@ class Branch {
   }
 
   /** Calls to one function from several sites share a branch. */
-  enter(callee: Place | undefined, identify: Identify): Branch {
-    if (!callee || this.frame === FOLDED) return this;
-    const frame = this.depth === MAX_DEPTH ? FOLDED : callee;
-    const key = `${frame.inlined}\0${frame.module}\0${frame.function}\0${frame.inlined ? "" : identify(frame)}`;
-    const child = this.children.get(key) ?? new Branch(frame, this);
-    this.children.set(key, child);
+  enter(callee: Callee | undefined): Branch {
+    if (!callee || this.frame === FOLDED.frame) return this;
+    const { frame, key } = this.depth === MAX_DEPTH ? FOLDED : callee;
+    let child = this.children.get(key);
+    if (!child) {
+      child = new Branch(frame, this);
+      this.children.set(key, child);
+    }
     return child;
   }
 
@@ -59,7 +65,7 @@ class Branch {
       module: this.frame.module,
       offset: this.frame.offset,
       inlined: this.frame.inlined,
-      folded: this.frame === FOLDED,
+      folded: this.frame === FOLDED.frame,
       value: all.reduce((sum, child) => sum + child.value, this.own.value),
       other: all.reduce((sum, child) => sum + child.other, this.own.other),
       own: this.own,
@@ -89,16 +95,19 @@ export function flameTree(profile: Profiled, stat: string, other?: Profiled): Fl
   const shared = namesakes(other ? [...profile.functions, ...other.functions] : profile.functions);
   const add = ({ contexts: { frames, nodes }, functions }: Profiled, side: "value" | "other") => {
     const idAt = idFinder(functions.filter(({ name }) => shared.has(name)));
-    const identify: Identify = (entry) => (shared.has(entry.function) ? idAt(entry) : "");
+    const callees = frames.map((frame): Callee => {
+      const id = !frame.inlined && shared.has(frame.function) ? idAt(frame) : "";
+      return { frame, key: `${frame.inlined}\0${frame.module}\0${frame.function}\0${id}` };
+    });
     const branches: Branch[] = [];
     for (const node of nodes) {
       let branch = branches[node.parent ?? -1] ?? root;
       for (const index of other ? [] : [...node.call].reverse())
-        if (frames[index]?.inlined) branch = branch.enter(frames[index], identify);
-      branch = branch.enter(frames[node.frame], identify);
+        if (frames[index]?.inlined) branch = branch.enter(callees[index]);
+      branch = branch.enter(callees[node.frame]);
       const folded = node.folded_stats?.[stat] ?? 0;
       branch.own[side] += (node.stats[stat] ?? 0) - folded;
-      if (folded) branch.enter(FOLDED, identify).own[side] += folded;
+      if (folded) branch.enter(FOLDED).own[side] += folded;
       branches.push(branch);
     }
   };

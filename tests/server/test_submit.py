@@ -7,7 +7,7 @@ import random
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psycopg2
@@ -195,8 +195,11 @@ def test_a_form_without_its_end_is_refused(idle, counted):
 
 def test_a_dropped_upload_leaves_nothing(idle):
     def spooled():
-        return subprocess.check_output(["ls", "-l", f"/proc/{idle.process.pid}/fd"],
-                                       stderr=subprocess.DEVNULL).count(b"/upload-")
+        for descriptor in Path(f"/proc/{idle.process.pid}/fd").iterdir():
+            with suppress(FileNotFoundError):  # it has just been closed
+                if "/upload-" in str(descriptor.readlink()):
+                    return True
+        return False
 
     kind, body = multipart({"binary": ("big", bytes(1 << 20))})
     before = stored(idle)

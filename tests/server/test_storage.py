@@ -123,6 +123,17 @@ def test_a_shared_database_stays_within_its_budget(serve):
 def test_a_disk_that_uploads_and_then_something_else_filled_serves_again(scratch):
     service = Service(workers=0)
     service.data = scratch / "data"
+    reserve = service.data / "postgres" / "reserve"
+
+    def fill_until_the_reserve_goes():
+        """Once is not enough, since a checkpoint may free WAL files just afterwards."""
+        disk = os.statvfs(scratch)  # before the check, so that it never counts the reserve's room
+        if not reserve.exists():
+            return True
+        with suppress(OSError), open(scratch / "other", "ab") as other:
+            os.posix_fallocate(other.fileno(), other.tell(), disk.f_bavail * disk.f_frsize - MIB)
+        return False
+
     with small_disk(scratch, 220), service:
         kept = add(service, noise("kept", 1))
         for seed in itertools.count():
@@ -132,16 +143,14 @@ def test_a_disk_that_uploads_and_then_something_else_filled_serves_again(scratch
         assert "disk has too little room" in reply.json["detail"]
         assert seed > 5
 
-        with suppress(OSError), open(scratch / "other", "wb") as other:
-            disk = os.statvfs(scratch)
-            os.posix_fallocate(other.fileno(), 0, disk.f_bavail * disk.f_frsize - MIB)
+        until(fill_until_the_reserve_goes)
         until(lambda: "given its reserve" in service.log and room(service)["state"] == "full")
         service.delete("/projects/big").expect(204)
         until(lambda: table_bytes(service) < 2 * MIB)
         assert read_back(service, kept) == noise("kept", 1)
         (scratch / "other").unlink()
         until(lambda: send(service, noise(seed, 6)).status == 202)
-        until((service.data / "postgres" / "reserve").exists)
+        until(reserve.exists)
         assert "PANIC" not in service.log
 
 
